@@ -1,0 +1,10 @@
+//! Facts about functions, as side tables. This crate is internal to rcc-backend and may change
+//! freely.
+
+mod frequency;
+mod loops;
+mod target_info;
+
+pub use frequency::*;
+pub use loops::*;
+pub use target_info::*;

@@ -1,0 +1,28 @@
+//! What passes may ask about the target, so that none of them has to know which one it serves.
+
+use rcc_ir::{GlobalId, Module, Type};
+
+/// The shape of an address: `global + base + index * scale + offset`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AddressShape {
+    pub global: Option<GlobalId>,
+    pub has_base: bool,
+    /// 0 if there is no index.
+    pub scale: i64,
+    pub offset: i64,
+}
+
+pub trait TargetInfo: Sync {
+    /// Whether one instruction can load or store a `ty` at an address of this shape.
+    fn is_legal_address(&self, module: &Module, shape: AddressShape, ty: Type) -> bool;
+
+    /// Whether an addition or comparison can hold `value` in the instruction itself.
+    fn is_legal_immediate(&self, value: i64) -> bool;
+
+    /// Whether an integer of type `from` is in the register that holds it already a valid `to`,
+    /// when truncated or zero-extended.
+    fn is_free_resize(&self, from: Type, to: Type) -> bool;
+
+    /// The number of registers that the allocator has for integers and pointers.
+    fn integer_registers(&self) -> u32;
+}

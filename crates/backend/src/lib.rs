@@ -1,0 +1,1 @@
+//! A fast compiler back end for LLVM IR.

@@ -1,0 +1,1 @@
+//! Internal to rcc-backend: target-independent code generation.

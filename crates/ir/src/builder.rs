@@ -1,0 +1,151 @@
+//! Puts new instructions into a function. It folds nothing and checks nothing.
+
+use smallvec::SmallVec;
+
+use crate::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    End(Block),
+    Before(Value),
+}
+
+pub struct Builder<'f> {
+    pub function: &'f mut Function,
+    pub position: Position,
+    /// Given to each new instruction.
+    pub location: LocationId,
+}
+
+impl<'f> Builder<'f> {
+    pub fn at_end(function: &'f mut Function, block: Block) -> Self {
+        Builder {
+            function,
+            position: Position::End(block),
+            location: LocationId::NONE,
+        }
+    }
+
+    /// Builds before `inst`, with its source location.
+    pub fn before(function: &'f mut Function, inst: Value) -> Self {
+        Builder {
+            location: function.location(inst),
+            function,
+            position: Position::Before(inst),
+        }
+    }
+
+    pub fn block(&self) -> Block {
+        match self.position {
+            Position::End(block) => block,
+            Position::Before(next) => self.function.block_of(next).unwrap_or_default(),
+        }
+    }
+
+    #[inline]
+    pub fn inst(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let inst = self.function.create(op, ty, operands);
+        match self.position {
+            Position::End(block) => self.function.append(inst, block),
+            Position::Before(next) => self.function.insert_before(inst, next),
+        }
+        self.function.set_location(inst, self.location);
+        inst
+    }
+
+    #[inline]
+    pub fn flagged(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Value {
+        let inst = self.inst(op, ty, operands);
+        self.function.set_flags(inst, flags);
+        inst
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.inst(Op::Binary(op), self.function.ty(left), &[left, right])
+    }
+
+    /// A binary operation whose right operand is the integer `right`.
+    pub fn binary_int(&mut self, op: BinaryOp, left: Value, right: i64) -> Value {
+        let right = self.function.int(self.function.ty(left), right);
+        self.binary(op, left, right)
+    }
+
+    pub fn cast(&mut self, op: CastOp, value: Value, ty: Type) -> Value {
+        self.inst(Op::Cast(op), ty, &[value])
+    }
+
+    /// Truncates or extends an integer to `ty`, if it has another width.
+    pub fn resize(&mut self, value: Value, ty: Type, signed: bool) -> Value {
+        match self.function.ty(value).scalar_bits().cmp(&ty.scalar_bits()) {
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.cast(CastOp::Trunc, value, ty),
+            _ => self.cast(if signed { CastOp::SExt } else { CastOp::ZExt }, value, ty),
+        }
+    }
+
+    pub fn icmp(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+        let ty = self.function.ty(left).with_scalar(Type::I1);
+        self.inst(Op::ICmp(predicate), ty, &[left, right])
+    }
+
+    pub fn fcmp(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+        let ty = self.function.ty(left).with_scalar(Type::I1);
+        self.inst(Op::FCmp(predicate), ty, &[left, right])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.inst(
+            Op::Select,
+            self.function.ty(if_true),
+            &[condition, if_true, if_false],
+        )
+    }
+
+    /// `base` plus `offset` bytes; `base` itself for an offset of zero.
+    pub fn offset(&mut self, base: Value, offset: i64, flags: Flags) -> Value {
+        if offset == 0 {
+            return base;
+        }
+        self.flagged(
+            Op::Address { scale: 0, offset },
+            self.function.ty(base),
+            &[base],
+            flags,
+        )
+    }
+
+    pub fn load(&mut self, ty: Type, address: Value, access: Access) -> Value {
+        self.inst(Op::Load(access), ty, &[address])
+    }
+
+    pub fn store(&mut self, address: Value, value: Value, access: Access) -> Value {
+        self.inst(Op::Store(access), Type::VOID, &[address, value])
+    }
+
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
+        self.inst(Op::intrinsic(intrinsic), ty, arguments)
+    }
+
+    pub fn call(&mut self, signature: SignatureId, callee: Value, arguments: &[Value]) -> Value {
+        let ty = self.function.signature(signature).result.ty;
+        let operands: SmallVec<[Value; 8]> = [callee].iter().chain(arguments).copied().collect();
+        self.inst(Op::Call(signature, TailCall::No), ty, &operands)
+    }
+
+    /// Ends the block. The caller pushes an operand on each phi of the successors.
+    pub fn terminate(&mut self, op: Op, operands: &[Value], successors: &[Block]) -> Value {
+        let block = self.block();
+        for &successor in successors {
+            self.function.add_edge(block, successor);
+        }
+        self.inst(op, Type::VOID, operands)
+    }
+
+    pub fn jump(&mut self, destination: Block) -> Value {
+        self.terminate(Op::Jump, &[], &[destination])
+    }
+
+    pub fn branch(&mut self, condition: Value, if_true: Block, if_false: Block) -> Value {
+        self.terminate(Op::Branch, &[condition], &[if_true, if_false])
+    }
+}

@@ -1,0 +1,256 @@
+//! Dominator trees, by the Lengauer-Tarjan algorithm: near-linear on any graph, with no recursion.
+//!
+//! They live beside the IR because the verifier needs them.
+
+use crate::{Block, EntityRef, FlowGraph, Visit, depth_first};
+
+#[derive(Clone, Copy, Debug, Default)]
+struct TreeNode {
+    parent: Block,
+    first_child: Block,
+    next_sibling: Block,
+    /// The subtree's preorder numbers are `start..start + size`. The size is 0 if unreachable.
+    start: u32,
+    size: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dominators {
+    nodes: Vec<TreeNode>,
+    order: Vec<Block>,
+}
+
+impl Dominators {
+    pub fn new(graph: &impl FlowGraph) -> Self {
+        let mut search = Search::new(graph);
+        let parents = search.immediate_dominators(graph);
+        let mut order = search.postorder;
+        let mut nodes = vec![TreeNode::default(); graph.node_count()];
+        for &block in &order {
+            nodes[block.index()].size += 1;
+            let number = search.numbers[block.index()] as usize;
+            if number > 0 {
+                let parent = search.blocks[parents[number] as usize];
+                let sibling = std::mem::replace(&mut nodes[parent.index()].first_child, block);
+                let node = &mut nodes[block.index()];
+                (node.parent, node.next_sibling) = (parent, sibling);
+                nodes[parent.index()].size += nodes[block.index()].size;
+            }
+        }
+        order.reverse();
+        for &block in &order {
+            let TreeNode {
+                start,
+                size,
+                first_child,
+                next_sibling,
+                ..
+            } = nodes[block.index()];
+            for (other, start) in [(first_child, start + 1), (next_sibling, start + size)] {
+                if other != Block::NONE {
+                    nodes[other.index()].start = start;
+                }
+            }
+        }
+        Dominators { nodes, order }
+    }
+
+    /// The reachable blocks in reverse postorder, in which each follows its dominators.
+    #[inline]
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// False also for a block made after the tree.
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.nodes
+            .get(block.index())
+            .is_some_and(|node| node.size > 0)
+    }
+
+    /// The immediate dominator; `None` for the entry and for unreachable blocks.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.nodes[block.index()].parent.get()
+    }
+
+    /// The blocks that `block` immediately dominates, in reverse postorder.
+    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        let first = self.nodes[block.index()].first_child.get();
+        std::iter::successors(first, |child| self.nodes[child.index()].next_sibling.get())
+    }
+
+    /// Whether every path to `block` passes `dominator`. A block dominates itself, and every block
+    /// dominates the unreachable ones.
+    #[inline]
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        let (outer, inner) = (&self.nodes[dominator.index()], &self.nodes[block.index()]);
+        inner.start.wrapping_sub(outer.start) < outer.size || inner.size == 0
+    }
+
+    /// The nearest block that dominates both.
+    pub fn common(&self, mut first: Block, second: Block) -> Block {
+        while !self.dominates(first, second)
+            && let Some(parent) = self.parent(first)
+        {
+            first = parent;
+        }
+        first
+    }
+}
+
+const UNSEEN: u32 = u32::MAX;
+
+/// A depth-first spanning tree. Apart from `numbers`, the tables go by preorder number.
+struct Search {
+    numbers: Vec<u32>,
+    blocks: Vec<Block>,
+    parents: Vec<u32>,
+    postorder: Vec<Block>,
+    semi: Vec<u32>,
+    /// The path-compressed forest, and the node of least semidominator on each compressed path.
+    ancestors: Vec<u32>,
+    least: Vec<u32>,
+    path: Vec<u32>,
+}
+
+impl Search {
+    fn new(graph: &impl FlowGraph) -> Self {
+        let count = graph.node_count();
+        let mut numbers = vec![UNSEEN; count];
+        let mut blocks = Vec::with_capacity(count);
+        let mut parents = Vec::with_capacity(count);
+        let mut postorder = Vec::with_capacity(count);
+        depth_first(graph, |visit| match visit {
+            Visit::Enter { block, parent } => {
+                numbers[block.index()] = blocks.len() as u32;
+                blocks.push(block);
+                parents.push(parent.get().map_or(0, |parent| numbers[parent.index()]));
+            }
+            Visit::Leave(block) => postorder.push(block),
+        });
+        let semi: Vec<u32> = (0..blocks.len() as u32).collect();
+        let (ancestors, least) = (vec![UNSEEN; blocks.len()], semi.clone());
+        Search {
+            numbers,
+            blocks,
+            parents,
+            postorder,
+            semi,
+            ancestors,
+            least,
+            path: Vec::new(),
+        }
+    }
+
+    fn immediate_dominators(&mut self, graph: &impl FlowGraph) -> Vec<u32> {
+        let count = self.blocks.len();
+        let mut dominators = vec![0; count];
+        // Nodes wait in a linked bucket of their semidominator.
+        let (mut buckets, mut next_in_bucket) = (vec![UNSEEN; count], vec![UNSEEN; count]);
+        for node in (1..count).rev() {
+            for predecessor in graph.predecessor_blocks(self.blocks[node]) {
+                let number = self.numbers[predecessor.index()];
+                if number != UNSEEN {
+                    let least = self.evaluate(number);
+                    self.semi[node] = self.semi[node].min(self.semi[least as usize]);
+                }
+            }
+            let bucket = &mut buckets[self.semi[node] as usize];
+            next_in_bucket[node] = std::mem::replace(bucket, node as u32);
+            let parent = self.parents[node];
+            self.ancestors[node] = parent;
+            let mut waiting = std::mem::replace(&mut buckets[parent as usize], UNSEEN);
+            while waiting != UNSEEN {
+                let least = self.evaluate(waiting);
+                let is_lower = self.semi[least as usize] < self.semi[waiting as usize];
+                dominators[waiting as usize] = if is_lower { least } else { parent };
+                waiting = next_in_bucket[waiting as usize];
+            }
+        }
+        for node in 1..count {
+            if dominators[node] != self.semi[node] {
+                dominators[node] = dominators[dominators[node] as usize];
+            }
+        }
+        dominators
+    }
+
+    /// The node of least semidominator on the forest's path to `node`, the root left out.
+    fn evaluate(&mut self, node: u32) -> u32 {
+        let mut top = node as usize;
+        while let above = self.ancestors[top]
+            && above != UNSEEN
+            && self.ancestors[above as usize] != UNSEEN
+        {
+            self.path.push(top as u32);
+            top = above as usize;
+        }
+        while let Some(below) = self.path.pop() {
+            let (below, above) = (below as usize, self.ancestors[below as usize] as usize);
+            if self.semi[self.least[above] as usize] < self.semi[self.least[below] as usize] {
+                self.least[below] = self.least[above];
+            }
+            self.ancestors[below] = self.ancestors[above];
+        }
+        self.least[node as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Edges(usize, Vec<(usize, usize)>);
+
+    impl FlowGraph for Edges {
+        fn node_count(&self) -> usize {
+            self.0
+        }
+
+        fn successor_at(&self, block: Block, index: usize) -> Option<Block> {
+            let edge = self
+                .1
+                .iter()
+                .filter(|edge| edge.0 == block.index())
+                .nth(index)?;
+            Some(Block::new(edge.1))
+        }
+
+        fn predecessor_blocks(&self, block: Block) -> impl Iterator<Item = Block> {
+            self.1
+                .iter()
+                .filter(move |edge| edge.1 == block.index())
+                .map(|edge| Block::new(edge.0))
+        }
+    }
+
+    #[test]
+    fn a_block_dominates_what_its_removal_cuts_off() {
+        let mut seed = 1u64;
+        let mut random = |limit: usize| {
+            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1);
+            (seed >> 33) as usize % limit
+        };
+        for _ in 0..300 {
+            let graph = Edges(9, (0..16).map(|_| (random(9), 1 + random(8))).collect());
+            let tree = Dominators::new(&graph);
+            for cut in 1..9 {
+                let rest = graph
+                    .1
+                    .iter()
+                    .copied()
+                    .filter(|edge| edge.1 != cut)
+                    .collect();
+                let reached = crate::reverse_postorder(&Edges(9, rest));
+                for block in (0..9).map(Block::new) {
+                    assert_eq!(
+                        tree.dominates(Block::new(cut), block),
+                        !reached.contains(&block)
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Blocks, and the order of the instructions in them.
+
+use super::*;
+
+impl Function {
+    /// The entry block is always the first, and has no predecessors.
+    #[inline]
+    pub fn entry(&self) -> Block {
+        Block::from_u32(0)
+    }
+
+    /// One more than the highest block, for sizing side tables.
+    #[inline]
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The blocks that have not been removed, reachable or not.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + '_ {
+        self.blocks
+            .iter()
+            .filter(|(_, data)| !data.removed)
+            .map(|(block, _)| block)
+    }
+
+    pub fn create_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    #[inline]
+    pub fn is_removed(&self, block: Block) -> bool {
+        self.blocks[block].removed
+    }
+
+    /// Removes a block with its instructions and outgoing edges. Its predecessors must be removed
+    /// too. Values that are still used become poison.
+    pub fn remove_block(&mut self, block: Block) {
+        self.remove_successors(block);
+        while let Some(inst) = self.last(block) {
+            if self.use_count(inst) > 0 {
+                let poison = self.poison(self.ty(inst));
+                self.replace(inst, poison);
+            } else {
+                self.erase(inst);
+            }
+        }
+        self.blocks[block].removed = true;
+        for label in self.labels.iter_mut().filter(|label| **label == block) {
+            *label = Block::NONE;
+        }
+    }
+
+    /// Renumbers the blocks as they stand in `order`, which starts with the entry and lists every
+    /// block that has not been removed.
+    pub fn reorder_blocks(&mut self, order: &[Block]) {
+        let mut renamed: SecondaryMap<Block, Block> = SecondaryMap::with_capacity(order.len());
+        let mut blocks = PrimaryMap::with_capacity(order.len());
+        for &block in order {
+            renamed[block] = blocks.push(std::mem::take(&mut self.blocks[block]));
+        }
+        self.blocks = blocks;
+        for data in self.blocks.values_mut() {
+            for edge in data.predecessors.iter_mut().chain(&mut data.successors) {
+                edge.block = renamed[edge.block];
+            }
+        }
+        for block in self
+            .links
+            .values_mut()
+            .map(|link| &mut link.block)
+            .chain(&mut self.labels)
+        {
+            *block = block.get().map_or(Block::NONE, |old| renamed[old]);
+        }
+        let names = std::mem::take(&mut self.block_names).into_iter();
+        self.block_names = names
+            .filter_map(|(old, name)| Some((renamed[old].get()?, name)))
+            .collect();
+    }
+
+    /// The block that a value stands in; `None` for arguments, constants and erased instructions.
+    #[inline]
+    pub fn block_of(&self, value: Value) -> Option<Block> {
+        self.links[value].block.get()
+    }
+
+    #[inline]
+    pub fn first(&self, block: Block) -> Option<Value> {
+        self.blocks[block].first.get()
+    }
+
+    #[inline]
+    pub fn last(&self, block: Block) -> Option<Value> {
+        self.blocks[block].last.get()
+    }
+
+    /// The last instruction of a complete block.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Value {
+        self.blocks[block].last
+    }
+
+    #[inline]
+    pub fn next(&self, inst: Value) -> Option<Value> {
+        self.links[inst].next.get()
+    }
+
+    #[inline]
+    pub fn previous(&self, inst: Value) -> Option<Value> {
+        self.links[inst].previous.get()
+    }
+
+    #[inline]
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = Value> + Clone + '_ {
+        std::iter::successors(self.first(block), |&inst| self.next(inst))
+    }
+
+    #[inline]
+    pub fn insts_backwards(&self, block: Block) -> impl Iterator<Item = Value> + Clone + '_ {
+        std::iter::successors(self.last(block), |&inst| self.previous(inst))
+    }
+
+    /// The instructions of all blocks.
+    pub fn all_insts(&self) -> impl Iterator<Item = Value> + '_ {
+        self.blocks().flat_map(|block| self.insts(block))
+    }
+
+    #[inline]
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> + Clone + '_ {
+        self.insts(block)
+            .take_while(|&inst| matches!(self.op(inst), Op::Phi))
+    }
+
+    /// The first instruction of a complete block before which others may be put: the one after its
+    /// phis and landing pad.
+    pub fn insertion_point(&self, block: Block) -> Value {
+        let is_pinned = |inst: &Value| matches!(self.op(*inst), Op::Phi | Op::LandingPad { .. });
+        self.insts(block)
+            .find(|inst| !is_pinned(inst))
+            .unwrap_or(self.terminator(block))
+    }
+
+    /// Puts an instruction at the end of `block`, taking it from where it stood.
+    #[inline]
+    pub fn append(&mut self, inst: Value, block: Block) {
+        self.detach(inst);
+        self.link(inst, block, self.blocks[block].last, Value::NONE);
+    }
+
+    /// Puts an instruction at the start of `block`, taking it from where it stood.
+    pub fn prepend(&mut self, inst: Value, block: Block) {
+        self.detach(inst);
+        self.link(inst, block, Value::NONE, self.blocks[block].first);
+    }
+
+    /// Puts an instruction before `next`, taking it from where it stood.
+    #[inline]
+    pub fn insert_before(&mut self, inst: Value, next: Value) {
+        self.detach(inst);
+        let Link {
+            block, previous, ..
+        } = self.links[next];
+        self.link(inst, block, previous, next);
+    }
+
+    #[inline]
+    fn link(&mut self, inst: Value, block: Block, previous: Value, next: Value) {
+        let link = &mut self.links[inst];
+        (link.block, link.previous, link.next) = (block, previous, next);
+        self.join(block, previous, inst);
+        self.join(block, inst, next);
+    }
+
+    /// Makes `second` follow `first`, where `NONE` stands for the block's start or end.
+    #[inline]
+    fn join(&mut self, block: Block, first: Value, second: Value) {
+        match first.get() {
+            Some(first) => self.links[first].next = second,
+            None => self.blocks[block].first = second,
+        }
+        match second.get() {
+            Some(second) => self.links[second].previous = first,
+            None => self.blocks[block].last = first,
+        }
+    }
+
+    /// Takes an instruction out of its block, if it is in one. Debug records stay behind, on the
+    /// next instruction.
+    #[inline]
+    pub fn detach(&mut self, inst: Value) {
+        let Link {
+            block,
+            previous,
+            next,
+            uses,
+        } = self.links[inst];
+        if block == Block::NONE {
+            return;
+        }
+        self.join(block, previous, next);
+        self.links[inst] = Link {
+            uses,
+            ..Link::default()
+        };
+        if let Some(next) = next.get() {
+            self.move_debug_records(inst, next);
+        }
+    }
+
+    /// Moves `first` and all that follows it, debug records included, to the end of `to`.
+    pub(super) fn move_tail(&mut self, first: Value, to: Block) {
+        let Link {
+            block: from,
+            previous,
+            ..
+        } = self.links[first];
+        let last = self.blocks[from].last;
+        self.join(from, previous, Value::NONE);
+        self.join(to, self.blocks[to].last, first);
+        self.blocks[to].last = last;
+        let mut inst = first;
+        while inst != Value::NONE {
+            self.links[inst].block = to;
+            inst = self.links[inst].next;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What is noted beside an instruction: its source location, metadata and debug records.
+
+use super::*;
+
+impl Function {
+    /// `NONE` if the instruction has no location.
+    #[inline]
+    pub fn location(&self, inst: Value) -> LocationId {
+        self.value_locations[inst]
+    }
+
+    #[inline]
+    pub fn set_location(&mut self, inst: Value, location: LocationId) {
+        // Without debug information, the table stays empty.
+        if self.value_locations[inst] != location {
+            self.value_locations[inst] = location;
+        }
+    }
+
+    #[inline]
+    pub fn attachments(&self, inst: Value) -> &[(MetadataKind, MetadataId)] {
+        match self.value_attachments[inst] {
+            0 => &[],
+            set => &self.attachment_sets[set as usize - 1],
+        }
+    }
+
+    #[inline]
+    pub fn attachment(&self, inst: Value, kind: MetadataKind) -> Option<MetadataId> {
+        self.attachments(inst)
+            .iter()
+            .find(|entry| entry.0 == kind)
+            .map(|entry| entry.1)
+    }
+
+    pub fn set_attachments(&mut self, inst: Value, attachments: Attachments) {
+        if !attachments.is_empty() {
+            self.value_attachments[inst] =
+                self.attachment_sets.insert_full(attachments).0 as u32 + 1;
+        } else if self.value_attachments[inst] != 0 {
+            self.value_attachments[inst] = 0;
+        }
+    }
+
+    /// The debug records that stand before `inst`, in order.
+    pub fn debug_records(&self, inst: Value) -> impl Iterator<Item = &DebugRecord> {
+        let last = self.last_records[inst];
+        let first = last.get().map(|last| self.records[last].1);
+        std::iter::successors(first, move |&id| (id != last).then(|| self.records[id].1))
+            .map(|id| &self.records[id].0)
+    }
+
+    /// Puts a record directly before `inst`, after any that are there.
+    pub fn add_debug_record(&mut self, inst: Value, record: DebugRecord) {
+        let id = self.records.next_key();
+        self.records.push((record, id));
+        self.last_records[inst] = self.join_rings(self.last_records[inst], id);
+    }
+
+    /// What one of a record's values has become; `None` if it was erased.
+    pub fn debug_value(&self, value: Value) -> Option<Value> {
+        let value = self.resolve(value);
+        let op = self.op(value);
+        let exists = op.is_constant() || matches!(op, Op::Argument(_));
+        (exists || self.block_of(value).is_some()).then_some(value)
+    }
+
+    /// Moves the records before `from` to before those of `to`.
+    #[inline]
+    pub fn move_debug_records(&mut self, from: Value, to: Value) {
+        if let Some(moved) = self.last_records[from].get() {
+            self.last_records[from] = RecordId::NONE;
+            self.last_records[to] = self.join_rings(moved, self.last_records[to]);
+        }
+    }
+
+    /// Joins two rings, each known by its last record, and returns the last record of both.
+    fn join_rings(&mut self, earlier: RecordId, later: RecordId) -> RecordId {
+        if earlier == RecordId::NONE || later == RecordId::NONE {
+            return earlier.min(later);
+        }
+        let first = self.records[earlier].1;
+        self.records[earlier].1 = std::mem::replace(&mut self.records[later].1, first);
+        later
+    }
+}

@@ -1,0 +1,70 @@
+//! The intermediate representation of rcc-backend. This crate is internal and may change freely.
+//!
+//! A [`Module`] holds what functions share: types, globals and metadata. Bodies ([`Function`]) live
+//! outside it, so that each thread can change one while all of them read the module.
+
+mod attributes;
+mod builder;
+mod constant;
+mod debug;
+mod dominators;
+mod error;
+mod function;
+mod graph;
+mod intrinsic;
+mod layout;
+mod metadata;
+mod module;
+mod op;
+pub mod parallel;
+mod triple;
+mod types;
+mod wide_int;
+
+pub use attributes::*;
+pub use bstr::{BStr, BString};
+pub use builder::*;
+pub use constant::*;
+pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+pub use debug::*;
+pub use dominators::*;
+pub use error::*;
+pub use function::*;
+pub use graph::*;
+pub use intrinsic::*;
+pub use layout::*;
+pub use metadata::*;
+pub use module::*;
+pub use op::*;
+pub use triple::*;
+pub use types::*;
+pub use wide_int::*;
+
+/// Declares a 32-bit index type that prints as `prefix` and its number.
+#[macro_export]
+macro_rules! entity {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name, $prefix);
+
+        impl $name {
+            /// Stands for "no entity" in tables where an `Option` would double the size.
+            pub const NONE: Self = Self(u32::MAX);
+
+            /// `None` for [`Self::NONE`].
+            #[inline]
+            pub fn get(self) -> Option<Self> {
+                (self != Self::NONE).then_some(self)
+            }
+        }
+
+        impl Default for $name {
+            #[inline]
+            fn default() -> Self {
+                Self::NONE
+            }
+        }
+    };
+}

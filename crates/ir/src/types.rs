@@ -1,0 +1,543 @@
+//! Types. Scalars and vectors are encoded in their id; aggregates are interned in a [`Types`] table
+//! that threads may extend side by side.
+
+use std::fmt;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use bstr::BString;
+use rustc_hash::FxHashMap;
+
+use crate::{Align, DataLayout, Error, Result};
+
+/// A type, in 32 bits: a tag, then a lane count (0 for a scalar) and a width, or a table index.
+///
+/// Ids of aggregates depend on thread timing, so types have no order and are never sorted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct Type(u32);
+
+const TAG_SHIFT: u32 = 29;
+const LANES_SHIFT: u32 = 16;
+const LANES_MASK: u32 = Type::MAX_LANES << LANES_SHIFT;
+const SPECIAL: u32 = 0;
+const INT: u32 = 1;
+const FLOAT: u32 = 2;
+const POINTER: u32 = 3;
+const COMPOSITE: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatKind {
+    Half,
+    BFloat,
+    Single,
+    Double,
+    X87,
+    Quad,
+}
+
+impl FloatKind {
+    const ALL: [Self; 6] = [
+        Self::Half,
+        Self::BFloat,
+        Self::Single,
+        Self::Double,
+        Self::X87,
+        Self::Quad,
+    ];
+
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        [16, 16, 32, 64, 80, 128][self as usize]
+    }
+
+    /// Bits of precision, the leading one included.
+    pub const fn precision(self) -> u32 {
+        [11, 8, 24, 53, 64, 113][self as usize]
+    }
+
+    pub const fn exponent_bits(self) -> u32 {
+        [5, 8, 8, 11, 15, 15][self as usize]
+    }
+
+    pub const fn name(self) -> &'static str {
+        ["half", "bfloat", "float", "double", "x86_fp80", "fp128"][self as usize]
+    }
+}
+
+impl Type {
+    pub const MAX_INT_BITS: u32 = 0xffff;
+    pub const MAX_ADDRESS_SPACE: u32 = 0xffff;
+    pub const MAX_LANES: u32 = 0x1fff;
+
+    pub const VOID: Type = Type::tagged(SPECIAL, 0);
+    pub const LABEL: Type = Type::tagged(SPECIAL, 1);
+    pub const TOKEN: Type = Type::tagged(SPECIAL, 2);
+    pub const METADATA: Type = Type::tagged(SPECIAL, 3);
+    pub const I1: Type = Type::int(1);
+    pub const I8: Type = Type::int(8);
+    pub const I16: Type = Type::int(16);
+    pub const I32: Type = Type::int(32);
+    pub const I64: Type = Type::int(64);
+    pub const I128: Type = Type::int(128);
+    pub const F16: Type = Type::float(FloatKind::Half);
+    pub const BF16: Type = Type::float(FloatKind::BFloat);
+    pub const F32: Type = Type::float(FloatKind::Single);
+    pub const F64: Type = Type::float(FloatKind::Double);
+    pub const F80: Type = Type::float(FloatKind::X87);
+    pub const F128: Type = Type::float(FloatKind::Quad);
+    pub const PTR: Type = Type::pointer(0);
+
+    #[inline]
+    const fn tagged(tag: u32, payload: u32) -> Type {
+        Type(tag << TAG_SHIFT | payload)
+    }
+
+    #[inline]
+    const fn tag(self) -> u32 {
+        self.0 >> TAG_SHIFT
+    }
+
+    #[inline]
+    const fn payload(self) -> u32 {
+        self.0 & 0xffff
+    }
+
+    #[inline]
+    pub const fn int(bits: u32) -> Type {
+        assert!(bits >= 1 && bits <= Type::MAX_INT_BITS);
+        Type::tagged(INT, bits)
+    }
+
+    #[inline]
+    pub const fn float(kind: FloatKind) -> Type {
+        Type::tagged(FLOAT, kind as u32)
+    }
+
+    #[inline]
+    pub const fn pointer(address_space: u32) -> Type {
+        assert!(address_space <= Type::MAX_ADDRESS_SPACE);
+        Type::tagged(POINTER, address_space)
+    }
+
+    /// A vector of `lanes` lanes of this type's scalar.
+    #[inline]
+    pub const fn vector(self, lanes: u32) -> Type {
+        assert!(lanes >= 1 && lanes <= Type::MAX_LANES && self.is_primitive());
+        Type(self.0 & !LANES_MASK | lanes << LANES_SHIFT)
+    }
+
+    /// A vector's element; any other type itself.
+    #[inline]
+    pub const fn scalar(self) -> Type {
+        if self.is_composite() {
+            self
+        } else {
+            Type(self.0 & !LANES_MASK)
+        }
+    }
+
+    /// `scalar` in this type's shape: a vector of as many lanes if this is a vector.
+    #[inline]
+    pub const fn with_scalar(self, scalar: Type) -> Type {
+        if self.is_vector() {
+            scalar.vector(self.lanes())
+        } else {
+            scalar
+        }
+    }
+
+    /// The number of lanes, which is 1 for anything but a vector.
+    #[inline]
+    pub const fn lanes(self) -> u32 {
+        if self.is_vector() {
+            (self.0 & LANES_MASK) >> LANES_SHIFT
+        } else {
+            1
+        }
+    }
+
+    #[inline]
+    pub const fn is_vector(self) -> bool {
+        !self.is_composite() && self.0 & LANES_MASK != 0
+    }
+
+    /// An integer, float or pointer, or a vector of them.
+    #[inline]
+    pub const fn is_primitive(self) -> bool {
+        matches!(self.tag(), INT | FLOAT | POINTER)
+    }
+
+    /// A type that lives in the [`Types`] table.
+    #[inline]
+    pub const fn is_composite(self) -> bool {
+        self.tag() == COMPOSITE
+    }
+
+    /// An integer or a vector of integers.
+    #[inline]
+    pub const fn has_ints(self) -> bool {
+        self.tag() == INT
+    }
+
+    /// A float or a vector of floats.
+    #[inline]
+    pub const fn has_floats(self) -> bool {
+        self.tag() == FLOAT
+    }
+
+    /// A pointer or a vector of pointers.
+    #[inline]
+    pub const fn has_pointers(self) -> bool {
+        self.tag() == POINTER
+    }
+
+    #[inline]
+    pub const fn is_int(self) -> bool {
+        self.0 >> LANES_SHIFT == INT << (TAG_SHIFT - LANES_SHIFT)
+    }
+
+    #[inline]
+    pub const fn is_float(self) -> bool {
+        self.0 >> LANES_SHIFT == FLOAT << (TAG_SHIFT - LANES_SHIFT)
+    }
+
+    #[inline]
+    pub const fn is_pointer(self) -> bool {
+        self.0 >> LANES_SHIFT == POINTER << (TAG_SHIFT - LANES_SHIFT)
+    }
+
+    /// The format of a float, or of a vector's floats.
+    #[inline]
+    pub const fn float_kind(self) -> Option<FloatKind> {
+        if self.has_floats() {
+            Some(FloatKind::ALL[self.payload() as usize])
+        } else {
+            None
+        }
+    }
+
+    /// The address space of a pointer, or of a vector's pointers.
+    #[inline]
+    pub const fn address_space(self) -> Option<u32> {
+        if self.has_pointers() {
+            Some(self.payload())
+        } else {
+            None
+        }
+    }
+
+    /// The width of an integer or float, or of one such lane; 0 otherwise. For pointers, see
+    /// [`DataLayout::scalar_bits`].
+    #[inline]
+    pub const fn scalar_bits(self) -> u32 {
+        match self.tag() {
+            INT => self.payload(),
+            FLOAT => FloatKind::ALL[self.payload() as usize].bits(),
+            _ => 0,
+        }
+    }
+
+    /// [`Self::scalar_bits`] over all lanes.
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        self.scalar_bits() * self.lanes()
+    }
+
+    #[inline]
+    const fn table_index(self) -> usize {
+        (self.0 & !(u32::MAX << TAG_SHIFT)) as usize
+    }
+}
+
+/// LLVM's spelling. A composite needs its table: see [`Types::display`].
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_vector() {
+            return write!(f, "<{} x {}>", self.lanes(), self.scalar());
+        }
+        match (self.tag(), self.payload()) {
+            (SPECIAL, index) => f.write_str(["void", "label", "token", "metadata"][index as usize]),
+            (INT, bits) => write!(f, "i{bits}"),
+            (FLOAT, kind) => f.write_str(FloatKind::ALL[kind as usize].name()),
+            (POINTER, 0) => f.write_str("ptr"),
+            (POINTER, space) => write!(f, "ptr addrspace({space})"),
+            _ => f.write_str("aggregate"),
+        }
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A type that is made of other types or has a name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Composite {
+    Array {
+        element: Type,
+        length: u64,
+    },
+    Struct {
+        name: Option<BString>,
+        fields: Box<[Type]>,
+        packed: bool,
+    },
+    /// A named struct without a body.
+    Opaque {
+        name: BString,
+    },
+    /// `target("name", types, integers)`.
+    Extension {
+        name: BString,
+        types: Box<[Type]>,
+        integers: Box<[u32]>,
+    },
+}
+
+/// A composite and its layout, which is worked out once, when it is interned.
+#[derive(Debug)]
+struct Entry {
+    composite: Arc<Composite>,
+    /// `None` if it has no size.
+    size: Option<u64>,
+    align: Align,
+    offsets: Box<[u64]>,
+    depth: u32,
+}
+
+/// A module's composite types, and the size and alignment of every type.
+#[derive(Debug)]
+pub struct Types {
+    layout: DataLayout,
+    entries: boxcar::Vec<Entry>,
+    ids: RwLock<FxHashMap<Arc<Composite>, Type>>,
+}
+
+impl Types {
+    /// The limit on nesting, which makes recursion over a type safe.
+    pub const MAX_DEPTH: u32 = 256;
+    /// The limit on a type's size in bytes, which keeps sizes in bits from overflowing.
+    pub const MAX_SIZE: u64 = 1 << 60;
+
+    pub fn new(layout: DataLayout) -> Self {
+        Types {
+            layout,
+            entries: boxcar::Vec::new(),
+            ids: RwLock::default(),
+        }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// The id of `composite`. Fails past [`Self::MAX_DEPTH`] or [`Self::MAX_SIZE`].
+    pub fn intern(&self, composite: Composite) -> Result<Type> {
+        if let Some(&ty) = self
+            .ids
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&composite)
+        {
+            return Ok(ty);
+        }
+        let entry = self.lay_out(Arc::new(composite))?;
+        let mut ids = self.ids.write().unwrap_or_else(PoisonError::into_inner);
+        let key = Arc::clone(&entry.composite);
+        Ok(*ids
+            .entry(key)
+            .or_insert_with(|| Type::tagged(COMPOSITE, self.entries.push(entry) as u32)))
+    }
+
+    pub fn array(&self, element: Type, length: u64) -> Result<Type> {
+        self.intern(Composite::Array { element, length })
+    }
+
+    /// An unnamed struct with natural padding.
+    pub fn tuple(&self, fields: &[Type]) -> Result<Type> {
+        self.intern(Composite::Struct {
+            name: None,
+            fields: fields.into(),
+            packed: false,
+        })
+    }
+
+    #[inline]
+    fn entry(&self, ty: Type) -> Option<&Entry> {
+        ty.is_composite().then(|| &self.entries[ty.table_index()])
+    }
+
+    #[inline]
+    pub fn composite(&self, ty: Type) -> Option<&Composite> {
+        self.entry(ty).map(|entry| &*entry.composite)
+    }
+
+    /// The number of fields or elements of a struct or array.
+    pub fn member_count(&self, ty: Type) -> Option<u64> {
+        match self.composite(ty)? {
+            Composite::Array { length, .. } => Some(*length),
+            Composite::Struct { fields, .. } => Some(fields.len() as u64),
+            _ => None,
+        }
+    }
+
+    /// The type and byte offset of a struct's field or an array's element, if it has that one.
+    pub fn member(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
+        let entry = self.entry(ty)?;
+        match &*entry.composite {
+            Composite::Array { element, length } if index < *length => {
+                Some((*element, index * self.size(*element)))
+            }
+            Composite::Struct { fields, .. } => {
+                let index = usize::try_from(index).ok()?;
+                Some((
+                    *fields.get(index)?,
+                    entry.offsets.get(index).copied().unwrap_or(0),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// Each [`Self::member`] in turn.
+    pub fn members(&self, ty: Type) -> impl Iterator<Item = (Type, u64)> + '_ {
+        (0..).map_while(move |index| self.member(ty, index))
+    }
+
+    pub fn is_sized(&self, ty: Type) -> bool {
+        self.entry(ty)
+            .map_or(ty.is_primitive(), |entry| entry.size.is_some())
+    }
+
+    /// The bytes that a store of `ty` may write.
+    #[inline]
+    pub fn store_size(&self, ty: Type) -> u64 {
+        match self.entry(ty) {
+            Some(entry) => entry.size.unwrap_or(0),
+            None => u64::from((self.layout.scalar_bits(ty) * ty.lanes()).div_ceil(8)),
+        }
+    }
+
+    /// The distance between two elements of an array of `ty`; 0 if it has no size.
+    #[inline]
+    pub fn size(&self, ty: Type) -> u64 {
+        match self.entry(ty) {
+            Some(entry) => entry.size.unwrap_or(0),
+            None => self.layout.align(ty).round_up(self.store_size(ty)),
+        }
+    }
+
+    /// The alignment that the ABI requires.
+    #[inline]
+    pub fn align(&self, ty: Type) -> Align {
+        self.entry(ty)
+            .map_or_else(|| self.layout.align(ty), |entry| entry.align)
+    }
+
+    /// Shows `ty` in a message, with long lists of fields cut short.
+    pub fn display(&self, ty: Type) -> impl fmt::Display + '_ {
+        fmt::from_fn(move |f| self.write(f, ty, 3))
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, ty: Type, depth: u32) -> fmt::Result {
+        const FIELDS_SHOWN: usize = 6;
+        match self.composite(ty) {
+            None => write!(f, "{ty}"),
+            Some(
+                Composite::Struct {
+                    name: Some(name), ..
+                }
+                | Composite::Opaque { name },
+            ) => {
+                write!(f, "%{name}")
+            }
+            Some(Composite::Extension { name, .. }) => write!(f, "target(\"{name}\")"),
+            Some(_) if depth == 0 => f.write_str("..."),
+            Some(Composite::Array { element, length }) => {
+                write!(f, "[{length} x ")?;
+                self.write(f, *element, depth - 1)?;
+                f.write_str("]")
+            }
+            Some(Composite::Struct { fields, .. }) => {
+                f.write_str("{")?;
+                for (index, &field) in fields.iter().take(FIELDS_SHOWN).enumerate() {
+                    f.write_str(if index == 0 { " " } else { ", " })?;
+                    self.write(f, field, depth - 1)?;
+                }
+                f.write_str(if fields.len() > FIELDS_SHOWN {
+                    ", ... }"
+                } else {
+                    " }"
+                })
+            }
+        }
+    }
+
+    fn lay_out(&self, composite: Arc<Composite>) -> Result<Entry> {
+        let parts = match &*composite {
+            Composite::Array { element, .. } => std::slice::from_ref(element),
+            Composite::Struct { fields: types, .. } | Composite::Extension { types, .. } => types,
+            Composite::Opaque { .. } => &[],
+        };
+        let depth_of = |&part: &Type| self.entry(part).map_or(0, |entry| entry.depth);
+        let depth = 1 + parts.iter().map(depth_of).max().unwrap_or(0);
+        if depth > Self::MAX_DEPTH {
+            let limit = Self::MAX_DEPTH;
+            return Err(Error::new(format!(
+                "types nest deeper than the limit of {limit}"
+            )));
+        }
+        let mut offsets = Vec::new();
+        let (size, align) = match &*composite {
+            _ if matches!(*composite, Composite::Extension { .. }) => {
+                (Some(self.size(Type::PTR)), self.align(Type::PTR))
+            }
+            _ if !parts.iter().all(|&part| self.is_sized(part)) => (None, Align::ONE),
+            Composite::Array { element, length } => (
+                Some(self.size(*element).saturating_mul(*length)),
+                self.align(*element),
+            ),
+            Composite::Struct { fields, packed, .. } => {
+                let (size, align) = self.place_fields(fields, *packed, &mut offsets);
+                (Some(size), align)
+            }
+            _ => (None, Align::ONE),
+        };
+        if size.is_some_and(|size| size > Self::MAX_SIZE) {
+            return Err(Error::new(
+                "the type is larger than the limit of 2^60 bytes",
+            ));
+        }
+        Ok(Entry {
+            composite,
+            size,
+            align,
+            offsets: offsets.into(),
+            depth,
+        })
+    }
+
+    fn place_fields(&self, fields: &[Type], packed: bool, offsets: &mut Vec<u64>) -> (u64, Align) {
+        let mut end = 0;
+        let mut struct_align = if packed {
+            Align::ONE
+        } else {
+            self.layout.aggregate_align()
+        };
+        for &field in fields {
+            let align = if packed {
+                Align::ONE
+            } else {
+                self.align(field)
+            };
+            let offset = align.round_up(end);
+            offsets.push(offset);
+            // The clamp keeps the sum from wrapping; the caller refuses such a size.
+            end = (offset + self.size(field)).min(2 * Self::MAX_SIZE);
+            struct_align = struct_align.max(align);
+        }
+        (struct_align.round_up(end), struct_align)
+    }
+}

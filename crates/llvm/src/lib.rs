@@ -1,0 +1,1 @@
+//! Internal to rcc-backend: reads and prints LLVM IR.

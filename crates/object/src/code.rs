@@ -1,0 +1,85 @@
+//! A finished function as plain data: what code generation hands to the writers.
+
+use rcc_ir::{Align, BString, GlobalId};
+
+/// What a relocation refers to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Global(GlobalId),
+    /// A name that the IR need not mention, such as a run-time library function. It is the module's
+    /// own global if there is one of that name.
+    Named(BString),
+    /// The block of `function` with this number in [`rcc_ir::Function::labels`].
+    BlockAddress {
+        function: GlobalId,
+        label: u32,
+    },
+    /// An entry of this function's [`CompiledFunction::data`].
+    Data(u32),
+    /// The first byte of this function's own code, even if its symbol can be interposed.
+    Code,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u32,
+    /// The object format's own number for the kind of relocation.
+    pub kind: u32,
+    pub symbol: Symbol,
+    pub addend: i64,
+}
+
+/// Read-only data that belongs to one function: a constant or a jump table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LocalData {
+    pub align: Align,
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// One change to the rules for finding the caller's frame. Registers have their DWARF numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnwindStep {
+    /// The canonical frame address is now this register plus this offset.
+    Cfa {
+        register: u16,
+        offset: i32,
+    },
+    /// The canonical frame address is now the same register plus this offset.
+    CfaOffset(i32),
+    /// The caller's value of the register is at this offset from the canonical frame address.
+    Saved {
+        register: u16,
+        offset: i32,
+    },
+    /// The register has the rule that it had on entry.
+    Restored(u16),
+    RememberState,
+    RestoreState,
+}
+
+#[derive(Clone, Debug)]
+pub struct CompiledFunction {
+    pub id: GlobalId,
+    pub align: Align,
+    pub code: Code,
+    pub data: Vec<LocalData>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Code {
+    Machine(MachineCode),
+    /// The lines between the function's label and its end: instructions, local labels, `.cfi_`
+    /// directives, and jump tables. Only constants are left in [`CompiledFunction::data`].
+    Assembly(Vec<u8>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MachineCode {
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    /// The offset of each of [`rcc_ir::Function::labels`].
+    pub labels: Vec<u32>,
+    /// Each step and the offset from which it holds; `None` if the function needs no unwind table.
+    pub unwind: Option<Vec<(u32, UnwindStep)>>,
+}

@@ -1,0 +1,1 @@
+//! Internal to rcc-backend: the optimiser.

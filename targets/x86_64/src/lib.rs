@@ -1,0 +1,1 @@
+//! Internal to rcc-backend: the x86-64 target.
