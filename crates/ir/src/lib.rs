@@ -9,6 +9,7 @@ mod constant;
 mod debug;
 mod dominators;
 mod error;
+pub mod fold;
 mod function;
 mod graph;
 mod intrinsic;
@@ -17,8 +18,10 @@ mod metadata;
 mod module;
 mod op;
 pub mod parallel;
+mod ssa;
 mod triple;
 mod types;
+mod users;
 mod wide_int;
 
 pub use attributes::*;
@@ -36,8 +39,10 @@ pub use layout::*;
 pub use metadata::*;
 pub use module::*;
 pub use op::*;
+pub use ssa::*;
 pub use triple::*;
 pub use types::*;
+pub use users::*;
 pub use wide_int::*;
 
 /// Declares a 32-bit index type that prints as `prefix` and its number.

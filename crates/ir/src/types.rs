@@ -401,6 +401,20 @@ impl Types {
         }
     }
 
+    /// The index, type and offset of the last member that starts at or before `offset`.
+    pub fn member_at(&self, ty: Type, offset: u64) -> Option<(u64, Type, u64)> {
+        let entry = self.entry(ty)?;
+        let index = match &*entry.composite {
+            Composite::Array { element, .. } => offset.checked_div(self.size(*element))?,
+            _ => entry
+                .offsets
+                .partition_point(|&start| start <= offset)
+                .checked_sub(1)? as u64,
+        };
+        let (member, start) = self.member(ty, index)?;
+        Some((index, member, start))
+    }
+
     /// Each [`Self::member`] in turn.
     pub fn members(&self, ty: Type) -> impl Iterator<Item = (Type, u64)> + '_ {
         (0..).map_while(move |index| self.member(ty, index))

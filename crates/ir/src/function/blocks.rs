@@ -24,6 +24,7 @@ impl Function {
     }
 
     pub fn create_block(&mut self) -> Block {
+        self.versions.graph += 1;
         self.blocks.push(BlockData::default())
     }
 
@@ -37,12 +38,7 @@ impl Function {
     pub fn remove_block(&mut self, block: Block) {
         self.remove_successors(block);
         while let Some(inst) = self.last(block) {
-            if self.use_count(inst) > 0 {
-                let poison = self.poison(self.ty(inst));
-                self.replace(inst, poison);
-            } else {
-                self.erase(inst);
-            }
+            self.discard(inst);
         }
         self.blocks[block].removed = true;
         for label in self.labels.iter_mut().filter(|label| **label == block) {
@@ -59,6 +55,7 @@ impl Function {
             renamed[block] = blocks.push(std::mem::take(&mut self.blocks[block]));
         }
         self.blocks = blocks;
+        self.versions.graph += 1;
         for data in self.blocks.values_mut() {
             for edge in data.predecessors.iter_mut().chain(&mut data.successors) {
                 edge.block = renamed[edge.block];
@@ -174,6 +171,7 @@ impl Function {
     /// Makes `second` follow `first`, where `NONE` stands for the block's start or end.
     #[inline]
     fn join(&mut self, block: Block, first: Value, second: Value) {
+        self.versions.instructions += 1;
         match first.get() {
             Some(first) => self.links[first].next = second,
             None => self.blocks[block].first = second,

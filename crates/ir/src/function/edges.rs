@@ -131,6 +131,7 @@ impl Function {
 
     /// Makes the far end of a successor edge agree with this end.
     fn point_back(&mut self, block: Block, index: usize) {
+        self.versions.graph += 1;
         let edge = self.successors(block)[index];
         self.blocks[edge.block].predecessors[edge.index as usize] = Edge {
             block,
@@ -139,6 +140,7 @@ impl Function {
     }
 
     fn add_predecessor(&mut self, from: Block, index: usize, to: Block) -> Edge {
+        self.versions.graph += 1;
         let predecessors = &mut self.blocks[to].predecessors;
         predecessors.push(Edge {
             block: from,
@@ -151,6 +153,7 @@ impl Function {
     }
 
     fn remove_predecessor(&mut self, Edge { block, index }: Edge) {
+        self.versions.graph += 1;
         let predecessors = &mut self.blocks[block].predecessors;
         predecessors.swap_remove(index as usize);
         if let Some(&moved) = predecessors.get(index as usize) {

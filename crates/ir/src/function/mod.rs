@@ -6,7 +6,11 @@
 //! predecessors, so that every edit of the graph costs the same however many edges a block has.
 
 mod blocks;
+mod cleanup;
+mod compact;
+mod copying;
 mod edges;
+mod effects;
 mod notes;
 mod tables;
 mod values;
@@ -19,6 +23,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::*;
+
+pub use copying::CopyMap;
 
 entity!(
     /// An argument, constant or instruction of one function.
@@ -60,6 +66,15 @@ struct BlockData {
     removed: bool,
 }
 
+/// Counts of edits, by which a cached analysis can tell that it still holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Versions {
+    /// Grows when blocks or edges change.
+    pub graph: u64,
+    /// Grows when an instruction is placed, removed or given another operation or operand.
+    pub instructions: u64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub id: GlobalId,
@@ -72,6 +87,7 @@ pub struct Function {
     pub block_names: FxHashMap<Block, BString>,
 
     argument_count: u32,
+    versions: Versions,
     nodes: PrimaryMap<Value, Node>,
     links: PrimaryMap<Value, Link>,
     pool: Vec<Value>,
@@ -96,13 +112,23 @@ pub struct Function {
 impl Function {
     /// A body with its arguments and an empty entry block.
     pub fn new(id: GlobalId, signature: &Signature) -> Self {
-        let mut function = Function {
+        let mut function = Function::without_blocks(id, signature.params.len() as u32);
+        for (index, param) in signature.params.iter().enumerate() {
+            function.create(Op::Argument(index as u32), param.ty, &[]);
+        }
+        function.create_block();
+        function
+    }
+
+    fn without_blocks(id: GlobalId, argument_count: u32) -> Self {
+        Function {
             id,
             labels: Vec::new(),
             locations: PrimaryMap::new(),
             value_names: FxHashMap::default(),
             block_names: FxHashMap::default(),
-            argument_count: signature.params.len() as u32,
+            argument_count,
+            versions: Versions::default(),
             nodes: PrimaryMap::new(),
             links: PrimaryMap::new(),
             pool: Vec::new(),
@@ -117,12 +143,12 @@ impl Function {
             attachment_sets: IndexSet::default(),
             last_records: SecondaryMap::new(),
             records: PrimaryMap::new(),
-        };
-        for (index, param) in signature.params.iter().enumerate() {
-            function.create(Op::Argument(index as u32), param.ty, &[]);
         }
-        function.create_block();
-        function
+    }
+
+    #[inline]
+    pub fn versions(&self) -> Versions {
+        self.versions
     }
 
     /// Makes room for this many more values and blocks.

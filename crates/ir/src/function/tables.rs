@@ -5,7 +5,7 @@ use super::*;
 impl Function {
     /// The one value with this operation and type, for operations without operands.
     #[inline]
-    fn intern(&mut self, op: Op, ty: Type) -> Value {
+    pub(super) fn intern(&mut self, op: Op, ty: Type) -> Value {
         if let Some(&value) = self.interned.get(&(op, ty)) {
             return value;
         }

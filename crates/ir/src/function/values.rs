@@ -47,6 +47,7 @@ impl Function {
     /// Changes an instruction in place. Constants are shared, and must not be changed.
     #[inline]
     pub fn set_op(&mut self, inst: Value, op: Op) {
+        self.versions.instructions += 1;
         self.nodes[inst].op = op;
     }
 
@@ -117,6 +118,7 @@ impl Function {
     fn drop_use(&mut self, inst: Value, index: usize) {
         let value = self.operand(inst, index);
         self.links[value].uses -= 1;
+        self.versions.instructions += 1;
     }
 
     #[inline]

@@ -1,0 +1,158 @@
+//! Renumbers a function densely, dropping what edits have left behind.
+
+use super::*;
+
+impl Function {
+    /// Renumbers values and blocks in their order, and frees erased instructions, removed blocks
+    /// and unused constants. Every id but those of arguments, locations and masks becomes invalid.
+    pub fn compact(&mut self) {
+        if self.blocks.values().any(|data| data.removed) {
+            self.reorder_blocks(&self.blocks().collect::<Vec<Block>>());
+        }
+        let mut new = Function::without_blocks(self.id, self.argument_count);
+        new.masks = std::mem::take(&mut self.masks);
+        new.attachment_sets = std::mem::take(&mut self.attachment_sets);
+        let mut renamed = vec![Value::NONE; self.value_count()];
+        let count = self.all_insts().count();
+        new.reserve(count + count / 4 + self.argument_count as usize, 0);
+        for argument in self.arguments() {
+            renamed[argument.index()] = new.create(self.op(argument), self.ty(argument), &[]);
+        }
+        let mut order = Vec::with_capacity(count);
+        for block in self.blocks() {
+            new.create_block();
+            for inst in self.insts(block) {
+                renamed[inst.index()] = self.copy_to(&mut new, inst, block);
+                order.push(inst);
+            }
+        }
+        for &inst in &order {
+            new.nodes[renamed[inst.index()]].start = new.pool.len() as u32;
+            for operand in self.operands(inst) {
+                let operand = self.rename(&mut new, &mut renamed, operand);
+                new.links[operand].uses += 1;
+                new.pool.push(operand);
+            }
+            for record in self.debug_records(inst) {
+                let mut record = self.salvage(record);
+                for value in &mut record.values {
+                    *value = self.rename(&mut new, &mut renamed, *value);
+                }
+                new.add_debug_record(renamed[inst.index()], record);
+            }
+        }
+        self.hand_over(new, &renamed);
+    }
+
+    /// Appends to `new` a copy of `inst` whose operands are still to be filled in.
+    fn copy_to(&self, new: &mut Function, inst: Value, block: Block) -> Value {
+        let mut node = self.nodes[inst];
+        node.growable = false;
+        if let Op::Call(id, _) | Op::Invoke(id) | Op::CallBr(id) = &mut node.op {
+            *id = new.add_signature(Arc::clone(self.signature(*id)));
+        }
+        new.links.push(Link::default());
+        let copy = new.nodes.push(node);
+        new.append(copy, block);
+        new.set_location(copy, self.location(inst));
+        if self.value_attachments[inst] != 0 {
+            new.value_attachments[copy] = self.value_attachments[inst];
+        }
+        copy
+    }
+
+    #[inline]
+    fn rename(&self, new: &mut Function, renamed: &mut [Value], value: Value) -> Value {
+        if renamed[value.index()] == Value::NONE {
+            renamed[value.index()] = new.import_leaf(self, value);
+        }
+        renamed[value.index()]
+    }
+
+    /// Moves the graph and the names to `new`, and becomes it.
+    fn hand_over(&mut self, mut new: Function, renamed: &[Value]) {
+        for (old, data) in self.blocks.values_mut().zip(new.blocks.values_mut()) {
+            (old.first, old.last) = (data.first, data.last);
+        }
+        new.blocks = std::mem::take(&mut self.blocks);
+        new.labels = std::mem::take(&mut self.labels);
+        new.locations = std::mem::take(&mut self.locations);
+        new.block_names = std::mem::take(&mut self.block_names);
+        for (value, name) in std::mem::take(&mut self.value_names) {
+            if self.debug_value(value) == Some(value) {
+                new.value_names.insert(renamed[value.index()], name);
+            }
+        }
+        new.versions = self.versions;
+        *self = new;
+    }
+
+    /// `record` with its values resolved. An erased value that is a constant distance from one
+    /// that remains is described through that one.
+    pub(super) fn salvage(&self, record: &DebugRecord) -> DebugRecord {
+        const MAX_STEPS: usize = 8;
+        let mut record = record.clone();
+        for value in &mut record.values {
+            *value = self.resolve(*value);
+        }
+        let [mut value] = record.values[..] else {
+            return record;
+        };
+        let mut total: i64 = 0;
+        for _ in 0..MAX_STEPS {
+            if self.debug_value(value).is_some() {
+                if record.add_offset(total) {
+                    record.values[0] = value;
+                }
+                break;
+            }
+            let Some((base, offset)) = self.erased_offset(value) else {
+                break;
+            };
+            (value, total) = (base, total.wrapping_add(offset));
+        }
+        record
+    }
+
+    /// The value and the constant whose sum an erased instruction was. Erasing leaves the operands
+    /// in the pool.
+    fn erased_offset(&self, inst: Value) -> Option<(Value, i64)> {
+        let operand =
+            |index: usize| self.resolve(self.pool[self.nodes[inst].start as usize + index]);
+        let offset = match self.op(inst) {
+            Op::Address { scale: 0, offset } => offset,
+            Op::Binary(BinaryOp::Add) => self.as_signed(operand(1))?,
+            Op::Binary(BinaryOp::Sub) => self.as_signed(operand(1))?.wrapping_neg(),
+            Op::Cast(CastOp::Bitcast) => 0,
+            _ => return None,
+        };
+        Some((operand(0), offset))
+    }
+}
+
+impl DebugRecord {
+    /// Makes the expression add `offset` to the record's one value first, if it can.
+    pub fn add_offset(&mut self, offset: i64) -> bool {
+        if offset == 0 {
+            return true;
+        }
+        let word = |text: &str| MetadataValue::Word(text.into());
+        let position = |text: &str| self.expression.iter().position(|x| *x == word(text));
+        let end = position("DW_OP_LLVM_fragment").unwrap_or(self.expression.len());
+        if position("DW_OP_LLVM_arg").is_some() || position("DW_OP_LLVM_entry_value").is_some() {
+            return false;
+        }
+        let distance = MetadataValue::Number(offset.unsigned_abs().into());
+        let mut expression = match offset > 0 {
+            true => vec![word("DW_OP_plus_uconst"), distance],
+            false => vec![word("DW_OP_constu"), distance, word("DW_OP_minus")],
+        };
+        expression.extend_from_slice(&self.expression[..end]);
+        if self.kind == DebugRecordKind::Value && end == 0 {
+            expression.push(word("DW_OP_stack_value"));
+        }
+        expression.extend_from_slice(&self.expression[end..]);
+        self.expression = expression.into();
+        true
+    }
+}
