@@ -3,8 +3,10 @@
 
 mod frequency;
 mod loops;
+mod objects;
 mod target_info;
 
 pub use frequency::*;
 pub use loops::*;
+pub use objects::*;
 pub use target_info::*;

@@ -26,3 +26,26 @@ pub trait TargetInfo: Sync {
     /// The number of registers that the allocator has for integers and pointers.
     fn integer_registers(&self) -> u32;
 }
+
+/// A plain load-store machine, for running passes without a code generator.
+pub struct GenericTarget;
+
+impl TargetInfo for GenericTarget {
+    fn is_legal_address(&self, _: &Module, shape: AddressShape, _: Type) -> bool {
+        let is_short = i16::try_from(shape.offset).is_ok();
+        shape.global.is_none()
+            && (shape.scale == 0 && is_short || shape.scale == 1 && shape.offset == 0)
+    }
+
+    fn is_legal_immediate(&self, value: i64) -> bool {
+        i16::try_from(value).is_ok()
+    }
+
+    fn is_free_resize(&self, from: Type, to: Type) -> bool {
+        to.bits() < from.bits()
+    }
+
+    fn integer_registers(&self) -> u32 {
+        14
+    }
+}

@@ -1,1 +1,12 @@
-//! Internal to rcc-backend: the optimiser.
+//! The optimiser: one module a pass, and the manager that runs them. This crate is internal to
+//! rcc-backend and may change freely.
+
+mod lower_constant_intrinsics;
+mod lower_expect;
+mod manager;
+mod pipelines;
+mod table;
+
+pub use lower_constant_intrinsics::lower_constant_intrinsics;
+pub use lower_expect::lower_expect;
+pub use manager::{CallGraph, Context, Level, Options, Pass, Pipeline};

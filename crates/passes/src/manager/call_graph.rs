@@ -1,0 +1,174 @@
+//! Which functions mention which, and an order that puts callees first.
+//!
+//! Within a cycle the order has to break some edges. It breaks those to large functions, which
+//! would not be inlined anyway. Functions of one height above the leaves stand together, so that
+//! threads seldom wait for each other.
+
+use std::cmp::Reverse;
+
+use rcc_ir::*;
+
+/// Within a cycle, a function of more instructions than this need not precede its callers, unless
+/// it has only one.
+const SMALL_FUNCTION: u32 = 150;
+const NONE: u32 = u32::MAX;
+
+/// Functions go by their index in [`Program::functions`].
+pub struct CallGraph {
+    indexes: SecondaryMap<GlobalId, u32>,
+    mentions: SecondaryMap<GlobalId, u32>,
+    components: Vec<u32>,
+    ranks: Vec<u32>,
+}
+
+impl CallGraph {
+    pub fn new(program: &Program) -> Self {
+        let mut graph = CallGraph {
+            indexes: SecondaryMap::with_default(NONE),
+            mentions: SecondaryMap::new(),
+            components: Vec::new(),
+            ranks: Vec::new(),
+        };
+        for (index, function) in program.functions.iter().enumerate() {
+            graph.indexes[function.id] = index as u32;
+        }
+        for constant in program
+            .module
+            .globals
+            .values()
+            .filter_map(defining_constant)
+        {
+            constant.for_each_global(&mut |id| graph.mentions[id] += 1);
+        }
+        let scan = |function| graph.scan(function);
+        let (mut edges, sizes): (Vec<_>, Vec<_>) = program.functions.iter().map(scan).unzip();
+        graph.components = search(&edges).1;
+        for (caller, callees) in edges.iter_mut().enumerate() {
+            callees.retain(|&callee| {
+                let callee = callee as usize;
+                graph.components[caller] != graph.components[callee]
+                    || sizes[callee] <= SMALL_FUNCTION
+                    || graph.mentions[program.functions[callee].id] == 1
+            });
+        }
+        graph.ranks = rank(&edges, &sizes);
+        graph
+    }
+
+    /// Counts what `function` mentions. Returns the defined functions among that, and its size.
+    fn scan(&mut self, function: &Function) -> (Vec<u32>, u32) {
+        let mut callees = Vec::new();
+        let mut note = |id: GlobalId| {
+            self.mentions[id] += 1;
+            callees.extend(Some(self.indexes[id]).filter(|&index| index != NONE));
+        };
+        let mut size = 0;
+        for inst in function.all_insts() {
+            size += 1;
+            for operand in function.operands(inst) {
+                match function.op(operand) {
+                    Op::Global { id, .. } => note(id),
+                    Op::Constant(id) => function.constant_data(id).for_each_global(&mut note),
+                    _ => {}
+                }
+            }
+        }
+        (callees, size)
+    }
+
+    /// Where the body of `id` stands in [`Program::functions`].
+    pub fn index_of(&self, id: GlobalId) -> Option<usize> {
+        (self.indexes[id] != NONE).then_some(self.indexes[id] as usize)
+    }
+
+    /// How many operands, initialisers and aliases mention `id`.
+    pub fn mentions(&self, id: GlobalId) -> u32 {
+        self.mentions[id]
+    }
+
+    /// Whether each of two defined functions leads to the other through mentions.
+    pub fn share_a_cycle(&self, first: GlobalId, second: GlobalId) -> bool {
+        let component = |id| self.index_of(id).map(|index| self.components[index]);
+        component(first).is_some() && component(first) == component(second)
+    }
+
+    /// A function's place in the order.
+    pub(super) fn rank(&self, index: usize) -> u32 {
+        self.ranks[index]
+    }
+}
+
+fn defining_constant(global: &Global) -> Option<&Constant> {
+    match &global.kind {
+        GlobalKind::Function { personality, .. } => personality.as_ref(),
+        GlobalKind::Variable { initializer, .. } => initializer.as_ref(),
+        GlobalKind::Alias { aliasee, .. } => Some(aliasee),
+        GlobalKind::IFunc { resolver } => Some(resolver),
+        GlobalKind::Removed => None,
+    }
+}
+
+/// Orders by height, and the largest first within one, so that it is done when it is needed.
+fn rank(edges: &[Vec<u32>], sizes: &[u32]) -> Vec<u32> {
+    let (mut order, _) = search(edges);
+    let mut heights = vec![0u32; edges.len()];
+    for &node in &order {
+        let below = edges[node as usize]
+            .iter()
+            .map(|&callee| heights[callee as usize]);
+        heights[node as usize] = 1 + below.max().unwrap_or(0);
+    }
+    order.sort_by_key(|&node| (heights[node as usize], Reverse(sizes[node as usize])));
+    let mut ranks = vec![0; edges.len()];
+    for (rank, &node) in order.iter().enumerate() {
+        ranks[node as usize] = rank as u32;
+    }
+    ranks
+}
+
+/// Tarjan's search, without recursion: the nodes in postorder, and each one's component.
+fn search(edges: &[Vec<u32>]) -> (Vec<u32>, Vec<u32>) {
+    let count = edges.len();
+    let (mut numbers, mut lowest) = (vec![NONE; count], vec![NONE; count]);
+    let (mut postorder, mut components) = (Vec::with_capacity(count), vec![NONE; count]);
+    let (mut path, mut open, mut next_number) = (Vec::new(), Vec::new(), 0);
+    for root in 0..count {
+        path.extend((numbers[root] == NONE).then_some((root, 0)));
+        while let Some((node, edge)) = path.pop() {
+            if edge == 0 && numbers[node] == NONE {
+                (numbers[node], lowest[node]) = (next_number, next_number);
+                next_number += 1;
+                open.push(node);
+            }
+            match edges[node].get(edge).map(|&target| target as usize) {
+                Some(target) if numbers[target] == NONE => path.extend([(node, edge), (target, 0)]),
+                Some(target) => {
+                    if components[target] == NONE {
+                        lowest[node] = lowest[node].min(lowest[target]);
+                    }
+                    path.push((node, edge + 1));
+                }
+                None => {
+                    postorder.push(node as u32);
+                    while lowest[node] == numbers[node] && components[node] == NONE {
+                        components[open.pop().expect("the node is open")] = node as u32;
+                    }
+                }
+            }
+        }
+    }
+    (postorder, components)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn callees_come_first_and_cycles_are_found() {
+        let edges = [vec![1, 4], vec![2], vec![1, 3], vec![], vec![3, 4]];
+        let (_, components) = search(&edges);
+        assert_eq!(components, [0, 1, 1, 3, 4]);
+        assert_eq!(rank(&edges, &[1, 1, 1, 1, 9]), [4, 3, 2, 0, 1]);
+    }
+}

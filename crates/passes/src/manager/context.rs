@@ -1,0 +1,127 @@
+//! What a function pass may use besides its function.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rcc_analysis::{Loops, TargetInfo};
+use rcc_ir::*;
+
+use super::stage::Callees;
+use super::{CallGraph, Level};
+
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub target: &'a dyn TargetInfo,
+    pub level: Level,
+    /// The function's own signature. A pass may give it more attributes: callers see them through
+    /// [`Self::finished`], and the module takes them at the end of the stage.
+    pub signature: Arc<Signature>,
+    /// What the pass prints, for standard error.
+    pub log: String,
+    pub(super) callees: Option<Callees<'a>>,
+    /// Each with the placeholder that stands for its address.
+    pub(super) new_globals: Vec<(Value, Global)>,
+    /// With the version of the graph that they describe.
+    dominators: Option<(u64, Rc<Dominators>)>,
+    loops: Option<(u64, Rc<Loops>)>,
+}
+
+impl<'a> Context<'a> {
+    /// A context for `function` and no other.
+    pub fn new(
+        module: &'a Module,
+        target: &'a dyn TargetInfo,
+        level: Level,
+        function: &Function,
+    ) -> Self {
+        let signature = module.globals[function.id].signature();
+        Context {
+            module,
+            target,
+            level,
+            signature: Arc::clone(signature.expect("a body belongs to a function")),
+            log: String::new(),
+            callees: None,
+            new_globals: Vec::new(),
+            dominators: None,
+            loops: None,
+        }
+    }
+
+    /// Whether the function has any of these attributes.
+    pub fn has(&self, flags: FunctionFlags) -> bool {
+        self.signature.attributes.has(flags)
+    }
+
+    /// Whether small code matters more than fast code in this function.
+    pub fn optimises_size(&self) -> bool {
+        matches!(self.level, Level::Os | Level::Oz)
+            || self.has(FunctionFlags::OPTSIZE | FunctionFlags::MINSIZE)
+    }
+
+    /// The dominator tree, made again only if the graph has changed.
+    pub fn dominators(&mut self, function: &Function) -> Rc<Dominators> {
+        cached(&mut self.dominators, function, || Dominators::new(function))
+    }
+
+    /// The loops, found again only if the graph has changed.
+    pub fn loops(&mut self, function: &Function) -> Rc<Loops> {
+        let dominators = self.dominators(function);
+        cached(&mut self.loops, function, || {
+            Loops::new(function, &dominators)
+        })
+    }
+
+    /// Whether the cached dominators show that every block is reachable.
+    pub(super) fn knows_all_reachable(&self, function: &Function) -> bool {
+        self.dominators.as_ref().is_some_and(|(version, tree)| {
+            *version == function.versions().graph && tree.order().len() == function.blocks().count()
+        })
+    }
+
+    /// The call graph as it was when this bottom-up stage began.
+    pub fn call_graph(&self) -> Option<&'a CallGraph> {
+        self.callees.map(|callees| callees.graph)
+    }
+
+    /// The body and the signature with which another function left this bottom-up stage, if the
+    /// call graph orders it before this one. Waits for it if need be.
+    pub fn finished(&self, id: GlobalId) -> Option<(&'a Function, &'a Arc<Signature>)> {
+        self.callees?.finished(id)
+    }
+
+    /// A stand-in for the address of `global`, which joins the module when the pass has run on all
+    /// functions. Only a pass that [adds globals](super::Pass::adds_globals) may ask.
+    ///
+    /// If the name is taken, a declaration stands for what has it, and a definition gets another.
+    pub fn add_global(&mut self, function: &mut Function, global: Global) -> Value {
+        let address = function.create(Op::Placeholder, global.pointer_type(), &[]);
+        self.new_globals.push((address, global));
+        address
+    }
+
+    /// The address of a library function, declared through [`Self::add_global`] if need be.
+    pub fn declare(
+        &mut self,
+        function: &mut Function,
+        name: &str,
+        signature: Arc<Signature>,
+    ) -> Value {
+        let kind = GlobalKind::Function {
+            signature,
+            defined: false,
+            personality: None,
+        };
+        self.add_global(function, Global::new(name.into(), kind))
+    }
+}
+
+fn cached<T>(
+    slot: &mut Option<(u64, Rc<T>)>,
+    function: &Function,
+    make: impl FnOnce() -> T,
+) -> Rc<T> {
+    let version = function.versions().graph;
+    slot.take_if(|(old, _)| *old != version);
+    Rc::clone(&slot.get_or_insert_with(|| (version, Rc::new(make()))).1)
+}

@@ -1,0 +1,178 @@
+//! Takes every function through a list of function passes, on several threads.
+//!
+//! Functions start in a fixed order. In a bottom-up stage one may read those before it, and waits
+//! if such a one is still running; as that one has started, and waits only for earlier ones still,
+//! there is no deadlock.
+
+use std::sync::{Arc, OnceLock};
+
+use rcc_ir::*;
+
+use super::{CallGraph, Context, Kind, Run, Step};
+
+/// What a function leaves a stage with.
+struct Finished {
+    function: Function,
+    signature: Arc<Signature>,
+    log: String,
+    new_globals: Vec<(Value, Global)>,
+}
+
+/// Holds `None` if the function's passes failed.
+type Slot = OnceLock<Option<Finished>>;
+
+/// Releases those who wait for a function, even if its passes fail or panic.
+struct Release<'a>(&'a Slot);
+
+impl Drop for Release<'_> {
+    fn drop(&mut self) {
+        self.0.get_or_init(|| None);
+    }
+}
+
+/// One function's view of those before it.
+#[derive(Clone, Copy)]
+pub(super) struct Callees<'a> {
+    pub graph: &'a CallGraph,
+    slots: &'a [Slot],
+    own_rank: u32,
+}
+
+impl<'a> Callees<'a> {
+    pub fn finished(self, id: GlobalId) -> Option<(&'a Function, &'a Arc<Signature>)> {
+        let index = self.graph.index_of(id)?;
+        let slot = (self.graph.rank(index) < self.own_rank).then(|| &self.slots[index])?;
+        let finished = slot.wait().as_ref()?;
+        Some((&finished.function, &finished.signature))
+    }
+}
+
+pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()> {
+    let is_bottom_up = steps
+        .iter()
+        .any(|step| matches!(step.0.kind, Kind::BottomUp(_)));
+    let graph = is_bottom_up.then(|| CallGraph::new(program));
+    let slots: Vec<Slot> = program.functions.iter().map(|_| Slot::new()).collect();
+    let mut jobs: Vec<(usize, Function)> = program.functions.drain(..).enumerate().collect();
+    if let Some(graph) = &graph {
+        jobs.sort_by_cached_key(|(index, _)| graph.rank(*index));
+    }
+    let (module, options) = (&program.module, run.options);
+    let optimise = |_: &mut (), (index, mut function): (usize, Function)| {
+        let _release = Release(&slots[index]);
+        let mut cx = Context::new(module, options.target, options.level, &function);
+        cx.callees = graph.as_ref().map(|graph| Callees {
+            graph,
+            slots: &slots,
+            own_rank: graph.rank(index),
+        });
+        run_passes(run, steps, &mut function, &mut cx).inspect_err(|_| run.flush(&cx.log))?;
+        let Context {
+            signature,
+            log,
+            new_globals,
+            ..
+        } = cx;
+        slots[index].get_or_init(|| {
+            Some(Finished {
+                function,
+                signature,
+                log,
+                new_globals,
+            })
+        });
+        Ok(())
+    };
+    // Bisection numbers the runs as they happen.
+    let threads = if options.bisect_limit.is_some() {
+        1
+    } else {
+        options.threads
+    };
+    parallel::try_map::<_, _, _, Error>(threads, jobs.into_iter(), || (), optimise)?;
+    let (last_pass, _) = steps[steps.len() - 1];
+    for mut finished in slots.into_iter().filter_map(|slot| slot.into_inner()?) {
+        let was_incomplete = !finished.new_globals.is_empty();
+        merge(&mut program.module, &mut finished)?;
+        let checked = match was_incomplete {
+            true => run.inspect(
+                last_pass,
+                &program.module,
+                &finished.function,
+                &mut finished.log,
+            ),
+            false => Ok(()),
+        };
+        run.flush(&finished.log);
+        checked?;
+        program.functions.push(finished.function);
+    }
+    Ok(())
+}
+
+fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Context) -> Result<()> {
+    let name = &cx.module.globals[function.id].name;
+    let is_left_alone = cx.has(FunctionFlags::OPTNONE | FunctionFlags::NAKED);
+    let original = function.versions();
+    let mut all_reachable_at = None;
+    let mut dense_count = function.value_count();
+    // The passes that have found nothing to do since the last change.
+    let mut idle: Vec<&str> = Vec::new();
+    for &step @ (pass, _) in steps {
+        let (Kind::Function(apply) | Kind::BottomUp(apply) | Kind::AddsGlobals(apply)) = pass.kind
+        else {
+            continue;
+        };
+        let is_needless = !pass.required && (is_left_alone || idle.contains(&pass.name));
+        if is_needless || !run.is_within_limit(pass, &format_args!("@{name}")) {
+            continue;
+        }
+        let before = function.versions();
+        run.timed(step, || {
+            if all_reachable_at != Some(before.graph) && !cx.knows_all_reachable(function) {
+                function.remove_unreachable_blocks();
+            }
+            if function.value_count() > 2 * dense_count + 256 {
+                function.compact();
+                dense_count = function.value_count();
+            }
+            all_reachable_at = Some(function.versions().graph);
+            apply(function, cx);
+        });
+        if function.versions() == before {
+            idle.push(pass.name);
+        } else {
+            idle.clear();
+        }
+        if cx.new_globals.is_empty() {
+            run.inspect(pass, cx.module, function, &mut cx.log)?;
+        }
+    }
+    if function.versions() != original && cx.new_globals.is_empty() {
+        function.remove_unreachable_blocks();
+        function.compact();
+    }
+    Ok(())
+}
+
+/// Gives the module what a function's passes found out and made.
+fn merge(module: &mut Module, finished: &mut Finished) -> Result<()> {
+    let function = &mut finished.function;
+    if let GlobalKind::Function { signature, .. } = &mut module.globals[function.id].kind {
+        *signature = Arc::clone(&finished.signature);
+    }
+    for (placeholder, mut global) in finished.new_globals.drain(..) {
+        let existing = module
+            .find_global(&global.name)
+            .filter(|_| global.is_declaration());
+        while existing.is_none() && module.find_global(&global.name).is_some() {
+            global
+                .name
+                .extend(format!(".{}", module.globals.len()).bytes());
+        }
+        let id = existing.map_or_else(|| module.add_global(global), Ok)?;
+        let address = function.global(function.ty(placeholder), id, 0);
+        function.replace(placeholder, address);
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! The passes that each level runs, in order.
+
+use crate::Level;
+
+/// The names of the passes of `default<level>`, separated by commas or white space.
+pub fn default_pipeline(level: Level) -> String {
+    match level {
+        Level::O0 => UNOPTIMISED.to_owned(),
+        _ => [EARLY, WHOLE_MODULE, BOTTOM_UP, LATE].join(" "),
+    }
+}
+
+const UNOPTIMISED: &str = "";
+
+/// Puts each function into a form that the passes over the module can read.
+const EARLY: &str = "lower-expect";
+
+const WHOLE_MODULE: &str = "";
+
+/// Runs on callees before their callers.
+const BOTTOM_UP: &str = "dce";
+
+/// Runs once nothing more will be inlined.
+const LATE: &str = "lower-constant-intrinsics";

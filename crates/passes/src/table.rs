@@ -1,0 +1,14 @@
+//! Every pass, under LLVM's name.
+
+use crate::manager::Pass;
+use crate::*;
+
+pub const PASSES: &[Pass] = &[
+    Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
+    Pass::function("adce", |f, cx| f.remove_dead_instructions(cx.module)),
+    Pass::function("lower-expect", |f, _| lower_expect(f)).required(),
+    Pass::function("lower-constant-intrinsics", |f, cx| {
+        lower_constant_intrinsics(cx.module, f)
+    })
+    .required(),
+];
