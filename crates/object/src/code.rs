@@ -1,6 +1,6 @@
 //! A finished function as plain data: what code generation hands to the writers.
 
-use rcc_ir::{Align, BString, GlobalId};
+use rcc_ir::{Align, BString, GlobalId, Module};
 
 /// What a relocation refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,17 @@ pub enum Symbol {
     Data(u32),
     /// The first byte of this function's own code, even if its symbol can be interposed.
     Code,
+}
+
+impl Symbol {
+    /// The module's global that this stands for.
+    pub(crate) fn global(&self, module: &Module) -> Option<GlobalId> {
+        match self {
+            Symbol::Global(id) => Some(*id),
+            Symbol::Named(name) => module.find_global(name),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,13 +80,22 @@ pub struct CompiledFunction {
 #[derive(Clone, Debug)]
 pub enum Code {
     Machine(MachineCode),
-    /// The lines between the function's label and its end: instructions, local labels, `.cfi_`
-    /// directives, and jump tables. Only constants are left in [`CompiledFunction::data`].
-    Assembly(Vec<u8>),
+    Assembly(AssemblyCode),
+}
+
+/// The lines between the function's label and its end: instructions, local labels, `.cfi_`
+/// directives, and jump tables. The tables' entries in [`CompiledFunction::data`] are empty.
+#[derive(Clone, Debug, Default)]
+pub struct AssemblyCode {
+    pub text: Vec<u8>,
+    /// The places in the text where a symbol's name belongs, in order.
+    pub symbols: Vec<(usize, Symbol)>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct MachineCode {
+    /// What the padding within the code assumes of its start.
+    pub align: Align,
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
     /// The offset of each of [`rcc_ir::Function::labels`].

@@ -1,6 +1,18 @@
 //! Writes finished functions and a module's data as an object file or as assembly. This crate is
 //! internal to rcc-backend and may change freely.
+//!
+//! Both outputs start from one plan, which says what each section holds, so they behave alike.
 
+mod assembly;
 mod code;
+mod elf;
+mod image;
+mod names;
+mod plan;
+mod sections;
+mod target;
 
+pub use assembly::write_assembly;
 pub use code::*;
+pub use elf::write_object;
+pub use target::*;

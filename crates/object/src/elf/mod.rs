@@ -1,0 +1,96 @@
+//! Writes a relocatable ELF file: places the plan's pieces, resolves what refers to them, and
+//! serialises the result.
+
+mod eh_frame;
+mod file;
+mod layout;
+mod relocate;
+mod symbols;
+
+use object::elf;
+use rcc_ir::{Align, Module, Result};
+
+use crate::plan::{PRODUCER, Plan};
+use crate::sections::Section;
+use crate::{CompiledFunction, ElfTarget, Options};
+use layout::Layout;
+use symbols::{SymbolId, Symbols};
+
+/// The module as an object file. Each function's code must be [`crate::Code::Machine`].
+pub fn write_object(
+    module: &Module,
+    functions: &[CompiledFunction],
+    options: &Options,
+    target: &ElfTarget,
+) -> Result<Vec<u8>> {
+    let plan = Plan::new(module, functions, options)?;
+    let (layout, sections) = Layout::new(&plan, target)?;
+    let mut writer = Writer {
+        plan: &plan,
+        target,
+        layout: &layout,
+        symbols: Symbols::new(&plan, &layout),
+        sections,
+    };
+    writer.relocate()?;
+    writer.add_eh_frame()?;
+    writer.add_notes();
+    writer.finish()
+}
+
+struct Writer<'a> {
+    plan: &'a Plan<'a>,
+    target: &'a ElfTarget,
+    layout: &'a Layout<'a>,
+    symbols: Symbols<'a>,
+    /// The plan's sections, by their numbers there, and then the writer's own.
+    sections: Vec<OutputSection>,
+}
+
+struct OutputSection {
+    header: Section,
+    align: Align,
+    size: u64,
+    /// Empty if the section is virtual.
+    bytes: Vec<u8>,
+    relocations: Vec<OutputRelocation>,
+}
+
+struct OutputRelocation {
+    offset: u64,
+    kind: u32,
+    symbol: SymbolId,
+    addend: i64,
+}
+
+impl OutputSection {
+    fn new(header: Section, bytes: Vec<u8>) -> Self {
+        OutputSection {
+            header,
+            align: Align::ONE,
+            size: bytes.len() as u64,
+            bytes,
+            relocations: Vec::new(),
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// Names the producer, and says that the stack need not be executable.
+    fn add_notes(&mut self) {
+        let comment = Section {
+            flags: elf::SHF_MERGE | elf::SHF_STRINGS,
+            entry_size: 1,
+            ..Section::named(".comment")
+        };
+        let stack = Section {
+            kind: elf::SHT_PROGBITS,
+            flags: elf::SectionFlags(0),
+            ..Section::named(".note.GNU-stack")
+        };
+        self.sections.extend([
+            OutputSection::new(comment, format!("\0{PRODUCER}\0").into_bytes()),
+            OutputSection::new(stack, Vec::new()),
+        ]);
+    }
+}

@@ -1,0 +1,194 @@
+//! The symbol table. Declarations and private globals enter it only when something needs them.
+
+use std::borrow::Cow;
+
+use object::elf;
+use rcc_ir::{ComdatId, GlobalId, Linkage, Module, SecondaryMap, Visibility};
+use rustc_hash::FxHashMap;
+
+use super::layout::{Layout, Place};
+use crate::names::global_name;
+use crate::plan::{Plan, binding, symbol_type};
+
+/// ELF lists local symbols first, so the final numbers are known only at the end.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum SymbolId {
+    Local(u32),
+    Global(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Definition {
+    Undefined,
+    Absolute,
+    Common {
+        align: u64,
+    },
+    At(Place),
+    /// In the group section with this number.
+    Group(u32),
+}
+
+pub(super) struct Entry<'a> {
+    pub name: Cow<'a, [u8]>,
+    pub binding: elf::SymbolBind,
+    pub kind: elf::SymbolType,
+    pub visibility: elf::SymbolVisibility,
+    pub definition: Definition,
+    pub size: u64,
+}
+
+impl<'a> Entry<'a> {
+    fn local(name: impl Into<Cow<'a, [u8]>>, kind: elf::SymbolType, at: Definition) -> Self {
+        Entry {
+            name: name.into(),
+            binding: elf::STB_LOCAL,
+            kind,
+            visibility: elf::STV_DEFAULT,
+            definition: at,
+            size: 0,
+        }
+    }
+}
+
+pub(super) struct Symbols<'a> {
+    module: &'a Module,
+    layout: &'a Layout<'a>,
+    pub locals: Vec<Entry<'a>>,
+    pub globals: Vec<Entry<'a>>,
+    of_globals: SecondaryMap<GlobalId, Option<SymbolId>>,
+    of_sections: Vec<Option<SymbolId>>,
+    of_places: FxHashMap<Place, SymbolId>,
+    of_names: FxHashMap<&'a [u8], SymbolId>,
+    /// The types of aliases, which are those of what they point to.
+    alias_kinds: FxHashMap<GlobalId, elf::SymbolType>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(plan: &'a Plan<'a>, layout: &'a Layout<'a>) -> Self {
+        let module = plan.module;
+        let mut symbols = Symbols {
+            module,
+            layout,
+            locals: Vec::new(),
+            globals: Vec::new(),
+            of_globals: SecondaryMap::new(),
+            of_sections: vec![None; plan.sections.all.len()],
+            of_places: FxHashMap::default(),
+            of_names: FxHashMap::default(),
+            alias_kinds: plan.aliases.iter().map(|a| (a.id, a.kind)).collect(),
+        };
+        if let Some(file @ [_, ..]) = module.source_filename.split(|&byte| byte == 0).next() {
+            symbols.add(Entry::local(file, elf::STT_FILE, Definition::Absolute));
+        }
+        for common in &plan.commons {
+            let align = common.align.bytes();
+            symbols.of_globals[common.id] = Some(symbols.add(Entry {
+                definition: Definition::Common { align },
+                size: common.size,
+                ..symbols.describe(common.id)
+            }));
+        }
+        for (id, global) in &module.globals {
+            if layout.globals[id].is_some() && global.linkage != Linkage::Private {
+                symbols.of_global(id);
+            }
+            if let Some(twin) = plan.twin(id) {
+                let symbol = symbols.of_global(if global.is_emitted() { id } else { twin });
+                (symbols.of_globals[id], symbols.of_globals[twin]) = (Some(symbol), Some(symbol));
+            }
+        }
+        symbols
+    }
+
+    fn add(&mut self, entry: Entry<'a>) -> SymbolId {
+        if entry.binding == elf::STB_LOCAL {
+            self.locals.push(entry);
+            SymbolId::Local(self.locals.len() as u32 - 1)
+        } else {
+            self.globals.push(entry);
+            SymbolId::Global(self.globals.len() as u32 - 1)
+        }
+    }
+
+    fn describe(&self, id: GlobalId) -> Entry<'a> {
+        let placed = self.layout.globals[id];
+        let alias_kind = self.alias_kinds.get(&id).copied();
+        Entry {
+            name: global_name(self.module, id),
+            binding: binding(self.module, id),
+            kind: alias_kind.unwrap_or_else(|| symbol_type(self.module, id)),
+            visibility: match self.module.globals[id].visibility {
+                Visibility::Default => elf::STV_DEFAULT,
+                Visibility::Hidden => elf::STV_HIDDEN,
+                Visibility::Protected => elf::STV_PROTECTED,
+            },
+            definition: placed.map_or(Definition::Undefined, |(place, _)| Definition::At(place)),
+            size: placed.map_or(0, |(_, size)| size),
+        }
+    }
+
+    pub fn of_global(&mut self, id: GlobalId) -> SymbolId {
+        let symbol = self.of_globals[id].unwrap_or_else(|| self.add(self.describe(id)));
+        self.of_globals[id] = Some(symbol);
+        symbol
+    }
+
+    pub fn of_section(&mut self, section: usize) -> SymbolId {
+        let symbol = self.of_sections[section].unwrap_or_else(|| {
+            let start = Definition::At(Place { section, offset: 0 });
+            self.add(Entry::local(b"".as_slice(), elf::STT_SECTION, start))
+        });
+        self.of_sections[section] = Some(symbol);
+        symbol
+    }
+
+    /// A local symbol for a place that has no name.
+    pub fn of_place(&mut self, place: Place) -> SymbolId {
+        if let Some(&symbol) = self.of_places.get(&place) {
+            return symbol;
+        }
+        let name = format!(".LC{}", self.of_places.len()).into_bytes();
+        let symbol = self.add(Entry::local(name, elf::STT_NOTYPE, Definition::At(place)));
+        self.of_places.insert(place, symbol);
+        symbol
+    }
+
+    /// An undefined symbol that the module does not declare.
+    pub fn of_name(&mut self, name: &'a [u8]) -> SymbolId {
+        if let Some(&symbol) = self.of_names.get(name) {
+            return symbol;
+        }
+        let symbol = self.add(Entry {
+            binding: elf::STB_GLOBAL,
+            ..Entry::local(name, elf::STT_NOTYPE, Definition::Undefined)
+        });
+        self.of_names.insert(name, symbol);
+        symbol
+    }
+
+    /// The symbol whose name is the signature of the group section with this number.
+    pub fn of_group(&mut self, comdat: ComdatId, number: u32) -> SymbolId {
+        let name = self.module.comdats[comdat].name.as_slice();
+        match self.module.find_global(name) {
+            Some(id)
+                if self.layout.globals[id].is_some() && global_name(self.module, id) == name =>
+            {
+                self.of_global(id)
+            }
+            _ => self.add(Entry::local(
+                name,
+                elf::STT_NOTYPE,
+                Definition::Group(number),
+            )),
+        }
+    }
+
+    /// A symbol's number in the file, once no more are added.
+    pub fn number(&self, symbol: SymbolId) -> u32 {
+        match symbol {
+            SymbolId::Local(index) => 1 + index,
+            SymbolId::Global(index) => 1 + self.locals.len() as u32 + index,
+        }
+    }
+}

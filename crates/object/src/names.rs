@@ -1,0 +1,86 @@
+//! The names of symbols, and how assembly spells them.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use rcc_ir::{GlobalId, Linkage, Module};
+
+use crate::Symbol;
+
+/// Marks a name that must be used as it is, with no prefix.
+pub(crate) const VERBATIM: &[u8] = b"\x01";
+
+/// The name that the linker sees.
+pub(crate) fn global_name(module: &Module, id: GlobalId) -> Cow<'_, [u8]> {
+    let global = &module.globals[id];
+    if let Some(verbatim) = global.name.strip_prefix(VERBATIM) {
+        return verbatim.into();
+    }
+    let name: Cow<[u8]> = if global.name.is_empty() {
+        format!("__unnamed_{}", id.as_u32()).into_bytes().into()
+    } else {
+        global.name.as_slice().into()
+    };
+    if global.linkage == Linkage::Private {
+        [b".L", &*name].concat().into()
+    } else {
+        name
+    }
+}
+
+/// Appends the assembly spelling of `symbol`, as the code of `function` refers to it.
+pub(crate) fn write_symbol(
+    out: &mut Vec<u8>,
+    module: &Module,
+    function: GlobalId,
+    symbol: &Symbol,
+) {
+    let number = function.as_u32();
+    // Writing to a vector cannot fail.
+    let _ = match symbol {
+        Symbol::Global(id) => return write_name(out, &global_name(module, *id)),
+        Symbol::Named(name) => match module.find_global(name) {
+            Some(id) => return write_name(out, &global_name(module, id)),
+            None => return write_name(out, name),
+        },
+        Symbol::BlockAddress { function, label } => {
+            write!(out, ".Lblock{}_{label}", function.as_u32())
+        }
+        Symbol::Data(index) => write!(out, ".LCPI{number}_{index}"),
+        Symbol::Code => write!(out, ".Lfunc_begin{number}"),
+    };
+}
+
+/// Appends a symbol's name, in quotes unless it is a plain word.
+pub(crate) fn write_name(out: &mut Vec<u8>, name: &[u8]) {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+    let after_dot = name.strip_prefix(b".").unwrap_or(name);
+    let starts_as_word = matches!(after_dot.first(), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_'));
+    if starts_as_word && name.iter().all(is_plain) {
+        return out.extend_from_slice(name);
+    }
+    out.push(b'"');
+    for &byte in name {
+        if matches!(byte, b'"' | b'\\') {
+            out.push(b'\\');
+        }
+        out.push(byte);
+    }
+    out.push(b'"');
+}
+
+/// Appends any bytes as a string literal.
+pub(crate) fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
+    out.push(b'"');
+    for &byte in bytes {
+        match byte {
+            b'"' | b'\\' => out.extend([b'\\', byte]),
+            b' '..=b'~' => out.push(byte),
+            _ => {
+                out.push(b'\\');
+                out.extend([6, 3, 0].map(|shift| b'0' + (byte >> shift & 7)));
+            }
+        }
+    }
+    out.push(b'"');
+}

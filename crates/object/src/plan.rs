@@ -1,0 +1,320 @@
+//! Decides what a module's output holds and in which sections, for objects and assembly alike.
+
+use bstr::ByteSlice;
+use object::elf;
+use rcc_ir::{
+    Align, ComdatKind, Constant, ConstantKind, Error, GlobalId, GlobalKind, Linkage, Module,
+    Result, SecondaryMap,
+};
+
+use crate::image::{Image, MAX_DATA, Sum, too_much_data};
+use crate::names::{VERBATIM, global_name};
+use crate::sections::{Section, Sections};
+use crate::{Code, CompiledFunction, Options};
+
+/// What the `.comment` section says.
+pub(crate) const PRODUCER: &str = concat!("rcc-backend ", env!("CARGO_PKG_VERSION"));
+
+pub(crate) struct Plan<'a> {
+    pub module: &'a Module,
+    pub sections: Sections<'a>,
+    pub pieces: Vec<Piece<'a>>,
+    pub commons: Vec<Common>,
+    pub aliases: Vec<Alias>,
+    /// The bytes of variables that the file has to hold.
+    data_size: u64,
+}
+
+/// A run of bytes in a section.
+pub(crate) struct Piece<'a> {
+    pub section: usize,
+    pub align: Align,
+    pub contents: Contents<'a>,
+}
+
+pub(crate) enum Contents<'a> {
+    Function(&'a CompiledFunction),
+    /// An entry of a function's [`CompiledFunction::data`].
+    Local(&'a CompiledFunction, u32),
+    /// A variable, or a table without a name.
+    Data(Option<GlobalId>, Image),
+}
+
+/// A variable for which the linker makes room.
+pub(crate) struct Common {
+    pub id: GlobalId,
+    pub size: u64,
+    pub align: Align,
+}
+
+/// An alias or ifunc, and where it points once other aliases are seen through.
+#[derive(Clone, Copy)]
+pub(crate) struct Alias {
+    pub id: GlobalId,
+    pub base: GlobalId,
+    pub offset: i64,
+    pub kind: elf::SymbolType,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        module: &'a Module,
+        functions: &'a [CompiledFunction],
+        options: &'a Options,
+    ) -> Result<Self> {
+        if !module.assembly.trim_ascii().is_empty() {
+            return Err(Error::unsupported("'module asm'"));
+        }
+        let mut plan = Plan {
+            module,
+            sections: Sections::new(module, options),
+            pieces: Vec::with_capacity(module.globals.len()),
+            commons: Vec::new(),
+            aliases: Vec::new(),
+            data_size: 0,
+        };
+        for function in functions {
+            if module.globals[function.id].is_emitted() {
+                plan.add_function(function);
+            }
+        }
+        let mut resolved = SecondaryMap::new();
+        for (id, global) in &module.globals {
+            plan.add_global(id, &mut resolved)
+                .map_err(|error| error.in_symbol(&global.name))?;
+        }
+        Ok(plan)
+    }
+
+    fn add_function(&mut self, function: &'a CompiledFunction) {
+        let stated = self.module.globals[function.id].align;
+        let assumed = match &function.code {
+            Code::Machine(code) => code.align,
+            Code::Assembly(_) => Align::ONE,
+        };
+        self.pieces.push(Piece {
+            section: self.sections.for_function(function.id),
+            align: function.align.max(assumed).max(stated.unwrap_or_default()),
+            contents: Contents::Function(function),
+        });
+        for (index, data) in (0..).zip(&function.data) {
+            // Assembly has its jump tables in the code, and leaves their entries here empty.
+            if !data.bytes.is_empty() {
+                self.pieces.push(Piece {
+                    section: self.sections.for_local_data(function.id, data),
+                    align: data.align,
+                    contents: Contents::Local(function, index),
+                });
+            }
+        }
+    }
+
+    fn add_global(
+        &mut self,
+        id: GlobalId,
+        resolved: &mut SecondaryMap<GlobalId, Option<Alias>>,
+    ) -> Result<()> {
+        let global = &self.module.globals[id];
+        self.check(id)?;
+        match &global.kind {
+            _ if !global.is_emitted() => {}
+            GlobalKind::Variable {
+                initializer: Some(initializer),
+                ..
+            } => match global.name.as_slice() {
+                b"llvm.global_ctors" => self.add_structors(".init_array", initializer)?,
+                b"llvm.global_dtors" => self.add_structors(".fini_array", initializer)?,
+                b"llvm.used" | b"llvm.compiler.used" => {}
+                _ if global
+                    .section
+                    .as_ref()
+                    .is_some_and(|s| s == "llvm.metadata") => {}
+                _ => self.add_variable(id, initializer)?,
+            },
+            GlobalKind::Alias { .. } | GlobalKind::IFunc { .. } => {
+                self.aliases.push(self.resolve_alias(id, resolved)?);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Refuses what ELF cannot express.
+    fn check(&self, id: GlobalId) -> Result<()> {
+        let global = &self.module.globals[id];
+        let comdat = global.comdat.map(|comdat| &self.module.comdats[comdat]);
+        let names = [Some(&global.name), global.section.as_ref()];
+        let mut names = names.into_iter().chain([comdat.map(|comdat| &comdat.name)]);
+        if names.any(|name| name.is_some_and(|name| name.contains(&0))) {
+            return Err(Error::unsupported("a name that holds a zero byte"));
+        }
+        if let Some(kind) = comdat.map(|comdat| comdat.kind)
+            && !matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate)
+        {
+            let kind = kind.keyword();
+            return Err(Error::unsupported(format!("in ELF, a '{kind}' comdat")));
+        }
+        if global.is_emitted()
+            && let Some(twin) = self.twin(id)
+            && self.module.globals[twin].is_emitted()
+        {
+            let name = global_name(self.module, id);
+            return Err(Error::new(format!("{} is defined twice", name.as_bstr())));
+        }
+        Ok(())
+    }
+
+    /// For `\01name`, the global `name`, which is the same symbol.
+    pub fn twin(&self, id: GlobalId) -> Option<GlobalId> {
+        let name = self.module.globals[id].name.strip_prefix(VERBATIM)?;
+        let twin = self.module.find_global(name)?;
+        (self.module.globals[twin].linkage != Linkage::Private).then_some(twin)
+    }
+
+    fn add_variable(&mut self, id: GlobalId, initializer: &Constant) -> Result<()> {
+        const VECTOR_SIZE: u64 = 16;
+        let (global, types) = (&self.module.globals[id], &self.module.types);
+        let image = Image::new(types, initializer)?;
+        let natural = types.align(initializer.ty);
+        let align = match global.align {
+            // Entries of a named section often make up an array, which padding would break.
+            Some(stated) if global.section.is_some() => stated,
+            Some(stated) => stated.max(natural),
+            None if image.size > VECTOR_SIZE => natural.max(Align::of(VECTOR_SIZE)),
+            None => natural,
+        };
+        match global.linkage {
+            Linkage::Appending => return Err(Error::unsupported("'appending' linkage here")),
+            Linkage::Common if global.thread_local.is_none() => {
+                let size = image.size.max(1);
+                self.commons.push(Common { id, size, align });
+                return Ok(());
+            }
+            _ => {}
+        }
+        let section = self.sections.for_variable(id, &image, align)?;
+        if !self.sections.all[section].is_virtual() {
+            self.data_size += image.size;
+            if self.data_size > MAX_DATA {
+                return Err(too_much_data());
+            }
+        }
+        self.pieces.push(Piece {
+            section,
+            align,
+            contents: Contents::Data(Some(id), image),
+        });
+        Ok(())
+    }
+
+    /// Lays out a list of `{ priority, function, key }`. An entry stays or goes with its key.
+    fn add_structors(&mut self, prefix: &str, list: &Constant) -> Result<()> {
+        const DEFAULT_PRIORITY: u64 = 65535;
+        let ConstantKind::Aggregate(entries) = &list.kind else {
+            return Ok(());
+        };
+        let types = &self.module.types;
+        let malformed = || Error::new("an entry must be { i32 priority, ptr function, ptr key }");
+        for entry in entries.iter() {
+            let priority = entry.member(types, 0).and_then(|p| p.as_bits()?.to_u64());
+            let (priority, function) =
+                (priority.zip(entry.member(types, 1))).ok_or_else(malformed)?;
+            if function.is_zero() {
+                break;
+            }
+            let mut section = match priority {
+                DEFAULT_PRIORITY.. => Section::named(prefix),
+                _ => Section::named(format!("{prefix}.{priority}")),
+            };
+            if let Some(ConstantKind::Global { id, .. }) =
+                entry.member(types, 2).map(|key| key.kind)
+            {
+                if !self.module.globals[id].is_emitted() {
+                    continue;
+                }
+                section.group = self.module.globals[id].comdat;
+            }
+            self.pieces.push(Piece {
+                section: self.sections.add(section),
+                align: types.align(function.ty),
+                contents: Contents::Data(None, Image::new(types, &function)?),
+            });
+        }
+        Ok(())
+    }
+
+    /// Follows a chain of aliases, and remembers the answer for each link.
+    fn resolve_alias(
+        &self,
+        start: GlobalId,
+        resolved: &mut SecondaryMap<GlobalId, Option<Alias>>,
+    ) -> Result<Alias> {
+        let undefined = || Error::new("an alias or ifunc must point into a definition");
+        let (mut chain, mut id) = (Vec::new(), start);
+        let mut alias = loop {
+            let global = &self.module.globals[id];
+            let target = match &global.kind {
+                _ if let Some(known) = resolved[id] => break known,
+                _ if !global.is_emitted() || global.linkage == Linkage::Common => None,
+                _ if chain.len() > self.module.globals.len() => None,
+                GlobalKind::Alias { aliasee: to, .. } | GlobalKind::IFunc { resolver: to } => {
+                    Sum::of(&self.module.types, to)?.as_global()
+                }
+                _ => {
+                    let (base, offset, kind) = (id, 0, symbol_type(self.module, id));
+                    break Alias {
+                        id,
+                        base,
+                        offset,
+                        kind,
+                    };
+                }
+            };
+            let (next, offset) = target.ok_or_else(undefined)?;
+            chain.push((id, offset));
+            id = next;
+        };
+        for (id, offset) in chain.into_iter().rev() {
+            (alias.id, alias.offset) = (id, alias.offset.wrapping_add(offset));
+            if matches!(self.module.globals[id].kind, GlobalKind::IFunc { .. }) {
+                alias.kind = elf::STT_GNU_IFUNC;
+            }
+            resolved[id] = Some(alias);
+        }
+        Ok(alias)
+    }
+}
+
+impl Alias {
+    /// The size of an alias of data. One of a function has the function's.
+    pub fn data_size(&self, module: &Module) -> Option<u64> {
+        match module.globals[self.id].kind {
+            GlobalKind::Alias { ty, .. } if matches!(self.kind, elf::STT_OBJECT | elf::STT_TLS) => {
+                Some(module.types.size(ty))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The type of the symbol of a function or variable.
+pub(crate) fn symbol_type(module: &Module, id: GlobalId) -> elf::SymbolType {
+    let global = &module.globals[id];
+    match global.kind {
+        _ if global.thread_local.is_some() => elf::STT_TLS,
+        _ if !global.is_emitted() => elf::STT_NOTYPE,
+        GlobalKind::Function { .. } => elf::STT_FUNC,
+        _ => elf::STT_OBJECT,
+    }
+}
+
+pub(crate) fn binding(module: &Module, id: GlobalId) -> elf::SymbolBind {
+    use Linkage::*;
+    let global = &module.globals[id];
+    match global.linkage {
+        Private | Internal => elf::STB_LOCAL,
+        LinkOnce | LinkOnceOdr | Weak | WeakOdr | ExternWeak => elf::STB_WEAK,
+        Common if global.thread_local.is_some() => elf::STB_WEAK,
+        External | AvailableExternally | Common | Appending => elf::STB_GLOBAL,
+    }
+}

@@ -1,0 +1,56 @@
+//! What the writers need to know about the target and the command line.
+
+use rcc_ir::Result;
+
+use crate::UnwindStep;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether each function gets a section of its own.
+    pub function_sections: bool,
+    /// Whether each variable gets a section of its own.
+    pub data_sections: bool,
+    /// Whether addresses are filled in at load time, so constants that hold them must be writable.
+    pub pic: bool,
+}
+
+/// Puts a relocation's addend into the field at the start of the bytes.
+pub type StoreAddend = fn(kind: u32, field: &mut [u8], addend: i64) -> Result<()>;
+
+/// One machine's flavour of ELF.
+#[derive(Clone, Copy, Debug)]
+pub struct ElfTarget {
+    /// `e_machine`.
+    pub machine: u16,
+    /// `e_flags`.
+    pub flags: u32,
+    /// The size of an address in bytes: 4 or 8.
+    pub address_size: u8,
+    /// The relocations that store an address in 1, 2, 4 and 8 bytes.
+    pub absolute: [Option<u32>; 4],
+    /// The same for the distance from the field to an address.
+    pub relative: [Option<u32>; 4],
+    /// Whether a relocation names a symbol's table entry, not its address, so that a section and an
+    /// offset cannot stand in for the symbol.
+    pub needs_symbol: fn(kind: u32) -> bool,
+    /// `None` where relocations have a field for the addend (RELA).
+    pub store_addend: Option<StoreAddend>,
+    /// The byte that fills the gaps between functions.
+    pub code_padding: u8,
+    /// What starts a type's name in assembly, as in `@progbits`.
+    pub type_prefix: char,
+    pub unwind: UnwindRules,
+}
+
+/// What all of a target's unwind tables share.
+#[derive(Clone, Copy, Debug)]
+pub struct UnwindRules {
+    /// The type of the `.eh_frame` section.
+    pub section_type: u32,
+    pub code_alignment: u8,
+    pub data_alignment: i8,
+    /// The DWARF number of the return address.
+    pub return_address: u16,
+    /// The rules at a function's first instruction.
+    pub on_entry: &'static [UnwindStep],
+}
