@@ -1,1 +1,3 @@
 //! Internal to rcc-backend: target-independent code generation.
+
+pub mod buffer;

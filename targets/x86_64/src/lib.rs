@@ -1,1 +1,4 @@
 //! Internal to rcc-backend: the x86-64 target.
+
+pub mod elf;
+pub mod encode;

@@ -1,0 +1,318 @@
+//! Collects one function's code, as bytes or as assembly text, for any target.
+//!
+//! The size of a branch depends on how far it goes, and that of padding on where it stands. So the
+//! buffer holds only the bytes of fixed size, and notes a *gap* for each branch and alignment. A
+//! place is known by the bytes and the gaps before it; [`CodeBuffer::finish`] sizes the gaps and
+//! turns places into offsets. In text, all that is left to the assembler.
+
+mod machine;
+mod relax;
+mod text;
+
+use std::marker::PhantomData;
+
+use rcc_ir::{Align, GlobalId, PrimaryMap, Result, entity};
+use rcc_object::{Code, LocalData, Symbol, UnwindStep};
+use rustc_hash::FxHashMap;
+
+entity!(
+    /// A place in a function's code, which may be used before it is bound.
+    Label,
+    "label"
+);
+
+/// What an instruction or a piece of data refers to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Referent {
+    Symbol(Symbol),
+    Label(Label),
+}
+
+impl From<Symbol> for Referent {
+    fn from(symbol: Symbol) -> Self {
+        Referent::Symbol(symbol)
+    }
+}
+
+impl From<Label> for Referent {
+    fn from(label: Label) -> Self {
+        Referent::Label(label)
+    }
+}
+
+/// One encoding of a branch. Distances count from the branch's first byte.
+#[derive(Clone, Copy, Debug)]
+pub struct BranchForm {
+    pub size: u32,
+    pub farthest_back: i64,
+    pub farthest_ahead: i64,
+}
+
+/// What the buffer needs from a target. A branch's `kind` is the target's own number.
+pub trait Encoding {
+    /// The relocation that stores the distance from a 32-bit field to an address.
+    const DISTANCE_32: u32;
+
+    /// The forms of a branch, shortest first.
+    fn branch_forms(kind: u16) -> &'static [BranchForm];
+
+    fn write_branch(out: &mut Vec<u8>, kind: u16, form: usize, distance: i64);
+
+    /// Appends `count` bytes of instructions that do nothing.
+    fn write_padding(out: &mut Vec<u8>, count: usize);
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    bytes: u32,
+    gaps: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Gap {
+    /// The number of fixed bytes before it.
+    bytes: u32,
+    size: u32,
+    filling: Filling,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Filling {
+    Branch { kind: u16, form: u8, to: Label },
+    Padding { align: Align, max_skip: u32 },
+}
+
+/// A field that depends on where labels end up.
+#[derive(Clone, Debug)]
+struct Field {
+    place: Place,
+    addend: i64,
+    value: FieldValue,
+}
+
+#[derive(Clone, Debug)]
+enum FieldValue {
+    Relocated { kind: u32, referent: Referent },
+    Distance { size: usize, from: Label, to: Label },
+}
+
+/// One buffer serves many functions in turn, and keeps its memory.
+pub struct CodeBuffer<E> {
+    function: GlobalId,
+    is_text: bool,
+    has_unwind: bool,
+    bytes: Vec<u8>,
+    labels: PrimaryMap<Label, Option<Place>>,
+    data: Vec<LocalData>,
+    constants: FxHashMap<Vec<u8>, u32>,
+    /// Each jump table's number in `data`, and its entries.
+    tables: Vec<(u32, Vec<Label>)>,
+    exports: Vec<(u32, Label)>,
+
+    gaps: Vec<Gap>,
+    /// For each gap and for the end, the total size of the gaps before.
+    shifts: Vec<u32>,
+    fields: Vec<Field>,
+    steps: Vec<(Place, UnwindStep)>,
+    /// Where symbols' names belong in the text.
+    names: Vec<(usize, Symbol)>,
+    encoding: PhantomData<E>,
+}
+
+impl<E> Default for CodeBuffer<E> {
+    fn default() -> Self {
+        CodeBuffer {
+            function: GlobalId::NONE,
+            is_text: false,
+            has_unwind: false,
+            bytes: Vec::new(),
+            labels: PrimaryMap::new(),
+            data: Vec::new(),
+            constants: FxHashMap::default(),
+            tables: Vec::new(),
+            exports: Vec::new(),
+            gaps: Vec::new(),
+            shifts: Vec::new(),
+            fields: Vec::new(),
+            steps: Vec::new(),
+            names: Vec::new(),
+            encoding: PhantomData,
+        }
+    }
+}
+
+impl<E: Encoding> CodeBuffer<E> {
+    /// Starts a function, and forgets the last one.
+    pub fn begin(&mut self, function: GlobalId, is_text: bool, has_unwind: bool) {
+        (self.function, self.is_text, self.has_unwind) = (function, is_text, has_unwind);
+        self.bytes.clear();
+        self.labels.clear();
+        self.data.clear();
+        self.constants.clear();
+        self.tables.clear();
+        self.exports.clear();
+        self.gaps.clear();
+        self.fields.clear();
+        self.steps.clear();
+        self.names.clear();
+        if is_text && has_unwind {
+            self.write("\t.cfi_startproc\n");
+        }
+    }
+
+    #[inline]
+    pub fn function(&self) -> GlobalId {
+        self.function
+    }
+
+    #[inline]
+    pub fn is_text(&self) -> bool {
+        self.is_text
+    }
+
+    /// The fixed bytes or the text so far, for the target to append instructions to.
+    #[inline]
+    pub fn output(&mut self) -> &mut Vec<u8> {
+        &mut self.bytes
+    }
+
+    #[inline]
+    fn place(&self, back: usize) -> Place {
+        Place {
+            bytes: (self.bytes.len() - back) as u32,
+            gaps: self.gaps.len() as u32,
+        }
+    }
+
+    #[inline]
+    pub fn new_label(&mut self) -> Label {
+        self.labels.push(None)
+    }
+
+    #[inline]
+    pub fn bind(&mut self, label: Label) {
+        debug_assert!(self.labels[label].is_none(), "{label} is bound twice");
+        self.labels[label] = Some(self.place(0));
+        if self.is_text {
+            self.write_label(label);
+            self.write(":\n");
+        }
+    }
+
+    /// Makes `label` the block with this number in [`rcc_ir::Function::labels`]. Each
+    /// number needs a label, that of a removed block too.
+    pub fn export_label(&mut self, number: u32, label: Label) {
+        self.exports.push((number, label));
+    }
+
+    /// Pads up to a multiple of `align`, unless that takes more than `max_skip` bytes.
+    pub fn align(&mut self, align: Align, max_skip: u32) {
+        let max_skip = max_skip.min((align.bytes() - 1) as u32);
+        if max_skip == 0 {
+        } else if self.is_text {
+            self.write(format_args!("\t.p2align\t{},,{max_skip}\n", align.log2()));
+        } else {
+            self.add_gap(0, Filling::Padding { align, max_skip });
+        }
+    }
+
+    /// Adds a branch in the shortest form that reaches. In text, the target prints it instead.
+    #[inline]
+    pub fn branch(&mut self, kind: u16, to: Label) {
+        let filling = Filling::Branch { kind, form: 0, to };
+        self.add_gap(E::branch_forms(kind)[0].size, filling);
+    }
+
+    #[inline]
+    fn add_gap(&mut self, size: u32, filling: Filling) {
+        debug_assert!(!self.is_text);
+        self.gaps.push(Gap {
+            bytes: self.bytes.len() as u32,
+            size,
+            filling,
+        });
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        if self.is_text {
+            for byte in bytes {
+                self.write(format_args!("\t.byte\t{byte:#04x}\n"));
+            }
+        } else {
+            self.bytes.extend_from_slice(bytes);
+        }
+    }
+
+    /// Has the linker fill the field that starts `back` bytes before the end.
+    #[inline]
+    pub fn relocate(&mut self, back: usize, kind: u32, referent: Referent, addend: i64) {
+        self.add_field(back, addend, FieldValue::Relocated { kind, referent });
+    }
+
+    /// Puts `to - from + addend` in the `size` bytes that start `back` bytes before the end.
+    pub fn store_distance(
+        &mut self,
+        back: usize,
+        size: usize,
+        [from, to]: [Label; 2],
+        addend: i64,
+    ) {
+        self.add_field(back, addend, FieldValue::Distance { size, from, to });
+    }
+
+    #[inline]
+    fn add_field(&mut self, back: usize, addend: i64, value: FieldValue) {
+        self.fields.push(Field {
+            place: self.place(back),
+            addend,
+            value,
+        });
+    }
+
+    /// Notes a change to the unwind rules that holds from here on.
+    #[inline]
+    pub fn unwind(&mut self, step: UnwindStep) {
+        match (self.has_unwind, self.is_text) {
+            (false, _) => {}
+            (true, true) => self.write_unwind_step(step),
+            (true, false) => self.steps.push((self.place(0), step)),
+        }
+    }
+
+    /// Read-only bytes. Equal ones are stored once.
+    pub fn constant(&mut self, bytes: &[u8], align: Align) -> Symbol {
+        let index = self.constants.get(bytes).copied().unwrap_or_else(|| {
+            self.constants.insert(bytes.into(), self.data.len() as u32);
+            self.add_data(bytes.into())
+        });
+        let data = &mut self.data[index as usize];
+        data.align = data.align.max(align);
+        Symbol::Data(index)
+    }
+
+    /// A table of 32-bit distances from its own start to each label.
+    pub fn jump_table(&mut self, labels: &[Label]) -> Symbol {
+        let index = self.add_data(Vec::new());
+        self.tables.push((index, labels.into()));
+        Symbol::Data(index)
+    }
+
+    fn add_data(&mut self, bytes: Vec<u8>) -> u32 {
+        self.data.push(LocalData {
+            align: Align::ONE,
+            bytes,
+            relocations: Vec::new(),
+        });
+        self.data.len() as u32 - 1
+    }
+
+    /// The function's code and its data. Fails if a distance does not fit in its field.
+    pub fn finish(&mut self) -> Result<(Code, Vec<LocalData>)> {
+        let code = if self.is_text {
+            Code::Assembly(self.finish_text())
+        } else {
+            Code::Machine(self.finish_machine_code()?)
+        };
+        Ok((code, std::mem::take(&mut self.data)))
+    }
+}

@@ -1,0 +1,86 @@
+//! The buffer as assembly text: labels, directives and tables, which read alike on every target.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use rcc_object::{AssemblyCode, Symbol, UnwindStep};
+
+use super::{CodeBuffer, Encoding, Label, Referent};
+
+impl<E: Encoding> CodeBuffer<E> {
+    /// Appends to the text.
+    pub fn write(&mut self, text: impl Display) {
+        debug_assert!(self.is_text);
+        // Writing to a vector cannot fail.
+        let _ = write!(self.bytes, "{text}");
+    }
+
+    pub fn write_label(&mut self, label: Label) {
+        let function = self.function.as_u32();
+        self.write(format_args!(".LBB{function}_{}", label.as_u32()));
+    }
+
+    pub fn write_referent(&mut self, referent: &Referent) {
+        match referent {
+            Referent::Symbol(symbol) => self.write_symbol(symbol.clone()),
+            Referent::Label(label) => self.write_label(*label),
+        }
+    }
+
+    /// Appends a term with its sign, unless it is zero.
+    pub fn write_addend(&mut self, addend: i64) {
+        if addend != 0 {
+            self.write(format_args!("{addend:+}"));
+        }
+    }
+
+    fn write_symbol(&mut self, symbol: Symbol) {
+        self.names.push((self.bytes.len(), symbol));
+    }
+
+    pub(super) fn write_unwind_step(&mut self, step: UnwindStep) {
+        self.write("\t.cfi_");
+        match step {
+            UnwindStep::Cfa { register, offset } => {
+                self.write(format_args!("def_cfa {register}, {offset}\n"));
+            }
+            UnwindStep::CfaOffset(offset) => self.write(format_args!("def_cfa_offset {offset}\n")),
+            UnwindStep::Saved { register, offset } => {
+                self.write(format_args!("offset {register}, {offset}\n"));
+            }
+            UnwindStep::Restored(register) => self.write(format_args!("restore {register}\n")),
+            UnwindStep::RememberState => self.write("remember_state\n"),
+            UnwindStep::RestoreState => self.write("restore_state\n"),
+        }
+    }
+
+    pub(super) fn finish_text(&mut self) -> AssemblyCode {
+        if self.has_unwind {
+            self.write("\t.cfi_endproc\n");
+        }
+        for (label, bound) in std::mem::take(&mut self.exports) {
+            let function = self.function;
+            self.write("\t.set\t");
+            self.write_symbol(Symbol::BlockAddress { function, label });
+            self.write(", ");
+            self.write_label(bound);
+            self.write("\n");
+        }
+        for (index, labels) in std::mem::take(&mut self.tables) {
+            self.write("\t.p2align\t2\n");
+            self.write_symbol(Symbol::Data(index));
+            self.write(":\n");
+            for label in labels {
+                self.write("\t.long\t");
+                self.write_label(label);
+                self.write("-");
+                self.write_symbol(Symbol::Data(index));
+                self.write("\n");
+            }
+        }
+        AssemblyCode {
+            text: self.bytes.clone(),
+            symbols: std::mem::take(&mut self.names),
+        }
+    }
+}

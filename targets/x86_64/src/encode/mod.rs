@@ -1,0 +1,103 @@
+//! Emits x86-64 instructions into a code buffer: iced-x86's encoder makes the bytes, and its
+//! formatter the text. Callers do the same for both.
+
+mod branch;
+mod print;
+mod reference;
+mod shorten;
+
+use std::ops::{Deref, DerefMut};
+
+use iced_x86::{Encoder, GasFormatter, Instruction};
+use rcc_codegen::buffer::CodeBuffer;
+use rcc_ir::{Error, GlobalId, Result};
+use rcc_object::{Code, LocalData};
+
+pub use branch::X86Encoding;
+pub use rcc_codegen::buffer::{Label, Referent};
+pub use reference::{Modifier, Reference};
+pub use shorten::shorten;
+
+/// Serves one thread, one function after another. Labels, alignment, raw bytes, unwind steps,
+/// constants and jump tables are the [`CodeBuffer`]'s, whose methods this has too.
+pub struct Emitter {
+    buffer: CodeBuffer<X86Encoding>,
+    encoder: Encoder,
+    /// Made on first use, since its tables take time to build.
+    formatter: Option<GasFormatter>,
+    /// The first failure, which [`Self::finish`] reports.
+    error: Option<Error>,
+}
+
+impl Emitter {
+    pub fn new() -> Self {
+        Emitter {
+            buffer: CodeBuffer::default(),
+            encoder: Encoder::new(64),
+            formatter: None,
+            error: None,
+        }
+    }
+
+    /// Starts a function, as `assembly` text or as bytes, with or without an `unwind` table.
+    pub fn begin(&mut self, function: GlobalId, assembly: bool, unwind: bool) {
+        self.buffer.begin(function, assembly, unwind);
+        self.error = None;
+    }
+
+    /// Emits exactly the form given: see [`shorten`].
+    #[inline]
+    pub fn emit(&mut self, instruction: &Instruction) {
+        if self.buffer.is_text() {
+            self.print(instruction, None, None);
+        } else {
+            self.encode(instruction);
+        }
+    }
+
+    /// Appends the instruction's bytes, and returns their number unless it is invalid.
+    #[inline]
+    fn encode(&mut self, instruction: &Instruction) -> Option<usize> {
+        let output = self.buffer.output();
+        self.encoder.set_buffer(std::mem::take(output));
+        let result = self.encoder.encode(instruction, 0);
+        *output = self.encoder.take_buffer();
+        result.map_err(|cause| self.fail(instruction, cause)).ok()
+    }
+
+    #[cold]
+    fn fail(&mut self, instruction: &Instruction, cause: impl std::fmt::Display) {
+        let message = format!("cannot encode '{instruction}': {cause}");
+        self.error.get_or_insert(Error::new(message));
+    }
+
+    /// The function's code and data, or the first instruction that could not be encoded.
+    pub fn finish(&mut self) -> Result<(Code, Vec<LocalData>)> {
+        match self.error.take() {
+            Some(error) => Err(error),
+            None => self.buffer.finish(),
+        }
+    }
+}
+
+impl Default for Emitter {
+    fn default() -> Self {
+        Emitter::new()
+    }
+}
+
+impl Deref for Emitter {
+    type Target = CodeBuffer<X86Encoding>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.buffer
+    }
+}
+
+impl DerefMut for Emitter {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.buffer
+    }
+}
