@@ -1,11 +1,15 @@
 //! Facts about functions, as side tables. This crate is internal to rcc-backend and may change
 //! freely.
 
+mod alias;
+mod bounds;
 mod frequency;
 mod loops;
 mod objects;
 mod target_info;
 
+pub use alias::*;
+pub use bounds::*;
 pub use frequency::*;
 pub use loops::*;
 pub use objects::*;

@@ -103,3 +103,48 @@ pub fn object_size(
     }
     None
 }
+
+/// Whether `size` bytes at `pointer` can be loaded with this alignment anywhere in the function.
+pub fn is_dereferenceable(
+    module: &Module,
+    function: &Function,
+    pointer: Value,
+    size: u64,
+    align: Align,
+) -> bool {
+    let (base, offset) = strip_offsets(function, pointer);
+    let (start, extent, base_align) = match function.op(base) {
+        Op::Alloca { align, .. } if function.is_static_alloca(base) => {
+            (0, function.alloca_size(&module.types, base), align)
+        }
+        Op::Global { id, offset } => match &module.globals[id] {
+            Global {
+                kind: GlobalKind::Variable { ty, .. },
+                linkage,
+                align,
+                ..
+            } if *linkage != Linkage::ExternWeak => (
+                offset,
+                Some(module.types.size(*ty)),
+                align.unwrap_or(module.types.align(*ty)),
+            ),
+            _ => return false,
+        },
+        Op::Argument(index) => {
+            let param = &function.own_signature(module).params[index as usize];
+            let is_whole = param.flags.intersects(ParamFlags::BYVAL | ParamFlags::SRET);
+            let extent = if is_whole {
+                module.types.size(param.pointee)
+            } else {
+                param.dereferenceable.into()
+            };
+            (0, Some(extent), param.align.unwrap_or(Align::ONE))
+        }
+        _ => return false,
+    };
+    let offset = offset.wrapping_add(start) as u64;
+    offset
+        .checked_add(size)
+        .is_some_and(|end| Some(end) <= extent)
+        && base_align.at_offset(offset) >= align
+}
