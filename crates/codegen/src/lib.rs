@@ -1,3 +1,4 @@
 //! Internal to rcc-backend: target-independent code generation.
 
+pub mod asm;
 pub mod buffer;

@@ -249,6 +249,21 @@ impl<E: Encoding> CodeBuffer<E> {
         self.add_field(back, addend, FieldValue::Relocated { kind, referent });
     }
 
+    /// Emits `to - from + addend` as `size` bytes of data.
+    pub fn distance(&mut self, size: usize, [from, to]: [Label; 2], addend: i64) {
+        if self.is_text {
+            self.write_data_directive(size);
+            self.write_label(to);
+            self.write("-");
+            self.write_label(from);
+            self.write_addend(addend);
+            self.write("\n");
+        } else {
+            self.bytes(&[0; 8][..size]);
+            self.store_distance(size, size, [from, to], addend);
+        }
+    }
+
     /// Puts `to - from + addend` in the `size` bytes that start `back` bytes before the end.
     pub fn store_distance(
         &mut self,

@@ -27,6 +27,11 @@ impl<E: Encoding> CodeBuffer<E> {
         }
     }
 
+    /// Starts a line of data that has 1, 2, 4 or 8 bytes.
+    pub fn write_data_directive(&mut self, size: usize) {
+        self.write(["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"][size.ilog2() as usize]);
+    }
+
     /// Appends a term with its sign, unless it is zero.
     pub fn write_addend(&mut self, addend: i64) {
         if addend != 0 {

@@ -9,19 +9,24 @@ mod shorten;
 use std::ops::{Deref, DerefMut};
 
 use iced_x86::{Encoder, GasFormatter, Instruction};
+use rcc_codegen::asm::Scope;
 use rcc_codegen::buffer::CodeBuffer;
 use rcc_ir::{Error, GlobalId, Result};
 use rcc_object::{Code, LocalData};
 
 pub use branch::X86Encoding;
+
 pub use rcc_codegen::buffer::{Label, Referent};
 pub use reference::{Modifier, Reference};
 pub use shorten::shorten;
+pub(crate) use shorten::shorten_displacement;
 
 /// Serves one thread, one function after another. Labels, alignment, raw bytes, unwind steps,
 /// constants and jump tables are the [`CodeBuffer`]'s, whose methods this has too.
 pub struct Emitter {
-    buffer: CodeBuffer<X86Encoding>,
+    pub(crate) buffer: CodeBuffer<X86Encoding>,
+    /// The labels of the function's inline assembly.
+    pub(crate) scope: Scope,
     encoder: Encoder,
     /// Made on first use, since its tables take time to build.
     formatter: Option<GasFormatter>,
@@ -33,6 +38,7 @@ impl Emitter {
     pub fn new() -> Self {
         Emitter {
             buffer: CodeBuffer::default(),
+            scope: Scope::default(),
             encoder: Encoder::new(64),
             formatter: None,
             error: None,
@@ -42,6 +48,7 @@ impl Emitter {
     /// Starts a function, as `assembly` text or as bytes, with or without an `unwind` table.
     pub fn begin(&mut self, function: GlobalId, assembly: bool, unwind: bool) {
         self.buffer.begin(function, assembly, unwind);
+        self.scope = Scope::default();
         self.error = None;
     }
 
@@ -73,10 +80,13 @@ impl Emitter {
 
     /// The function's code and data, or the first instruction that could not be encoded.
     pub fn finish(&mut self) -> Result<(Code, Vec<LocalData>)> {
-        match self.error.take() {
-            Some(error) => Err(error),
-            None => self.buffer.finish(),
-        }
+        self.take_error()?;
+        self.scope.finish()?;
+        self.buffer.finish()
+    }
+
+    pub(crate) fn take_error(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
     }
 }
 

@@ -1,17 +1,17 @@
 //! Prints instructions in AT&T syntax, with symbols in place of the numbers that stand for them.
 
 use iced_x86::{
-    Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, NumberBase,
-    NumberKind, OpKind,
+    CodeSize, Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, Mnemonic,
+    NumberBase, NumberKind, OpKind,
 };
 use rcc_codegen::buffer::CodeBuffer;
 
 use super::{Emitter, Modifier, Reference, X86Encoding};
 
-pub(crate) fn formatter() -> GasFormatter {
+fn formatter() -> GasFormatter {
     let mut formatter = GasFormatter::new();
     let options = formatter.options_mut();
-    options.set_gas_show_mnemonic_size_suffix(true);
+
     options.set_space_after_operand_separator(true);
     options.set_number_base(NumberBase::Decimal);
     options.set_signed_immediate_operands(true);
@@ -22,6 +22,16 @@ pub(crate) fn formatter() -> GasFormatter {
     formatter
 }
 
+/// False where the formatter would add a suffix that llvm-mc refuses.
+fn takes_suffix(mnemonic: Mnemonic) -> bool {
+    use Mnemonic::*;
+    !matches!(mnemonic, Loop | Loope | Loopne | Enter | Verw | Movdiri)
+        && !matches!(
+            mnemonic,
+            Fldenv | Fnstenv | Fstenv | Frstor | Fnsave | Fsave
+        )
+}
+
 impl Emitter {
     pub(super) fn print(
         &mut self,
@@ -30,6 +40,7 @@ impl Emitter {
         immediate: Option<&Reference>,
     ) {
         let mut shown = *instruction;
+        shown.set_code_size(CodeSize::Code64);
         // The formatter leaves out a displacement of zero, and puts a sign before a negative value.
         if displacement.is_some() {
             shown.set_memory_displacement64(1);
@@ -46,12 +57,13 @@ impl Emitter {
             immediate,
             after_mnemonic: false,
         };
-        (self.formatter.get_or_insert_with(formatter)).format(&shown, &mut line);
-        self.buffer.write("\n");
-    }
+        let formatter = self.formatter.get_or_insert_with(formatter);
 
-    pub(crate) fn write_data_directive(&mut self, size: usize) {
-        self.write(["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"][size.ilog2() as usize]);
+        formatter
+            .options_mut()
+            .set_gas_show_mnemonic_size_suffix(takes_suffix(shown.mnemonic()));
+        formatter.format(&shown, &mut line);
+        self.buffer.write("\n");
     }
 
     pub(super) fn write_reference(&mut self, reference: &Reference) {

@@ -140,7 +140,7 @@ impl Emitter {
     }
 
     /// Emits `reference` as 1, 2, 4 or 8 bytes of data; false if no relocation can store it.
-    pub fn emit_address(&mut self, size: usize, reference: Reference) -> bool {
+    pub(crate) fn emit_address(&mut self, size: usize, reference: Reference) -> bool {
         let Some(kind) = relocation(reference.modifier, Usage::Unsigned, size) else {
             return false;
         };

@@ -1,0 +1,117 @@
+//! The names of instructions and registers, as iced-x86's AT&T formatter spells them. The tables
+//! are built on first use, so a module without assembly pays nothing.
+
+use std::sync::LazyLock;
+
+use iced_x86::{
+    Code, CodeSize, CpuidFeature, EncodingKind, FormatMnemonicOptions, Formatter, GasFormatter,
+    Instruction, Mnemonic, OpCodeOperandKind, OpKind, Register,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+static REGISTER_NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let mut formatter = GasFormatter::new();
+    let name = |register| match register {
+        Register::None => String::new(),
+        _ => formatter.format_register(register).to_owned(),
+    };
+    Register::values().map(name).collect()
+});
+
+type Table = FxHashMap<String, SmallVec<[Code; 4]>>;
+
+static INSTRUCTIONS: LazyLock<Table> = LazyLock::new(build_table);
+
+/// With its `%`; empty for [`Register::None`].
+pub(super) fn register_name(register: Register) -> &'static str {
+    &REGISTER_NAMES[register as usize]
+}
+
+pub(super) fn find_register(name: &str) -> Option<Register> {
+    let name = if name == "%st" { "%st(0)" } else { name };
+    Register::values().find(|&register| match register {
+        Register::ST0 => name == "%st(0)",
+        _ => register_name(register) == name,
+    })
+}
+
+/// The forms of the instruction with this name, in the order of their opcodes.
+pub(super) fn find_codes(name: &str) -> &'static [Code] {
+    INSTRUCTIONS.get(name).map_or(&[], |codes| codes)
+}
+
+/// The instructions of 64-bit mode that an assembler may choose.
+pub(super) fn usable_codes() -> impl Iterator<Item = Code> {
+    Code::values().filter(|code| {
+        let info = code.op_code();
+        let is_undocumented =
+            info.is_reserved_nop() || matches!(code.mnemonic(), Mnemonic::Sal | Mnemonic::Fstpnce);
+        let is_decoded = info.intel_decoder64()
+            && info.amd_decoder64()
+            && code.cpuid_features() != [CpuidFeature::KNC];
+        let is_encoded = matches!(
+            info.encoding(),
+            EncodingKind::Legacy | EncodingKind::VEX | EncodingKind::EVEX
+        );
+        info.is_instruction() && info.mode64() && is_decoded && is_encoded && !is_undocumented
+    })
+}
+
+fn build_table() -> Table {
+    let mut formatters = [false, true].map(|suffix| {
+        let mut formatter = GasFormatter::new();
+        formatter
+            .options_mut()
+            .set_gas_show_mnemonic_size_suffix(suffix);
+        formatter.options_mut().set_use_pseudo_ops(false);
+        formatter
+    });
+    let (mut table, mut intel_names) = (Table::default(), Table::default());
+    let add = |table: &mut Table, name: String, code: Code| {
+        let codes = table.entry(name).or_default();
+        if codes.last() != Some(&code) {
+            codes.push(code);
+        }
+    };
+    for code in usable_codes() {
+        for formatter in &mut formatters {
+            for in_memory in [false, true] {
+                let (mut name, shape) = (String::new(), shape(code, in_memory));
+                let options = FormatMnemonicOptions::NO_PREFIXES;
+                formatter.format_mnemonic_options(&shape, &mut name, options);
+                add(&mut table, name, code);
+            }
+        }
+        add(
+            &mut intel_names,
+            format!("{:?}", code.mnemonic()).to_ascii_lowercase(),
+            code,
+        );
+    }
+    // Assemblers take the manuals' names too (`movzx`, `cqo`), where AT&T has no other use for them.
+    intel_names.extend(table);
+    intel_names
+}
+
+/// Enough of an instruction for the formatter to name it, which may depend on a memory operand.
+fn shape(code: Code, in_memory: bool) -> Instruction {
+    let mut instruction = Instruction::default();
+    instruction.set_code(code);
+    instruction.set_code_size(CodeSize::Code64);
+    for (index, &kind) in (0..).zip(code.op_code().op_kinds()) {
+        let kind = match kind {
+            OpCodeOperandKind::st0 => {
+                instruction.set_op_register(index, Register::ST0);
+                continue;
+            }
+            OpCodeOperandKind::seg_rSI => OpKind::MemorySegRSI,
+            OpCodeOperandKind::es_rDI => OpKind::MemoryESRDI,
+            OpCodeOperandKind::seg_rDI => OpKind::MemorySegRDI,
+            _ if in_memory && super::matching::takes_memory(kind) => OpKind::Memory,
+            _ => continue,
+        };
+        instruction.set_op_kind(index, kind);
+    }
+    instruction
+}
