@@ -22,6 +22,7 @@ mod ssa;
 mod triple;
 mod types;
 mod users;
+mod verify;
 mod wide_int;
 
 pub use attributes::*;
@@ -43,6 +44,7 @@ pub use ssa::*;
 pub use triple::*;
 pub use types::*;
 pub use users::*;
+pub use verify::*;
 pub use wide_int::*;
 
 /// Declares a 32-bit index type that prints as `prefix` and its number.

@@ -183,6 +183,44 @@ impl Op {
         }
     }
 
+    /// LLVM's word for the instruction, or "value" if this is none.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Op::Phi => "phi",
+            Op::Binary(op) => op.keyword(),
+            Op::FNeg => "fneg",
+            Op::Cast(op) => op.keyword(),
+            Op::ICmp(_) => "icmp",
+            Op::FCmp(_) => "fcmp",
+            Op::Select => "select",
+            Op::Freeze => "freeze",
+            Op::Address { .. } => "getelementptr",
+            Op::ExtractElement => "extractelement",
+            Op::InsertElement => "insertelement",
+            Op::Shuffle(_) => "shufflevector",
+            Op::ExtractValue(_) => "extractvalue",
+            Op::InsertValue(_) => "insertvalue",
+            Op::Alloca { .. } => "alloca",
+            Op::Load(_) => "load",
+            Op::Store(_) => "store",
+            Op::AtomicRmw(..) => "atomicrmw",
+            Op::CmpXchg { .. } => "cmpxchg",
+            Op::Fence(..) => "fence",
+            Op::VaArg => "va_arg",
+            Op::Call(..) | Op::Intrinsic(..) => "call",
+            Op::LandingPad { .. } => "landingpad",
+            Op::Return => "ret",
+            Op::Jump | Op::Branch => "br",
+            Op::Switch => "switch",
+            Op::IndirectBranch => "indirectbr",
+            Op::Invoke(_) => "invoke",
+            Op::CallBr(_) => "callbr",
+            Op::Resume => "resume",
+            Op::Unreachable => "unreachable",
+            _ => "value",
+        }
+    }
+
     /// A call of `intrinsic` that knows nothing of its pointers' alignment.
     pub const fn intrinsic(intrinsic: Intrinsic) -> Op {
         Op::Intrinsic(intrinsic, [Align::ONE; 2])

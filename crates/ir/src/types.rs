@@ -304,6 +304,7 @@ struct Entry {
     align: Align,
     offsets: Box<[u64]>,
     depth: u32,
+    part_count: u64,
 }
 
 /// A module's composite types, and the size and alignment of every type.
@@ -420,6 +421,12 @@ impl Types {
         (0..).map_while(move |index| self.member(ty, index))
     }
 
+    /// How many types a walk over `ty` and all its members visits, empty ones included.
+    pub fn part_count(&self, ty: Type) -> u64 {
+        self.entry(ty)
+            .map_or(1, |entry| entry.part_count.saturating_add(1))
+    }
+
     pub fn is_sized(&self, ty: Type) -> bool {
         self.entry(ty)
             .map_or(ty.is_primitive(), |entry| entry.size.is_some())
@@ -503,6 +510,11 @@ impl Types {
                 "types nest deeper than the limit of {limit}"
             )));
         }
+        let count = |sum: u64, &part: &Type| sum.saturating_add(self.part_count(part));
+        let part_count = match &*composite {
+            Composite::Array { element, length } => count(0, element).saturating_mul(*length),
+            _ => parts.iter().fold(0, count),
+        };
         let mut offsets = Vec::new();
         let (size, align) = match &*composite {
             _ if matches!(*composite, Composite::Extension { .. }) => {
@@ -530,6 +542,7 @@ impl Types {
             align,
             offsets: offsets.into(),
             depth,
+            part_count,
         })
     }
 

@@ -1,0 +1,68 @@
+//! Errors in the input, and how they are shown with their place.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+
+/// What is wrong with the input, and at which byte. It is boxed to keep `Result` small.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError(Box<(Option<usize>, String)>);
+
+/// How many bytes of a long line are shown on each side of the error.
+const CONTEXT: usize = 80;
+/// Messages quote the input's names, which may have any length.
+const MESSAGE_LIMIT: usize = 500;
+
+impl ReadError {
+    #[cold]
+    pub(crate) fn at(offset: usize, message: impl fmt::Display) -> Self {
+        ReadError(Box::new((Some(offset), message.to_string())))
+    }
+
+    #[cold]
+    pub(crate) fn of_whole_input(message: &str) -> Self {
+        ReadError(Box::new((None, message.to_owned())))
+    }
+
+    /// `what` is a noun phrase, such as "the calling convention 'ghccc'".
+    #[cold]
+    pub(crate) fn unsupported(offset: usize, what: impl fmt::Display) -> Self {
+        ReadError::at(offset, rcc_ir::Error::unsupported(what))
+    }
+
+    /// `file:line:column: error: cause`, then the line of `text` with a mark under the place.
+    pub fn describe(&self, file: &str, text: &[u8]) -> String {
+        let Some(offset) = self.0.0 else {
+            return format!("{file}: error: {self}");
+        };
+        let (before, after) = text.split_at(offset.min(text.len()));
+        let line = 1 + memchr::memchr_iter(b'\n', before).count();
+        let before = &before[before.rfind_byte(b'\n').map_or(0, |end| end + 1)..];
+        let after = &after[..after.find_byteset(b"\r\n").unwrap_or(after.len())];
+        let column = 1 + before.chars().count();
+        let start = match before.len().checked_sub(CONTEXT + 1) {
+            Some(cut) => format!("...{}", printable(&before[cut..])),
+            None => printable(before),
+        };
+        let end = match after.get(..CONTEXT) {
+            Some(kept) => format!("{}...", printable(kept)),
+            None => printable(after),
+        };
+        let indent = " ".repeat(start.chars().count());
+        format!("{file}:{line}:{column}: error: {self}\n{start}{end}\n{indent}^")
+    }
+}
+
+/// Text that is safe to show in a terminal, at one column a character.
+fn printable(bytes: &[u8]) -> String {
+    let shown = |c: char| if c.is_control() { ' ' } else { c };
+    bytes.chars().map(shown).collect()
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.MESSAGE_LIMIT$}", printable(self.0.1.as_bytes()))
+    }
+}
+
+impl std::error::Error for ReadError {}

@@ -1,0 +1,178 @@
+//! Tells instructions apart, and reads those that only compute. Types are left to the verifier,
+//! except where the result's type depends on them.
+
+use bstr::ByteSlice;
+use rcc_ir::*;
+use smallvec::SmallVec;
+
+use super::{Body, Result};
+use crate::text::constants::cast_op;
+use crate::text::cursor::Cursor;
+
+impl<'t> Body<'_, 't> {
+    /// Returns the instruction's value, or `NONE` if it leaves nothing in the IR.
+    #[inline]
+    pub(super) fn instruction(&mut self) -> Result<Value> {
+        let start = *self.text;
+        match self.text.word() {
+            b"load" => self.load(),
+            b"store" => self.store(),
+            b"getelementptr" => self.address(),
+            b"alloca" => self.alloca(),
+            b"br" => self.branch(),
+            b"call" => self.call(TailCall::No),
+            b"icmp" => self.comparison(|word| IntPredicate::from_keyword(word).map(Op::ICmp)),
+            b"fcmp" => self.comparison(|word| FloatPredicate::from_keyword(word).map(Op::FCmp)),
+            b"phi" => self.phi(),
+            b"ret" => self.ret(),
+            b"select" => self.computation::<3>(Op::Select, |[_, ty, _]| ty),
+            b"fneg" => self.computation::<1>(Op::FNeg, |[ty]| ty),
+            b"freeze" => self.computation::<1>(Op::Freeze, |[ty]| ty),
+            b"extractelement" => self.computation::<2>(Op::ExtractElement, |[ty, _]| ty.scalar()),
+            b"insertelement" => self.computation::<3>(Op::InsertElement, |[ty, _, _]| ty),
+            b"shufflevector" => self.shuffle(),
+            b"extractvalue" => self.extract_value(),
+            b"insertvalue" => self.insert_value(),
+            b"atomicrmw" => self.atomic_update(),
+            b"cmpxchg" => self.compare_exchange(),
+            b"fence" => self.fence(),
+            b"va_arg" => self.va_arg(),
+            b"switch" => self.switch(),
+            b"indirectbr" => self.indirect_branch(),
+            b"invoke" => self.invoke(),
+            b"callbr" => self.call_branch(),
+            b"landingpad" => self.landing_pad(),
+            b"resume" => self.computation::<1>(Op::Resume, |_| Type::VOID),
+            b"unreachable" => Ok(self.emit(Op::Unreachable, Type::VOID, &[])),
+            word if let Some(op) = cast_op(word) => self.cast(op),
+            word if let Some(op) = BinaryOp::from_keyword(word) => self.binary(op),
+            word @ [_, ..] if let Some(tail) = TailCall::from_keyword(word) => {
+                self.text.expect_word("call")?;
+                self.call(tail)
+            }
+            word => Err(self.no_instruction(start, word)),
+        }
+    }
+
+    #[cold]
+    fn no_instruction(&self, start: Cursor<'t>, word: &[u8]) -> crate::ReadError {
+        match word {
+            _ if self.text.peek() == b':' || start.peek() == b'}' => {
+                start.error("the block before this has no terminator, such as 'ret' or 'br'")
+            }
+            b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+                start.refuse_word("funclet instruction")
+            }
+            [] => start.expected("an instruction"),
+            _ => start.error(format_args!("unknown instruction '{:.80}'", word.as_bstr())),
+        }
+    }
+
+    /// Flags, then `N` operands with their types.
+    fn computation<const N: usize>(
+        &mut self,
+        op: Op,
+        result_type: fn([Type; N]) -> Type,
+    ) -> Result<Value> {
+        let flags = self.text.flags();
+        let mut operands = [self.typed_operand()?; N];
+        for operand in &mut operands[1..] {
+            *operand = self.next_operand()?;
+        }
+        let ty = result_type(operands.map(|operand| self.function.ty(operand)));
+        Ok(self.emit_flagged(op, ty, &operands, flags))
+    }
+
+    /// One type, and two operands of it.
+    #[inline]
+    fn operand_pair(&mut self) -> Result<(Type, [Value; 2])> {
+        let ty = self.text.ty()?;
+        let left = self.operand(ty)?;
+        self.text.expect(b',')?;
+        Ok((ty, [left, self.operand(ty)?]))
+    }
+
+    fn binary(&mut self, op: BinaryOp) -> Result<Value> {
+        let flags = self.text.flags();
+        let (ty, operands) = self.operand_pair()?;
+        Ok(self.emit_flagged(Op::Binary(op), ty, &operands, flags))
+    }
+
+    fn comparison(&mut self, lookup: fn(&[u8]) -> Option<Op>) -> Result<Value> {
+        let (flags, op) = match self.text.keyword(lookup) {
+            Some(op) => (Flags::empty(), op),
+            None => (self.text.flags(), self.text.predicate(lookup)?),
+        };
+        let (ty, operands) = self.operand_pair()?;
+        Ok(self.emit_flagged(op, ty.with_scalar(Type::I1), &operands, flags))
+    }
+
+    fn cast(&mut self, op: CastOp) -> Result<Value> {
+        let flags = self.text.flags();
+        let value = self.typed_operand()?;
+        self.text.expect_word("to")?;
+        let ty = self.text.ty()?;
+        // Such casts are what is left of those between typed pointers.
+        if op == CastOp::Bitcast && ty == self.function.ty(value) && self.can_stand_for(value) {
+            return Ok(value);
+        }
+        Ok(self.emit_flagged(Op::Cast(op), ty, &[value], flags))
+    }
+
+    fn shuffle(&mut self) -> Result<Value> {
+        let operands = [self.typed_operand()?, self.next_operand()?];
+        self.text.expect(b',')?;
+        let (mask, vector) = (self.text.typed_constant()?, self.function.ty(operands[0]));
+        let lane = |index: u32| match mask.member(self.text.types(), index.into())? {
+            lane if lane.is_undefined() => Some(-1),
+            lane => i32::try_from(lane.as_bits()?.word(0)).ok(),
+        };
+        let lanes: Option<Vec<i32>> = (0..mask.ty.lanes()).map(lane).collect();
+        let is_valid = vector.is_vector() && mask.ty.is_vector() && mask.ty.scalar() == Type::I32;
+        let Some(lanes) = lanes.filter(|_| is_valid) else {
+            return Err(self.error("shufflevector needs two vectors and a mask of i32 lanes"));
+        };
+        let op = Op::Shuffle(self.function.add_mask(&lanes));
+        Ok(self.emit(op, vector.vector(mask.ty.lanes()), &operands))
+    }
+
+    /// The indexes of an `extractvalue` or `insertvalue`.
+    fn member_path(&mut self) -> Result<SmallVec<[u32; 4]>> {
+        self.text.expect(b',')?;
+        let mut path = smallvec::smallvec![self.text.number()?];
+        while self.text.eat_operand_comma() {
+            path.push(self.text.number()?);
+        }
+        Ok(path)
+    }
+
+    fn extract_member(&mut self, aggregate: Value, index: u32) -> Result<Value> {
+        let (types, ty) = (self.text.types(), self.function.ty(aggregate));
+        let Some((member, _)) = types.member(ty, index.into()) else {
+            let ty = types.display(ty);
+            return Err(self.error(format_args!("{ty} has no member {index}")));
+        };
+        Ok(self.emit(Op::ExtractValue(index), member, &[aggregate]))
+    }
+
+    fn extract_value(&mut self) -> Result<Value> {
+        let aggregate = self.typed_operand()?;
+        let mut path = self.member_path()?.into_iter();
+        path.try_fold(aggregate, |outer, index| self.extract_member(outer, index))
+    }
+
+    fn insert_value(&mut self) -> Result<Value> {
+        let (mut outer, mut value) = (self.typed_operand()?, self.next_operand()?);
+        let path = self.member_path()?;
+        let mut levels: SmallVec<[Value; 4]> = smallvec::smallvec![outer];
+        for &index in &path[..path.len() - 1] {
+            outer = self.extract_member(outer, index)?;
+            levels.push(outer);
+        }
+        for (&outer, &index) in levels.iter().zip(&path).rev() {
+            let ty = self.function.ty(outer);
+            value = self.emit(Op::InsertValue(index), ty, &[outer, value]);
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,357 @@
+//! The lexer: a position in the text that always rests on the start of a token.
+//!
+//! There is no token type. The parser knows what may come next, and asks for just that.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use bstr::ByteSlice;
+use memchr::{memchr, memchr3, memmem, memrchr2};
+
+use super::Result;
+use super::names::Name;
+use crate::ReadError;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'t> {
+    text: &'t [u8],
+    at: usize,
+}
+
+/// Whether a byte may be part of a keyword, number or unquoted name.
+#[inline]
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0u8;
+        while byte < 128 {
+            let is_mark = matches!(byte, b'-' | b'$' | b'.' | b'_');
+            table[byte as usize] = byte.is_ascii_alphanumeric() || is_mark;
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
+}
+
+impl<'t> Cursor<'t> {
+    /// A cursor on the first token at or after `offset`.
+    pub fn new(text: &'t [u8], offset: usize) -> Self {
+        let mut cursor = Cursor { text, at: offset };
+        cursor.seek(offset);
+        cursor
+    }
+
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.at >= self.text.len()
+    }
+
+    #[inline]
+    fn byte(&self, offset: usize) -> u8 {
+        self.text.get(offset).copied().unwrap_or(0)
+    }
+
+    /// The first byte of the next token, or 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.byte(self.at)
+    }
+
+    /// The byte `distance` further on, which may be a space.
+    #[inline]
+    pub fn peek_at(&self, distance: usize) -> u8 {
+        self.byte(self.at + distance)
+    }
+
+    /// Moves to the first token at or after `offset`.
+    #[inline]
+    pub fn seek(&mut self, offset: usize) {
+        self.at = offset + usize::from(self.byte(offset) == b' ');
+        let byte = self.peek();
+        if byte <= b' ' || byte == b';' || byte == b'/' {
+            self.skip_trivia();
+        }
+    }
+
+    fn skip_trivia(&mut self) {
+        let mut at = self.at;
+        loop {
+            match self.byte(at) {
+                b' ' | b'\n' | b'\t' | b'\r' | b'\x0c' => at += 1,
+                b';' => at = self.end_of_line(at),
+                b'/' if let Some(end) = self.end_of_block_comment(at) => at = end,
+                _ => break,
+            }
+        }
+        self.at = at;
+    }
+
+    fn end_of_line(&self, offset: usize) -> usize {
+        let rest = &self.text[offset..];
+        offset + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+    }
+
+    fn end_of_block_comment(&self, offset: usize) -> Option<usize> {
+        let inside = self.text[offset..].strip_prefix(b"/*")?;
+        Some(offset + memmem::find(inside, b"*/")? + "/**/".len())
+    }
+
+    #[inline]
+    pub fn advance(&mut self, length: usize) {
+        self.seek(self.at + length);
+    }
+
+    #[inline]
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let found = self.peek() == mark;
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, mark: u8) -> Result<()> {
+        if self.eat(mark) {
+            return Ok(());
+        }
+        Err(self.expected(format_args!("'{}'", mark as char)))
+    }
+
+    /// For `while cursor.in_list(b')', &mut first)?`: passes the comma before each item but the
+    /// first, and at last the closing mark.
+    #[inline]
+    pub fn in_list(&mut self, close: u8, first: &mut bool) -> Result<bool> {
+        if self.eat(close) {
+            return Ok(false);
+        }
+        if std::mem::take(first) || self.eat(b',') {
+            return Ok(true);
+        }
+        Err(self.expected(format_args!("',' or '{}'", close as char)))
+    }
+
+    #[inline]
+    fn word_at(&self, offset: usize) -> &'t [u8] {
+        let rest = self.text.get(offset..).unwrap_or_default();
+        let length = rest.iter().position(|&byte| !is_word_byte(byte));
+        &rest[..length.unwrap_or(rest.len())]
+    }
+
+    /// The next token if it is a word; else empty.
+    #[inline]
+    pub fn peek_word(&self) -> &'t [u8] {
+        self.word_at(self.at)
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> &'t [u8] {
+        let word = self.peek_word();
+        self.advance(word.len());
+        word
+    }
+
+    #[inline(always)]
+    pub fn is_at_word(&self, word: &str) -> bool {
+        let end = self.at + word.len();
+        self.text.get(self.at..end) == Some(word.as_bytes()) && !is_word_byte(self.byte(end))
+    }
+
+    #[inline(always)]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.is_at_word(word);
+        if found {
+            self.advance(word.len());
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) {
+            return Ok(());
+        }
+        Err(self.expected(format_args!("'{word}'")))
+    }
+
+    /// Takes the next word if `lookup` knows it.
+    #[inline]
+    pub fn keyword<T>(&mut self, lookup: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        let word = self.peek_word();
+        let found = lookup(word).filter(|_| !word.is_empty())?;
+        self.advance(word.len());
+        Some(found)
+    }
+
+    /// The number whose digits start `distance` bytes on and make up the rest of the token.
+    #[inline]
+    pub fn number_after(&mut self, distance: usize) -> Option<u64> {
+        let (start, mut value) = (self.at + distance, 0u64);
+        let mut end = start;
+        while let digit @ 0..=9 = self.byte(end).wrapping_sub(b'0') {
+            value = value.checked_mul(10)?.checked_add(digit.into())?;
+            end += 1;
+        }
+        if end == start || is_word_byte(self.byte(end)) {
+            return None;
+        }
+        self.seek(end);
+        Some(value)
+    }
+
+    #[inline]
+    pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let start = *self;
+        let number = self.number_after(0);
+        let number = number.ok_or_else(|| start.expected("a number"))?;
+        T::try_from(number).map_err(|_| start.error("the number is too large"))
+    }
+
+    /// A string in quotes, with its escapes undone.
+    pub fn string(&mut self) -> Result<Cow<'t, [u8]>> {
+        Ok(unescape(self.raw_string()?))
+    }
+
+    fn raw_string(&mut self) -> Result<&'t [u8]> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let rest = &self.text[self.at + 1..];
+        let length = memchr(b'"', rest).ok_or_else(|| self.error("the string never ends"))?;
+        self.advance(length + 2);
+        Ok(&rest[..length])
+    }
+
+    /// A sigil, such as `%`, and the name or number joined to it.
+    #[inline]
+    pub fn name(&mut self, sigil: u8) -> Result<Name<'t>> {
+        if self.peek() != sigil {
+            return Err(self.expected(format_args!("a name that starts with '{}'", sigil as char)));
+        }
+        self.name_after(1)
+    }
+
+    /// The name or number that starts `distance` bytes on.
+    #[inline]
+    pub fn name_after(&mut self, distance: usize) -> Result<Name<'t>> {
+        if let Some(number) = self.number_after(distance) {
+            return Ok(Name::Number(number));
+        }
+        let word = self.word_at(self.at + distance);
+        if !word.is_empty() {
+            self.advance(distance + word.len());
+            return Ok(Name::Text(word.into()));
+        }
+        if self.peek_at(distance) != b'"' {
+            return Err(self.expected("a name"));
+        }
+        self.at += distance;
+        Ok(Name::Text(self.string()?))
+    }
+
+    /// Passes one token, or a whole group in brackets.
+    pub fn skip(&mut self) -> Result<()> {
+        match self.peek() {
+            b'(' => self.skip_group(b'(', b')'),
+            b'[' => self.skip_group(b'[', b']'),
+            b'{' => self.skip_group(b'{', b'}'),
+            _ => self.skip_token(),
+        }
+    }
+
+    pub fn skip_token(&mut self) -> Result<()> {
+        match self.peek() {
+            b'"' => drop(self.raw_string()?),
+            b'%' | b'@' | b'!' | b'#' | b'^' => self.advance(1 + self.word_at(self.at + 1).len()),
+            b'/' if self.peek_at(1) == b'*' => return Err(self.error("the comment never ends")),
+            _ => self.advance(self.peek_word().len().max(1)),
+        }
+        Ok(())
+    }
+
+    /// Passes the arguments of an attribute, if it has any.
+    pub fn skip_arguments(&mut self) -> Result<()> {
+        if self.peek() == b'(' {
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    /// Finds the matching bracket at the speed of `memchr`: it stops only at brackets, quotes and
+    /// slashes, and looks back from each to see whether a comment hides it.
+    fn skip_group(&mut self, open: u8, close: u8) -> Result<()> {
+        let unclosed = || self.error(format_args!("this '{}' is never closed", open as char));
+        let (mut at, mut depth, mut mark) = (self.at + 1, 1usize, self.at);
+        while depth > 0 {
+            if mark < at {
+                mark = at + memchr3(open, close, b'"', &self.text[at..]).ok_or_else(unclosed)?;
+            }
+            let stop = memchr(b'/', &self.text[at..mark]).map_or(mark, |slash| at + slash);
+            let passed = &self.text[at..stop];
+            let in_comment = memrchr2(b'\n', b';', passed).is_some_and(|last| passed[last] == b';');
+            at = match self.text[stop] {
+                _ if in_comment => self.end_of_line(stop),
+                b'"' => stop + 2 + memchr(b'"', &self.text[stop + 1..]).ok_or_else(unclosed)?,
+                b'/' if self.byte(stop + 1) == b'*' => {
+                    self.end_of_block_comment(stop).ok_or_else(unclosed)?
+                }
+                byte => {
+                    depth = depth + usize::from(byte == open) - usize::from(byte == close);
+                    stop + 1
+                }
+            };
+        }
+        self.seek(at);
+        Ok(())
+    }
+
+    #[cold]
+    pub fn error(&self, message: impl fmt::Display) -> ReadError {
+        ReadError::at(self.at, message)
+    }
+
+    /// Refuses the next word, which is a `kind` of thing such as "attribute".
+    #[cold]
+    pub fn refuse_word(&self, kind: &str) -> ReadError {
+        let word = self.peek_word().as_bstr();
+        ReadError::unsupported(self.at, format_args!("the {kind} '{word:.80}'"))
+    }
+
+    #[cold]
+    pub fn expected(&self, what: impl fmt::Display) -> ReadError {
+        if self.is_at_end() {
+            return self.error(format_args!("expected {what}, but the input ends"));
+        }
+        let joins = self.peek() > 127 || b"%@!#".contains(&self.peek()) || is_word_byte(self.peek());
+        let rest = self.text[self.at + 1..].iter().take(40);
+        let rest = rest.take_while(|&&byte| joins && (byte > 127 || is_word_byte(byte)));
+        let found = self.text[self.at..][..1 + rest.count()].as_bstr();
+        self.error(format_args!("expected {what}, found '{found}'"))
+    }
+}
+
+/// Undoes `\\` and `\XX`. Any other backslash stands for itself.
+fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr(b'\\', text).is_none() {
+        return text.into();
+    }
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
+    loop {
+        let (byte, length) = match rest {
+            [] => return bytes.into(),
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => {
+                ((high * 16 + low) as u8, 3)
+            }
+            [byte, ..] => (*byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
