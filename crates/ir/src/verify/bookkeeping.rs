@@ -67,7 +67,10 @@ fn verify_edges(function: &Function, block: Block) -> Result<()> {
 
 fn verify_use_counts(function: &Function) -> Result<()> {
     let mut counts = vec![0; function.value_count()];
-    for operand in function.all_insts().flat_map(|inst| function.operands(inst)) {
+    for operand in function
+        .all_insts()
+        .flat_map(|inst| function.operands(inst))
+    {
         counts[operand.index()] += 1;
     }
     for (index, count) in counts.into_iter().enumerate() {

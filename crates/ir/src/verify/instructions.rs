@@ -67,7 +67,12 @@ pub(super) fn verify(
             };
             address.is_pointer() && ty == value && fits
         }
-        (Op::CmpXchg { access, failure, .. }, &[address, expected, new]) => {
+        (
+            Op::CmpXchg {
+                access, failure, ..
+            },
+            &[address, expected, new],
+        ) => {
             use AtomicOrdering::*;
             verify_update(types, access.ordering, new)?;
             require!(

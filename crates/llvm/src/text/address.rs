@@ -37,7 +37,11 @@ impl<'a> IndexWalk<'a> {
                 Some(Composite::Array { element, .. }) => *element,
                 Some(Composite::Struct { .. }) => return self.enter_field(known).map(|()| 0),
                 _ if self.current.is_vector() => self.current.scalar(),
-                _ => return Err(Error::new("getelementptr has too many indexes for its type")),
+                _ => {
+                    return Err(Error::new(
+                        "getelementptr has too many indexes for its type",
+                    ));
+                }
             };
         }
         let size = self.types.size(self.current);
@@ -70,7 +74,9 @@ pub(super) fn with_index(result: Type, index: Type) -> Result<Type> {
         return Err(Error::new("getelementptr needs a pointer and integers"));
     }
     if result.is_vector() && index.is_vector() && result.lanes() != index.lanes() {
-        return Err(Error::new("the vectors of a getelementptr differ in length"));
+        return Err(Error::new(
+            "the vectors of a getelementptr differ in length",
+        ));
     }
     Ok(index.with_scalar(result))
 }

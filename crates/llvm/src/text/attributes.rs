@@ -235,7 +235,9 @@ impl Parser<'_, '_> {
                 self.skip_arguments()?;
             }
             word if is_among(word, FUNCTION_HINTS) => self.skip_arguments()?,
-            word if word.starts_with(b"sanitize_") || is_among(word, REFUSED_FUNCTION_ATTRIBUTES) => {
+            word if word.starts_with(b"sanitize_")
+                || is_among(word, REFUSED_FUNCTION_ATTRIBUTES) =>
+            {
                 return Err(start.refuse_word("attribute"));
             }
             _ => {

@@ -71,7 +71,10 @@ impl Parser<'_, '_> {
             b"blockaddress" if ty.is_pointer() => self.block_address(ty, start.offset())?,
             b"no_cfi" if ty.is_pointer() => Constant::global(ty, self.global()?, 0),
             b"getelementptr" => self.nested(Self::address_expression)?,
-            b"dso_local_equivalent" | b"ptrauth" | b"extractelement" | b"insertelement"
+            b"dso_local_equivalent"
+            | b"ptrauth"
+            | b"extractelement"
+            | b"insertelement"
             | b"shufflevector" => return Err(start.refuse_word("constant expression")),
             word => match self.expression_op(word)? {
                 Some(op) => self.nested(|parser| parser.expression(op, ty))?,
@@ -115,7 +118,10 @@ impl Parser<'_, '_> {
             operands.push(self.typed_constant()?);
         }
         let operand_types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
-        at(start, verify_operation(self.types(), op, ty, &operand_types))?;
+        at(
+            start,
+            verify_operation(self.types(), op, ty, &operand_types),
+        )?;
         if op == Op::Cast(CastOp::Bitcast) && operand_types == [ty] {
             return Ok(operands.remove(0));
         }
@@ -136,7 +142,10 @@ impl Parser<'_, '_> {
             self.eat_word("inrange");
             indexes.push(self.typed_constant()?);
         }
-        at(start, constant_address(self.types(), source, &base, &indexes))
+        at(
+            start,
+            constant_address(self.types(), source, &base, &indexes),
+        )
     }
 
     fn block_address(&mut self, ty: Type, start: usize) -> Result<Constant> {

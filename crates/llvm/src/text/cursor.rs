@@ -327,7 +327,8 @@ impl<'t> Cursor<'t> {
         if self.is_at_end() {
             return self.error(format_args!("expected {what}, but the input ends"));
         }
-        let joins = self.peek() > 127 || b"%@!#".contains(&self.peek()) || is_word_byte(self.peek());
+        let joins =
+            self.peek() > 127 || b"%@!#".contains(&self.peek()) || is_word_byte(self.peek());
         let rest = self.text[self.at + 1..].iter().take(40);
         let rest = rest.take_while(|&&byte| joins && (byte > 127 || is_word_byte(byte)));
         let found = self.text[self.at..][..1 + rest.count()].as_bstr();

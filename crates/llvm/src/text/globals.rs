@@ -37,7 +37,10 @@ impl<'t> Parser<'_, 't> {
                 let (ty, target) = self.alias_target()?;
                 global.address_space = target.ty.address_space().unwrap_or(0);
                 match word {
-                    b"alias" => GlobalKind::Alias { ty, aliasee: target },
+                    b"alias" => GlobalKind::Alias {
+                        ty,
+                        aliasee: target,
+                    },
                     _ => GlobalKind::IFunc { resolver: target },
                 }
             }
@@ -61,7 +64,11 @@ impl<'t> Parser<'_, 't> {
         }
         self.expect(b',')?;
         // An expression stands here without its type.
-        let target_type = if self.is_at_type() { self.ty()? } else { Type::PTR };
+        let target_type = if self.is_at_type() {
+            self.ty()?
+        } else {
+            Type::PTR
+        };
         Ok((ty, self.constant(target_type)?))
     }
 
@@ -163,7 +170,10 @@ impl<'t> Parser<'_, 't> {
             b"comdat" => global.comdat = Some(self.comdat_reference(&global.name)?),
             b"no_sanitize_address" | b"no_sanitize_hwaddress" => {}
             b"code_model" if *self.string()? == *b"small" => {}
-            b"code_model" | b"gc" | b"partition" | b"sanitize_address_dyninit"
+            b"code_model"
+            | b"gc"
+            | b"partition"
+            | b"sanitize_address_dyninit"
             | b"sanitize_memtag" => return Err(start.refuse_word("property")),
             [] if self.peek() == b'!' => self.global_attachment(&mut global.attachments)?,
             _ => {

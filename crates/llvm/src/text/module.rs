@@ -33,7 +33,9 @@ impl<'t> ModuleParser<'t> {
         let mut outline = Outline::scan(Cursor::new(text, start))?;
         // Intrinsics are operations in the IR, and their calls say all that there is to know.
         outline.globals.retain(|global| {
-            !global.is_function || global.body.is_some() || !global.name.text().starts_with(b"llvm.")
+            !global.is_function
+                || global.body.is_some()
+                || !global.name.text().starts_with(b"llvm.")
         });
         let mut parser = ModuleParser {
             text,
@@ -52,7 +54,11 @@ impl<'t> ModuleParser<'t> {
     }
 
     /// Runs `parse`, which must take the whole of `item`.
-    fn item<T>(&self, item: Item, parse: impl FnOnce(&mut Parser<'_, 't>) -> Result<T>) -> Result<T> {
+    fn item<T>(
+        &self,
+        item: Item,
+        parse: impl FnOnce(&mut Parser<'_, 't>) -> Result<T>,
+    ) -> Result<T> {
         let mut parser = Parser::new(self.cursor(item), &self.module, &self.symbols);
         let result = parse(&mut parser)?;
         expect_end(&parser, item)?;
@@ -103,7 +109,10 @@ impl<'t> ModuleParser<'t> {
                 parser.expect(b'=')?;
                 parser.expect_word("comdat")?;
                 let kind = parser.keyword(ComdatKind::from_keyword);
-                Ok((name, kind.ok_or_else(|| parser.expected("a kind of comdat"))?))
+                Ok((
+                    name,
+                    kind.ok_or_else(|| parser.expected("a kind of comdat"))?,
+                ))
             })?;
             let id = self.module.comdats.push(Comdat {
                 name: name.spelling(),
@@ -185,7 +194,10 @@ impl<'t> ModuleParser<'t> {
             let (name, values) = self.item(item, |parser| {
                 let name = parser.name(b'!')?.spelling();
                 b"=!{".iter().try_for_each(|&mark| parser.expect(mark))?;
-                Ok((name, parser.list(b'}', |parser| parser.metadata_value(&mut pool))?))
+                Ok((
+                    name,
+                    parser.list(b'}', |parser| parser.metadata_value(&mut pool))?,
+                ))
             })?;
             let nodes = values.iter().flatten().filter_map(MetadataValue::as_node);
             self.module.named_metadata.push((name, nodes.collect()));
@@ -316,8 +328,8 @@ impl Settings {
             (None, None) => Triple::host(),
         };
         // A layout that was written for another architecture says nothing of this one.
-        let is_retargeted =
-            own.is_some_and(|own| !own.is_ok_and(|own| own.architecture() == triple.architecture()));
+        let is_retargeted = own
+            .is_some_and(|own| !own.is_ok_and(|own| own.architecture() == triple.architecture()));
         let layout = match self.layout {
             Some((offset, text)) if !is_retargeted => at(offset, DataLayout::parse(&text))?,
             _ => triple.default_layout(),

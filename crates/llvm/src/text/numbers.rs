@@ -77,7 +77,8 @@ fn exact_bits(literal: &str, kind: FloatKind) -> Option<u128> {
         FloatKind::Single | FloatKind::Double => return None,
     };
     let digits = literal.strip_prefix(prefix)?;
-    let is_whole = kind.bits() == 16 && digits.len() < 4 || digits.len() == kind.bits() as usize / 4;
+    let is_whole =
+        kind.bits() == 16 && digits.len() < 4 || digits.len() == kind.bits() as usize / 4;
     let bits = u128::from_str_radix(digits, 16).ok().filter(|_| is_whole)?;
     // The low half of an fp128 is written first.
     Some(bits.rotate_left(if kind == FloatKind::Quad { 64 } else { 0 }))

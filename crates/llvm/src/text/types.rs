@@ -50,10 +50,12 @@ impl Parser<'_, '_> {
             b'<' => return self.nested(Self::vector_type),
             _ if self.eat_word("target") => self.nested(Self::extension_type)?,
             _ => {
-                return self.keyword(simple_type).ok_or_else(|| match self.peek_word() {
-                    b"ppc_fp128" | b"x86_amx" | b"token" => self.refuse_word("type"),
-                    _ => self.expected("a type"),
-                });
+                return self
+                    .keyword(simple_type)
+                    .ok_or_else(|| match self.peek_word() {
+                        b"ppc_fp128" | b"x86_amx" | b"token" => self.refuse_word("type"),
+                        _ => self.expected("a type"),
+                    });
             }
         };
         at(start, self.types().intern(composite))
@@ -109,7 +111,9 @@ impl Parser<'_, '_> {
                 self.missing_types.push(index);
                 Ok(Type::I8)
             }
-            None => Err(start.error(format_args!("expected a type, but no type is named %{name}"))),
+            None => Err(start.error(format_args!(
+                "expected a type, but no type is named %{name}"
+            ))),
         }
     }
 

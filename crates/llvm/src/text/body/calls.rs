@@ -140,7 +140,11 @@ impl Body<'_, '_> {
             self.operand_bundles(&head.callee)?;
         }
         if let Some(ParameterTypes { fixed, is_variadic }) = &head.stated_types {
-            let compared = if *is_variadic { fixed.len() } else { usize::MAX };
+            let compared = if *is_variadic {
+                fixed.len()
+            } else {
+                usize::MAX
+            };
             let given = signature.params.iter().map(|param| &param.ty);
             if !given.take(compared).eq(fixed) {
                 return Err(self.error("the arguments do not match the function type"));
@@ -216,7 +220,9 @@ fn inherit_abi(call: &mut Signature, declared: &Signature) {
         .union(ParamFlags::BYVAL)
         .union(ParamFlags::SRET)
         .union(ParamFlags::NEST);
-    let fixed = call.fixed_params.map_or(call.params.len(), |count| count as usize);
+    let fixed = call
+        .fixed_params
+        .map_or(call.params.len(), |count| count as usize);
     let same_type = call.fixed_params == declared.fixed_params
         && fixed == declared.params.len()
         && call.result.ty == declared.result.ty

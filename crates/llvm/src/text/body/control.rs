@@ -144,7 +144,10 @@ impl Body<'_, '_> {
         let name = self.local_name_at(offset)?;
         match self.scratch.locals.get(&name) {
             Some(Local::Block(block)) => Ok(block),
-            _ => Err(ReadError::at(offset, format_args!("no block is named %{name}"))),
+            _ => Err(ReadError::at(
+                offset,
+                format_args!("no block is named %{name}"),
+            )),
         }
     }
 
@@ -188,7 +191,10 @@ impl Body<'_, '_> {
                 *entry = (phi, value, 0);
             }
             if entry.1 != value {
-                return Err(ReadError::at(label, "the phi has two values for this block"));
+                return Err(ReadError::at(
+                    label,
+                    "the phi has two values for this block",
+                ));
             }
             entry.2 += 1;
         }

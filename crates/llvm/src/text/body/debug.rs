@@ -169,12 +169,17 @@ impl Body<'_, '_> {
     fn debug_expression(&mut self, expression: &mut Arc<[MetadataValue]>) -> Result<()> {
         let node = if self.text.is_at_metadata_number() {
             let id = self.text.node_reference()?;
-            id.map_or_else(MetadataNode::default, |id| self.text.module.metadata[id].clone())
+            id.map_or_else(MetadataNode::default, |id| {
+                self.text.module.metadata[id].clone()
+            })
         } else {
             self.text.node(&mut self.scratch.nodes)?
         };
         let is_plain = |field: &MetadataField| {
-            matches!(field.value, MetadataValue::Number(_) | MetadataValue::Word(_))
+            matches!(
+                field.value,
+                MetadataValue::Number(_) | MetadataValue::Word(_)
+            )
         };
         if node.kind.as_deref() != Some("DIExpression") || !node.fields.iter().all(is_plain) {
             return Err(self.error("the record needs a !DIExpression of operations and numbers"));
@@ -199,7 +204,10 @@ impl Body<'_, '_> {
                 id = known.get().ok_or_else(cycle)?;
                 break;
             }
-            self.scratch.debug.locations.insert(offset, LocationId::NONE);
+            self.scratch
+                .debug
+                .locations
+                .insert(offset, LocationId::NONE);
             self.text.seek(offset);
             let location;
             (location, next) = self.location_fields()?;

@@ -18,7 +18,9 @@ pub(super) enum Meaning {
 fn is_overload_of(name: &[u8], base: &str) -> bool {
     let is_type = |suffix: &[u8]| {
         matches!(suffix, [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..])
-            || [&b"bf16"[..], b"s_", b"sl_"].iter().any(|start| suffix.starts_with(start))
+            || [&b"bf16"[..], b"s_", b"sl_"]
+                .iter()
+                .any(|start| suffix.starts_with(start))
     };
     match name.strip_prefix(base.as_bytes()) {
         Some([]) => true,
@@ -42,7 +44,8 @@ fn meaning(name: &[u8]) -> Option<Meaning> {
         ("fake.use", Meaning::Hint),
         ("ssa.copy", Meaning::Hint),
     ];
-    let own = Intrinsic::from_name(name).map(|found| (found.info().name, Meaning::Operation(found)));
+    let own =
+        Intrinsic::from_name(name).map(|found| (found.info().name, Meaning::Operation(found)));
     let mut candidates = own.into_iter().chain(OTHERS);
     Some(candidates.find(|entry| is_overload_of(name, entry.0))?.1)
 }
@@ -87,7 +90,10 @@ impl Body<'_, '_> {
         let mut arguments = std::mem::take(&mut self.scratch.operands);
         let mut call = Value::NONE;
         if self.upgrade(intrinsic, &mut arguments) {
-            let mut pointers = signature.params.iter().filter(|param| param.ty.is_pointer());
+            let mut pointers = signature
+                .params
+                .iter()
+                .filter(|param| param.ty.is_pointer());
             let aligns = [(); 2].map(|()| pointers.next().and_then(|param| param.align));
             let op = Op::Intrinsic(intrinsic, aligns.map(Option::unwrap_or_default));
             call = self.emit_flagged(op, ty, &arguments, flags);
@@ -113,7 +119,10 @@ impl Body<'_, '_> {
         match (intrinsic, arguments.as_slice()) {
             (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, &[_, object] | &[object]) => {
                 arguments.drain(..arguments.len() - 1);
-                matches!(self.function.op(object), Op::Alloca { .. } | Op::Placeholder)
+                matches!(
+                    self.function.op(object),
+                    Op::Alloca { .. } | Op::Placeholder
+                )
             }
             (Intrinsic::ObjectSize, [_, _] | [_, _, _]) => {
                 arguments.resize(4, self.function.bool(false));

@@ -161,7 +161,8 @@ impl Body<'_, '_> {
             Some(step) => step.2 = step.2.wrapping_add(offset),
             None if offset == 0 && self.can_stand_for(address) => {}
             None => {
-                address = self.emit_flagged(Op::Address { scale: 0, offset }, ty, &[address], flags);
+                address =
+                    self.emit_flagged(Op::Address { scale: 0, offset }, ty, &[address], flags);
             }
         }
         for (index, scale, offset) in steps {

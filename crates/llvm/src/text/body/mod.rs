@@ -166,7 +166,10 @@ impl<'t> Body<'_, 't> {
             self.attachments(previous)?;
         }
         self.place_debug_records(previous);
-        match result.get().filter(|&value| self.function.ty(value) != Type::VOID) {
+        match result
+            .get()
+            .filter(|&value| self.function.ty(value) != Type::VOID)
+        {
             Some(value) => self.define_value(name, value),
             None if name.is_some() => Err(self.error("this instruction gives no value to name")),
             None => Ok(()),
@@ -318,7 +321,8 @@ impl<'t> Body<'_, 't> {
     fn emit_flagged(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Value {
         let inst = self.emit(op, ty, operands);
         if !flags.is_empty() {
-            self.function.set_flags(inst, flags & meaningful_flags(op, ty));
+            self.function
+                .set_flags(inst, flags & meaningful_flags(op, ty));
         }
         inst
     }
@@ -341,14 +345,18 @@ impl<'t> Body<'_, 't> {
         for &(placeholder, offset) in &self.scratch.placeholders {
             if self.function.op(placeholder) == Op::Placeholder {
                 let name = self.local_name_at(offset)?;
-                return Err(ReadError::at(offset, format_args!("%{name} is not defined")));
+                return Err(ReadError::at(
+                    offset,
+                    format_args!("%{name} is not defined"),
+                ));
             }
         }
         if !self.scratch.placeholders.is_empty() {
             self.function.settle();
         }
         let verdict = verify_instructions(self.text.module, &self.function);
-        verdict.map_err(|Violation { place, error }| ReadError::at(self.offset_of(place), error))?;
+        verdict
+            .map_err(|Violation { place, error }| ReadError::at(self.offset_of(place), error))?;
         Ok(self.function)
     }
 

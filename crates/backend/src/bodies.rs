@@ -1,0 +1,46 @@
+//! A module's function bodies, which stay text until something needs them.
+
+use rcc_ir::{Function, Module, parallel};
+use rcc_llvm::{Reader, Scratch};
+
+use crate::failure::Failure;
+
+pub enum Bodies<'r, 't> {
+    Unread(&'r Reader<'t>),
+    Read(Vec<Function>),
+}
+
+impl Bodies<'_, '_> {
+    /// Hands each body to `job` on up to `threads` threads, each with a `scratch` of its own, and
+    /// returns the results in source order. An unread body lives only as long as its job.
+    pub fn try_map<S, R: Send>(
+        self,
+        module: &Module,
+        threads: usize,
+        scratch: impl Fn() -> S + Sync,
+        job: impl Fn(&mut S, Function) -> rcc_ir::Result<R> + Sync,
+    ) -> Result<Vec<R>, Failure> {
+        let job = |scratch: &mut S, function: Function| {
+            let name = &module.globals[function.id].name;
+            job(scratch, function).map_err(|error| error.in_symbol(name).into())
+        };
+        match self {
+            Bodies::Read(functions) => {
+                parallel::try_map(threads, functions.into_iter(), scratch, job)
+            }
+            Bodies::Unread(reader) => parallel::try_map(
+                threads,
+                0..reader.body_count(),
+                || (Scratch::default(), scratch()),
+                |(reading, scratch), index| job(scratch, reader.read_body(module, index, reading)?),
+            ),
+        }
+    }
+
+    pub fn into_functions(self, module: &Module, threads: usize) -> Result<Vec<Function>, Failure> {
+        match self {
+            Bodies::Read(functions) => Ok(functions),
+            unread => unread.try_map(module, threads, || (), |(), function| Ok(function)),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Runs the optimiser's pipeline over a module.
+
+use rcc_analysis::GenericTarget;
+use rcc_ir::{Module, Program};
+use rcc_passes::Pipeline;
+
+use crate::bodies::Bodies;
+use crate::failure::Failure;
+use crate::files;
+use crate::options::Options;
+
+/// If there is nothing to do, the bodies stay unread, so that they never all live at once.
+pub fn optimise<'r, 't>(
+    module: Module,
+    bodies: Bodies<'r, 't>,
+    options: &Options,
+) -> Result<(Module, Bodies<'r, 't>), Failure> {
+    let pipeline = (options.passes.clone()).unwrap_or_else(|| Pipeline::for_level(options.level));
+    if pipeline.is_idle(&module) {
+        return Ok((module, bodies));
+    }
+    let functions = bodies.into_functions(&module, options.threads)?;
+    let mut program = Program { module, functions };
+    let pass_options = rcc_passes::Options {
+        threads: options.threads,
+        verify_each: options.verify_each.then_some(&rcc_ir::verify_function),
+        print_after: Some((&options.print_after, &rcc_llvm::print_function)),
+        bisect_limit: options.bisect_limit,
+        time_passes: options.time_passes,
+        log: &files::log,
+        ..rcc_passes::Options::new(options.level, &GenericTarget)
+    };
+    pipeline.run(&mut program, &pass_options)?;
+    Ok((program.module, Bodies::Read(program.functions)))
+}
