@@ -35,6 +35,12 @@ impl<'f> Builder<'f> {
         }
     }
 
+    /// Builds at the end of the complete `block`, before its terminator.
+    pub fn before_end(function: &'f mut Function, block: Block) -> Self {
+        let terminator = function.terminator(block);
+        Builder::before(function, terminator)
+    }
+
     pub fn block(&self) -> Block {
         match self.position {
             Position::End(block) => block,

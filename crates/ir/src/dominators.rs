@@ -61,6 +61,16 @@ impl Dominators {
         &self.order
     }
 
+    /// The reachable blocks, each directly followed by those that it dominates. Apart from back
+    /// edges, each follows its predecessors too.
+    pub fn preorder(&self) -> Vec<Block> {
+        let mut preorder = self.order.clone();
+        for &block in &self.order {
+            preorder[self.nodes[block.index()].start as usize] = block;
+        }
+        preorder
+    }
+
     /// False also for a block made after the tree.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {

@@ -91,8 +91,7 @@ impl SsaUpdater {
                 [] => break function.undef(self.ty),
                 [only] => block = only.block,
                 _ => {
-                    let phi = function.create(Op::Phi, self.ty, &[]);
-                    function.prepend(phi, block);
+                    let phi = function.add_phi(block, self.ty, &[]);
                     self.phis.push(phi);
                     break phi;
                 }
@@ -126,6 +125,13 @@ impl SsaUpdater {
 }
 
 impl Function {
+    /// Puts a new phi at the start of `block`.
+    pub fn add_phi(&mut self, block: Block, ty: Type, operands: &[Value]) -> Value {
+        let phi = self.create(Op::Phi, ty, operands);
+        self.prepend(phi, block);
+        phi
+    }
+
     /// The one value, apart from itself, that a phi merges.
     #[inline]
     pub fn only_incoming(&self, phi: Value) -> Option<Value> {

@@ -4,8 +4,12 @@
 mod lower_constant_intrinsics;
 mod lower_expect;
 mod manager;
+mod mem2reg;
 mod pipelines;
+mod reinterpret;
+mod sroa;
 mod table;
+mod variables;
 
 pub use lower_constant_intrinsics::lower_constant_intrinsics;
 pub use lower_expect::lower_expect;

@@ -4,6 +4,8 @@ use crate::manager::Pass;
 use crate::*;
 
 pub const PASSES: &[Pass] = &[
+    Pass::function("sroa", sroa::run),
+    Pass::function("mem2reg", mem2reg::run),
     Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("adce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("lower-expect", |f, _| lower_expect(f)).required(),

@@ -35,6 +35,10 @@ impl Function {
             }
             for record in self.debug_records(inst) {
                 let mut record = self.salvage(record);
+                let is_lost = |&value: &Value| self.debug_value(value).is_none();
+                if record.kind == DebugRecordKind::Declare && record.values.iter().any(is_lost) {
+                    continue;
+                }
                 for value in &mut record.values {
                     *value = self.rename(&mut new, &mut renamed, *value);
                 }
