@@ -34,6 +34,11 @@ impl SsaUpdater {
         &self.phis
     }
 
+    /// How many blocks it has searched, for callers that keep to a budget.
+    pub fn cost(&self) -> usize {
+        self.at_start.len()
+    }
+
     pub fn value_at_end(&mut self, function: &mut Function, block: Block) -> Value {
         match self.definitions.get(&block) {
             Some(&value) => function.resolve(value),

@@ -35,14 +35,20 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     /// A search for a value of type `ty`.
     pub fn new(module: &'a Module, aliases: &'a Aliases<'a>, ty: Type) -> Self {
-        Search { module, aliases, ty, budget: BUDGET }
+        Search {
+            module,
+            aliases,
+            ty,
+            budget: BUDGET,
+        }
     }
 
     /// The sources of `place` as it is just before `next`, if every path has one.
     pub fn before(&mut self, function: &Function, next: Value, place: &Place) -> Option<Sources> {
         let mut sources = Sources::new();
         let mut seen: SmallVec<[(Block, Place); 8]> = SmallVec::new();
-        let (mut block, mut last, mut place) = (function.block_of(next)?, function.previous(next), *place);
+        let (mut block, mut last, mut place) =
+            (function.block_of(next)?, function.previous(next), *place);
         for index in 0.. {
             match self.scan(function, last, &place)? {
                 Some(source) => sources.push(source),
@@ -59,10 +65,19 @@ impl<'a> Search<'a> {
 
     /// Whether the instructions before `next` in its block neither change nor tell `place`.
     pub fn is_untouched_before(&mut self, function: &Function, next: Value, place: &Place) -> bool {
-        matches!(self.scan(function, function.previous(next), place), Some(None))
+        matches!(
+            self.scan(function, function.previous(next), place),
+            Some(None)
+        )
     }
 
-    fn add_predecessors(&mut self, function: &Function, block: Block, place: &Place, seen: &mut SmallVec<[(Block, Place); 8]>) -> Option<()> {
+    fn add_predecessors(
+        &mut self,
+        function: &Function,
+        block: Block,
+        place: &Place,
+        seen: &mut SmallVec<[(Block, Place); 8]>,
+    ) -> Option<()> {
         let edges = function.predecessors(block);
         (!edges.is_empty() && seen.len() + edges.len() <= MAX_BLOCKS).then_some(())?;
         for (index, edge) in edges.iter().enumerate() {
@@ -76,11 +91,25 @@ impl<'a> Search<'a> {
     }
 
     /// Looks from `last` up to the start of its block. `None` if `place` may have been changed.
-    fn scan(&mut self, function: &Function, last: Option<Value>, place: &Place) -> Option<Option<Source>> {
+    fn scan(
+        &mut self,
+        function: &Function,
+        last: Option<Value>,
+        place: &Place,
+    ) -> Option<Option<Source>> {
         for inst in std::iter::successors(last, |&inst| function.previous(inst)) {
             self.budget = self.budget.checked_sub(1)?;
             let op = function.op(inst);
-            if matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Address { .. } | Op::Phi | Op::Jump | Op::Branch) {
+            if matches!(
+                op,
+                Op::Binary(_)
+                    | Op::Cast(_)
+                    | Op::ICmp(_)
+                    | Op::Address { .. }
+                    | Op::Phi
+                    | Op::Jump
+                    | Op::Branch
+            ) {
                 continue;
             }
             if let Some(offset) = self.offset_in(function, inst, place) {
@@ -99,16 +128,22 @@ impl<'a> Search<'a> {
         use Intrinsic::*;
         let within = |ty: Type| {
             let size = self.module.types.store_size(ty);
-            let offset = Place::new(function, function.operand(inst, 0), Some(size)).offset_of(place)?;
-            (ty == self.ty || self.ty.is_primitive() && fills_its_bytes(self.module, ty)).then_some(offset)
+            let offset =
+                Place::new(function, function.operand(inst, 0), Some(size)).offset_of(place)?;
+            (ty == self.ty || self.ty.is_primitive() && fills_its_bytes(self.module, ty))
+                .then_some(offset)
         };
         let is_object = |pointer: Value| (place.base == Base::Value(pointer)).then_some(0);
         match function.op(inst) {
             Op::Load(access) if access.is_plain() => within(function.ty(inst)),
-            Op::Store(access) if access.is_plain() => within(function.ty(function.operand(inst, 1))),
+            Op::Store(access) if access.is_plain() => {
+                within(function.ty(function.operand(inst, 1)))
+            }
             Op::Alloca { .. } => is_object(inst),
             Op::Intrinsic(LifetimeStart, _) => is_object(function.operand(inst, 0)),
-            Op::Intrinsic(which @ (Memset | Memcpy), _) if self.ty.is_primitive() && !function.is_volatile(inst) => {
+            Op::Intrinsic(which @ (Memset | Memcpy), _)
+                if self.ty.is_primitive() && !function.is_volatile(inst) =>
+            {
                 let offset = Place::of_bulk(function, inst, 0).offset_of(place)?;
                 // Reading what a copy read lets the copy die, if nothing else can see its result.
                 let pays = which == Memset
@@ -122,43 +157,76 @@ impl<'a> Search<'a> {
 
     fn copied_constant(&self, function: &Function, copy: Value, offset: u64) -> Option<Constant> {
         match function.op(function.operand(copy, 1)) {
-            Op::Global { id, offset: start } => fold::load(self.module, id, start.checked_add_unsigned(offset)?, self.ty),
+            Op::Global { id, offset: start } => fold::load(
+                self.module,
+                id,
+                start.checked_add_unsigned(offset)?,
+                self.ty,
+            ),
             _ => None,
         }
     }
 
     /// The value that `sources`, found [before](Self::before) `next`, give there. It stands in for
     /// `load`.
-    pub fn value_before(&self, function: &mut Function, next: Value, sources: &[Source], load: Value) -> Value {
+    pub fn value_before(
+        &self,
+        function: &mut Function,
+        next: Value,
+        sources: &[Source],
+        load: Value,
+    ) -> Value {
         if let [only] = sources {
             return self.value_of(function, *only, load);
         }
         let mut ssa = SsaUpdater::new(self.ty);
         for &source in sources {
             let value = self.value_of(function, source, load);
-            ssa.define(function.block_of(source.inst).expect("a source is placed"), value);
+            ssa.define(
+                function.block_of(source.inst).expect("a source is placed"),
+                value,
+            );
         }
-        ssa.value_at_start(function, function.block_of(next).expect("the search began in a block"))
+        ssa.value_at_start(
+            function,
+            function
+                .block_of(next)
+                .expect("the search began in a block"),
+        )
     }
 
-    fn value_of(&self, function: &mut Function, Source { inst, offset }: Source, load: Value) -> Value {
-        let (ty, after) = (self.ty, function.next(inst).expect("a source is no terminator"));
+    fn value_of(
+        &self,
+        function: &mut Function,
+        Source { inst, offset }: Source,
+        load: Value,
+    ) -> Value {
+        let (ty, after) = (
+            self.ty,
+            function.next(inst).expect("a source is no terminator"),
+        );
         let second = function.operands(inst).nth(1).unwrap_or_default();
         match function.op(inst) {
             Op::Load(_) => {
                 keep_shared_promises(function, inst, load);
                 Reinterpreter::before(self.module, function, after).extract(inst, offset, ty)
             }
-            Op::Store(_) => Reinterpreter::before(self.module, function, after).extract(second, offset, ty),
-            Op::Intrinsic(Intrinsic::Memset, _) => Reinterpreter::before(self.module, function, after).repeat_byte(second, ty),
-            Op::Intrinsic(Intrinsic::Memcpy, [_, align]) => match self.copied_constant(function, inst, offset) {
-                Some(constant) => function.constant(constant),
-                None => {
-                    let mut builder = Builder::before(function, inst);
-                    let address = builder.offset(second, offset as i64, Flags::INBOUNDS);
-                    builder.load(ty, address, Access::plain(align.at_offset(offset)))
+            Op::Store(_) => {
+                Reinterpreter::before(self.module, function, after).extract(second, offset, ty)
+            }
+            Op::Intrinsic(Intrinsic::Memset, _) => {
+                Reinterpreter::before(self.module, function, after).repeat_byte(second, ty)
+            }
+            Op::Intrinsic(Intrinsic::Memcpy, [_, align]) => {
+                match self.copied_constant(function, inst, offset) {
+                    Some(constant) => function.constant(constant),
+                    None => {
+                        let mut builder = Builder::before(function, inst);
+                        let address = builder.offset(second, offset as i64, Flags::INBOUNDS);
+                        builder.load(ty, address, Access::plain(align.at_offset(offset)))
+                    }
                 }
-            },
+            }
             _ => function.undef(ty),
         }
     }
@@ -187,7 +255,10 @@ pub fn translate(function: &Function, place: &Place, block: Block, index: usize)
         true => (function.op(value) == Op::Phi).then(|| function.operand(value, index)),
         false => Some(value),
     };
-    let mut moved = Place { terms: [(Value::NONE, 0); 2], ..*place };
+    let mut moved = Place {
+        terms: [(Value::NONE, 0); 2],
+        ..*place
+    };
     for &(value, scale) in place.terms.iter().filter(|term| term.1 != 0) {
         moved.add_term(function, incoming(value)?, scale);
     }

@@ -1,12 +1,16 @@
 //! The optimiser: one module a pass, and the manager that runs them. This crate is internal to
 //! rcc-backend and may change freely.
 
+mod available;
+mod library;
 mod lower_constant_intrinsics;
 mod lower_expect;
 mod manager;
 mod mem2reg;
+mod patterns;
 mod pipelines;
 mod reinterpret;
+mod simplify;
 mod sroa;
 mod table;
 mod variables;

@@ -7,15 +7,26 @@ use crate::Options;
 /// The name of the function that `call` calls, if it may be taken to be the C library's.
 pub fn builtin_name<'m>(module: &'m Module, function: &Function, call: Value) -> Option<&'m str> {
     let callee = &module.globals[function.direct_callee(call)?];
-    let flags = callee.is_declaration().then(|| function.call_flags(module, call))?;
-    let is_forbidden = flags.intersects(FunctionFlags::NOBUILTIN | FunctionFlags::STRICTFP) && !flags.contains(FunctionFlags::BUILTIN);
+    let flags = callee
+        .is_declaration()
+        .then(|| function.call_flags(module, call))?;
+    let is_forbidden = flags.intersects(FunctionFlags::NOBUILTIN | FunctionFlags::STRICTFP)
+        && !flags.contains(FunctionFlags::BUILTIN);
     let name = std::str::from_utf8(&callee.name).ok()?;
-    (!is_forbidden && !forbids_builtin(&function.own_signature(module).attributes, name)).then_some(name)
+    (!is_forbidden && !forbids_builtin(&function.own_signature(module).attributes, name))
+        .then_some(name)
 }
 
 fn forbids_builtin(attributes: &FunctionAttributes, name: &str) -> bool {
-    let mut keys = attributes.strings.as_deref().unwrap_or_default().iter().map(|(key, _)| key);
-    keys.any(|key| key == "no-builtins" || key.strip_prefix(b"no-builtin-") == Some(name.as_bytes()))
+    let mut keys = attributes
+        .strings
+        .as_deref()
+        .unwrap_or_default()
+        .iter()
+        .map(|(key, _)| key);
+    keys.any(|key| {
+        key == "no-builtins" || key.strip_prefix(b"no-builtin-") == Some(name.as_bytes())
+    })
 }
 
 /// A function's effects, and a letter for each fixed parameter: `r` for a pointer that is only read
@@ -54,15 +65,27 @@ fn description(name: &[u8]) -> Option<(MemoryEffects, &'static str)> {
 /// Gives declarations of library functions the attributes that the C standard implies.
 pub fn infer_attributes(program: &mut Program, _: &Options) {
     let module = &program.module;
-    let callers = program.functions.iter().map(|function| &function.own_signature(module).attributes);
-    let is_restricted = |attributes: &&FunctionAttributes| {
-        attributes.strings.as_deref().unwrap_or_default().iter().any(|(key, _)| key.starts_with(b"no-builtin"))
+    let mut callers = program
+        .functions
+        .iter()
+        .map(|function| &function.own_signature(module).attributes);
+    let is_restricted = |attributes: &FunctionAttributes| {
+        attributes
+            .strings
+            .as_deref()
+            .unwrap_or_default()
+            .iter()
+            .any(|(key, _)| key.starts_with(b"no-builtin"))
     };
-    if callers.into_iter().any(|attributes| is_restricted(&attributes)) {
+    if callers.any(is_restricted) {
         return;
     }
     for global in program.module.globals.values_mut() {
-        if let GlobalKind::Function { signature, defined: false, .. } = &mut global.kind
+        if let GlobalKind::Function {
+            signature,
+            defined: false,
+            ..
+        } = &mut global.kind
             && let Some((effects, params)) = description(&global.name)
             && signature.params.len() == params.len()
             && !signature.attributes.has(FunctionFlags::NOBUILTIN)
@@ -77,8 +100,15 @@ fn annotate(signature: &mut Signature, effects: MemoryEffects, params: &str) {
     if effects != MemoryEffects::all() {
         signature.attributes.flags |= FunctionFlags::NOUNWIND | FunctionFlags::WILLRETURN;
     }
-    for (param, letter) in signature.params.iter_mut().zip(params.bytes()).filter(|x| x.0.ty.is_pointer()) {
-        let is_restricted = param.flags.intersects(ParamFlags::READNONE | ParamFlags::WRITEONLY | ParamFlags::WRITABLE);
+    for (param, letter) in signature
+        .params
+        .iter_mut()
+        .zip(params.bytes())
+        .filter(|x| x.0.ty.is_pointer())
+    {
+        let is_restricted = param
+            .flags
+            .intersects(ParamFlags::READNONE | ParamFlags::WRITEONLY | ParamFlags::WRITABLE);
         if matches!(letter, b'r' | b'R') && !is_restricted {
             param.flags |= ParamFlags::READONLY;
         }

@@ -50,9 +50,10 @@ impl Patterns for Function {
             Op::Zero if self.width(value) > 0 => Some(WideInt::zero(self.width(value))),
             Op::Constant(id) => match &self.constant_data(id).kind {
                 ConstantKind::Bits(bits) => Some(bits.clone()),
-                ConstantKind::Aggregate(lanes) if self.ty(value).is_vector() => {
-                    lanes[0].as_bits().filter(|_| lanes.iter().all(|lane| *lane == lanes[0])).cloned()
-                }
+                ConstantKind::Aggregate(lanes) if self.ty(value).is_vector() => lanes[0]
+                    .as_bits()
+                    .filter(|_| lanes.iter().all(|lane| *lane == lanes[0]))
+                    .cloned(),
                 _ => None,
             },
             _ => None,
@@ -89,7 +90,8 @@ impl Patterns for Function {
 
     #[inline]
     fn binary_of(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
-        matches!(self.op(value), Op::Binary(own) if own == op).then(|| self.leading_operands(value).into())
+        matches!(self.op(value), Op::Binary(own) if own == op)
+            .then(|| self.leading_operands(value).into())
     }
 
     #[inline]
@@ -103,8 +105,12 @@ impl Patterns for Function {
     fn offset_of(&self, value: Value) -> Option<(Value, u64, Flags)> {
         let flags = self.flags(value);
         match self.with_int(value, BinaryOp::Or) {
-            Some((x, c)) if flags.contains(Flags::DISJOINT) => Some((x, c, Flags::NUW | Flags::NSW)),
-            _ => self.with_int(value, BinaryOp::Add).map(|(x, c)| (x, c, flags)),
+            Some((x, c)) if flags.contains(Flags::DISJOINT) => {
+                Some((x, c, Flags::NUW | Flags::NSW))
+            }
+            _ => self
+                .with_int(value, BinaryOp::Add)
+                .map(|(x, c)| (x, c, flags)),
         }
     }
 
@@ -116,7 +122,9 @@ impl Patterns for Function {
     #[inline]
     fn extension_of(&self, value: Value) -> Option<(Value, bool)> {
         match self.op(value) {
-            Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)) => Some((self.operand(value, 0), op == CastOp::SExt)),
+            Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)) => {
+                Some((self.operand(value, 0), op == CastOp::SExt))
+            }
             _ => None,
         }
     }
@@ -136,7 +144,9 @@ impl Patterns for Function {
     #[inline]
     fn comparison_of(&self, value: Value) -> Option<Comparison> {
         match self.op(value) {
-            Op::ICmp(predicate) => Some((predicate, self.operand(value, 0), self.operand(value, 1))),
+            Op::ICmp(predicate) => {
+                Some((predicate, self.operand(value, 0), self.operand(value, 1)))
+            }
             _ => None,
         }
     }
@@ -148,7 +158,11 @@ impl Patterns for Function {
             return self.binary_of(value, if is_and { BinaryOp::And } else { BinaryOp::Or });
         }
         let [condition, if_true, if_false] = self.leading_operands(value);
-        let (fixed, other) = if is_and { (if_false, if_true) } else { (if_true, if_false) };
+        let (fixed, other) = if is_and {
+            (if_false, if_true)
+        } else {
+            (if_true, if_false)
+        };
         (self.as_unsigned(fixed) == Some((!is_and).into())).then_some((condition, other))
     }
 
@@ -163,7 +177,12 @@ impl Patterns for Function {
 }
 
 /// Calls `note` with `condition` and each condition that it settles by being `truth`.
-pub fn for_each_implied(function: &Function, condition: Value, truth: bool, note: &mut impl FnMut(Value, bool)) {
+pub fn for_each_implied(
+    function: &Function,
+    condition: Value,
+    truth: bool,
+    note: &mut impl FnMut(Value, bool),
+) {
     const MAX_CONDITIONS: usize = 12;
     let mut work: smallvec::SmallVec<[(Value, bool); 8]> = smallvec::smallvec![(condition, truth)];
     for _ in 0..MAX_CONDITIONS {
@@ -220,7 +239,12 @@ pub fn is_well_defined(module: &Module, function: &Function, value: Value, depth
         Op::Load(_) => function.attachment(value, MetadataKind::NoUndef).is_some(),
         Op::Binary(op) if op.is_shift() => function.with_int(value, op).is_some() && operands_are(),
         Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => false,
-        Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Address { .. } => operands_are(),
+        Op::Binary(_)
+        | Op::Cast(_)
+        | Op::ICmp(_)
+        | Op::FCmp(_)
+        | Op::Select
+        | Op::Address { .. } => operands_are(),
         _ => false,
     }
 }

@@ -56,6 +56,13 @@ impl Function {
         self.blocks[from].weights.pop();
     }
 
+    /// Removes the case of `block`'s switch that is successor `index`, and puts the last one in its
+    /// place.
+    pub fn remove_case(&mut self, block: Block, index: usize) {
+        self.swap_remove_edge(block, index);
+        self.swap_remove_operand(self.terminator(block), index);
+    }
+
     pub fn remove_successors(&mut self, from: Block) {
         for index in (0..self.successors(from).len()).rev() {
             self.swap_remove_edge(from, index);

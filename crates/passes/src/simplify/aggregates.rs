@@ -16,12 +16,19 @@ impl Simplifier<'_> {
         let source = self.last_with_member(whole, index);
         match f.op(source) {
             Op::InsertValue(own) if own == index => Some(f.operand(source, 1)),
-            _ if source != whole => Some(self.emit(Op::ExtractValue(index), ty, &[source], Flags::empty())),
+            _ if source != whole => {
+                Some(self.emit(Op::ExtractValue(index), ty, &[source], Flags::empty()))
+            }
             Op::Intrinsic(intrinsic, _) => self.overflow_result(intrinsic, whole, index),
             Op::Phi => self.member_of_phi(whole, index, ty),
-            Op::Select if f.operands(whole).skip(1).any(|arm| self.has_member_at_hand(arm, index)) => {
+            Op::Select
+                if f.operands(whole)
+                    .skip(1)
+                    .any(|arm| self.has_member_at_hand(arm, index)) =>
+            {
                 let [condition, x, y] = f.leading_operands(whole);
-                let [x, y] = [x, y].map(|arm| self.emit(Op::ExtractValue(index), ty, &[arm], Flags::empty()));
+                let [x, y] = [x, y]
+                    .map(|arm| self.emit(Op::ExtractValue(index), ty, &[arm], Flags::empty()));
                 Some(self.select(condition, x, y))
             }
             _ => None,
@@ -48,18 +55,35 @@ impl Simplifier<'_> {
     fn member_of_phi(&mut self, phi: Value, index: u32, ty: Type) -> Option<Value> {
         let (f, block) = (&*self.f, self.f.block_of(phi)?);
         let is_usable = |x: Value| !f.op(x).is_terminator();
-        (f.operand_count(phi) <= MAX_CHAIN && f.operands(phi).all(is_usable) && f.operands(phi).any(|x| self.has_member_at_hand(x, index))).then_some(())?;
+        (f.operand_count(phi) <= MAX_CHAIN
+            && f.operands(phi).all(is_usable)
+            && f.operands(phi).any(|x| self.has_member_at_hand(x, index)))
+        .then_some(())?;
         let mut members: SmallVec<[Value; 8]> = SmallVec::new();
         for position in 0..self.f.operand_count(phi) {
             let edges = self.f.predecessors(block);
-            let (from, source) = (edges[position].block, self.last_with_member(self.f.operand(phi, position), index));
-            let constant = self.f.as_constant(source).and_then(|whole| whole.member(&self.module.types, index.into()));
-            members.push(match edges[..position].iter().position(|edge| edge.block == from) {
-                Some(earlier) => members[earlier],
-                None if self.f.op(source) == Op::InsertValue(index) => self.f.operand(source, 1),
-                None if let Some(constant) = constant => self.f.constant(constant),
-                None => Builder::before_end(self.f, from).inst(Op::ExtractValue(index), ty, &[source]),
-            });
+            let (from, source) = (
+                edges[position].block,
+                self.last_with_member(self.f.operand(phi, position), index),
+            );
+            let constant = self
+                .f
+                .as_constant(source)
+                .and_then(|whole| whole.member(&self.module.types, index.into()));
+            members.push(
+                match edges[..position].iter().position(|edge| edge.block == from) {
+                    Some(earlier) => members[earlier],
+                    None if self.f.op(source) == Op::InsertValue(index) => {
+                        self.f.operand(source, 1)
+                    }
+                    None if let Some(constant) = constant => self.f.constant(constant),
+                    None => Builder::before_end(self.f, from).inst(
+                        Op::ExtractValue(index),
+                        ty,
+                        &[source],
+                    ),
+                },
+            );
         }
         let merged = self.f.add_phi(block, ty, &members);
         self.known.learn(self.f, merged);
@@ -70,19 +94,29 @@ impl Simplifier<'_> {
     pub(super) fn insert_value_rules(&mut self, inst: Value, index: u32) -> Option<Value> {
         let (f, ty) = (&*self.f, self.f.ty(inst));
         let source_of = |index: u32| {
-            let insertion = Some(self.last_with_member(inst, index)).filter(|&x| f.op(x) == Op::InsertValue(index))?;
-            let member = Some(f.operand(insertion, 1)).filter(|&x| f.op(x) == Op::ExtractValue(index))?;
+            let insertion = Some(self.last_with_member(inst, index))
+                .filter(|&x| f.op(x) == Op::InsertValue(index))?;
+            let member =
+                Some(f.operand(insertion, 1)).filter(|&x| f.op(x) == Op::ExtractValue(index))?;
             Some(f.operand(member, 0))
         };
         let source = source_of(index).filter(|&source| f.ty(source) == ty)?;
-        let count = self.module.types.member_count(ty).filter(|&count| count <= MAX_CHAIN as u64)?;
-        (f.operand(inst, 0) == source || (0..count as u32).all(|index| source_of(index) == Some(source))).then_some(source)
+        let count = self
+            .module
+            .types
+            .member_count(ty)
+            .filter(|&count| count <= MAX_CHAIN as u64)?;
+        (f.operand(inst, 0) == source
+            || (0..count as u32).all(|index| source_of(index) == Some(source)))
+        .then_some(source)
     }
 
     pub(super) fn extract_element_rules(&mut self, inst: Value) -> Option<Value> {
         let (f, ty) = (&*self.f, self.f.ty(inst));
         let [whole, index] = f.leading_operands(inst);
-        let first = f.as_unsigned(index).filter(|&lane| lane < f.ty(whole).lanes().into())?;
+        let first = f
+            .as_unsigned(index)
+            .filter(|&lane| lane < f.ty(whole).lanes().into())?;
         let (mut vector, mut lane) = (whole, first);
         for _ in 0..MAX_CHAIN {
             match f.op(vector) {
@@ -91,7 +125,9 @@ impl Simplifier<'_> {
                     Some(_) => vector = f.operand(vector, 0),
                     None => break,
                 },
-                Op::Shuffle(mask) if let Ok(picked) = u64::try_from(f.mask(mask)[lane as usize]) => {
+                Op::Shuffle(mask)
+                    if let Ok(picked) = u64::try_from(f.mask(mask)[lane as usize]) =>
+                {
                     let width = u64::from(f.ty(f.operand(vector, 0)).lanes());
                     (vector, lane) = (f.operand(vector, (picked / width) as usize), picked % width);
                 }
@@ -106,19 +142,32 @@ impl Simplifier<'_> {
     pub(super) fn insert_element_rules(&mut self, inst: Value) -> Option<Value> {
         let f = &*self.f;
         let [vector, element, index] = f.leading_operands(inst);
-        let is_unchanged = f.op(element) == Op::ExtractElement && f.leading_operands(element) == [vector, index];
+        let is_unchanged =
+            f.op(element) == Op::ExtractElement && f.leading_operands(element) == [vector, index];
         if is_unchanged || f.op(element) == Op::Poison {
             return Some(vector);
         }
-        let overwrites = f.op(vector) == Op::InsertElement && f.operand(vector, 2) == index && f.int_of(index).is_some();
-        overwrites.then(|| self.emit(Op::InsertElement, self.f.ty(inst), &[self.f.operand(vector, 0), element, index], Flags::empty()))
+        let overwrites = f.op(vector) == Op::InsertElement
+            && f.operand(vector, 2) == index
+            && f.int_of(index).is_some();
+        overwrites.then(|| {
+            self.emit(
+                Op::InsertElement,
+                self.f.ty(inst),
+                &[self.f.operand(vector, 0), element, index],
+                Flags::empty(),
+            )
+        })
     }
 
     /// A shuffle that, with the one before it, only gives a vector back.
     pub(super) fn shuffle_rules(&mut self, inst: Value, mask: MaskId) -> Option<Value> {
         let f = &*self.f;
         let origin = |shuffle: Value, mask: MaskId, lane: usize| {
-            let (picked, width) = (usize::try_from(f.mask(mask)[lane]).ok()?, f.ty(f.operand(shuffle, 0)).lanes() as usize);
+            let (picked, width) = (
+                usize::try_from(f.mask(mask)[lane]).ok()?,
+                f.ty(f.operand(shuffle, 0)).lanes() as usize,
+            );
             Some((f.operand(shuffle, picked / width), picked % width))
         };
         let deeper = |(vector, lane): (Value, usize)| match f.op(vector) {
@@ -126,12 +175,15 @@ impl Simplifier<'_> {
             _ => Some((vector, lane)),
         };
         [false, true].into_iter().find_map(|looks_through| {
-            let mut origins = (0..f.mask(mask).len()).filter_map(|lane| {
-                let found = origin(inst, mask, lane)?;
-                Some((lane, if looks_through { deeper(found)? } else { found }))
-            }).peekable();
+            let mut origins = (0..f.mask(mask).len())
+                .filter_map(|lane| {
+                    let found = origin(inst, mask, lane)?;
+                    Some((lane, if looks_through { deeper(found)? } else { found }))
+                })
+                .peekable();
             let source = origins.peek()?.1.0;
-            (f.ty(source) == f.ty(inst) && origins.all(|(lane, found)| found == (source, lane))).then_some(source)
+            (f.ty(source) == f.ty(inst) && origins.all(|(lane, found)| found == (source, lane)))
+                .then_some(source)
         })
     }
 }

@@ -41,8 +41,14 @@ impl Simplifier<'_> {
     fn add_constant(&mut self, x: Value, constant: u64, flags: Flags) -> Option<Value> {
         let (f, bits) = (&*self.f, self.f.width(x));
         if let Some((a, inner, inner_flags)) = f.offset_of(x) {
-            let exact = Bounds::exactly(bits, inner).proven_flags(Add, &Bounds::exactly(bits, constant));
-            return Some(self.flagged_int(Add, a, inner.wrapping_add(constant), flags & inner_flags & exact));
+            let exact =
+                Bounds::exactly(bits, inner).proven_flags(Add, &Bounds::exactly(bits, constant));
+            return Some(self.flagged_int(
+                Add,
+                a,
+                inner.wrapping_add(constant),
+                flags & inner_flags & exact,
+            ));
         }
         if let Some((minuend, a)) = self.difference_from_constant(x) {
             return Some(self.subtract_from(minuend.wrapping_add(constant), a));
@@ -70,7 +76,11 @@ impl Simplifier<'_> {
             return Some(self.binary(Xor, y, x));
         }
         if let Some(constant) = f.int_of(y) {
-            let kept = if constant == 1 << (bits - 1) { Flags::empty() } else { Flags::NSW };
+            let kept = if constant == 1 << (bits - 1) {
+                Flags::empty()
+            } else {
+                Flags::NSW
+            };
             return Some(self.flagged_int(Add, x, constant.wrapping_neg(), flags & kept));
         }
         if let Some(a) = f.negation_of(y) {
@@ -95,12 +105,22 @@ impl Simplifier<'_> {
         }
         (constant == 0).then_some(())?;
         match f.op(y) {
-            Op::Binary(Sub) if f.has_one_use(y) => Some(self.binary(Sub, f.operand(y, 1), f.operand(y, 0))),
-            _ if let Some((a, signed)) = f.extension_of(y) && f.width(a) == 1 => Some(self.resize(a, f.ty(y), !signed)),
-            _ if let Some((a, factor)) = f.with_int(y, Mul) && f.has_one_use(y) => {
+            Op::Binary(Sub) if f.has_one_use(y) => {
+                Some(self.binary(Sub, f.operand(y, 1), f.operand(y, 0)))
+            }
+            _ if let Some((a, signed)) = f.extension_of(y)
+                && f.width(a) == 1 =>
+            {
+                Some(self.resize(a, f.ty(y), !signed))
+            }
+            _ if let Some((a, factor)) = f.with_int(y, Mul)
+                && f.has_one_use(y) =>
+            {
                 Some(self.binary_int(Mul, a, factor.wrapping_neg()))
             }
-            _ if let Some((a, amount)) = f.with_int(y, LShr) && amount + 1 == f.width(a).into() => {
+            _ if let Some((a, amount)) = f.with_int(y, LShr)
+                && amount + 1 == f.width(a).into() =>
+            {
                 Some(self.binary_int(AShr, a, amount))
             }
             _ => None,
@@ -127,11 +147,16 @@ impl Simplifier<'_> {
             (Some((a, b)), Some((c, d))) if b == d => return Some(self.binary(Sub, a, c)),
             _ => {}
         }
-        if let Some((a, mask)) = f.with_int(y, And) && a == x && f.has_one_use(y) {
+        if let Some((a, mask)) = f.with_int(y, And)
+            && a == x
+            && f.has_one_use(y)
+        {
             return Some(self.binary_int(And, x, !mask));
         }
         let (a, b) = f.binary_of(x, Add)?;
-        let (left, right) = other_term(y, a).map(|rest| (b, rest)).or_else(|| Some((a, other_term(y, b)?)))?;
+        let (left, right) = other_term(y, a)
+            .map(|rest| (b, rest))
+            .or_else(|| Some((a, other_term(y, b)?)))?;
         Some(self.binary(Sub, left, right))
     }
 
@@ -142,7 +167,9 @@ impl Simplifier<'_> {
         let matches = |&(quotient, divisor, op): &(Value, Value, BinaryOp)| {
             f.has_one_use(quotient) && f.binary_of(quotient, op) == Some((x, divisor))
         };
-        let (_, divisor, op) = [(a, b, UDiv), (a, b, SDiv), (b, a, UDiv), (b, a, SDiv)].into_iter().find(matches)?;
+        let (_, divisor, op) = [(a, b, UDiv), (a, b, SDiv), (b, a, UDiv), (b, a, SDiv)]
+            .into_iter()
+            .find(matches)?;
         Some(self.binary(if op == UDiv { URem } else { SRem }, x, divisor))
     }
 
@@ -150,7 +177,11 @@ impl Simplifier<'_> {
     fn gather_terms(&mut self, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
         let (f, bits) = (&*self.f, self.f.width(x));
         (bits <= 64).then_some(())?;
-        let multiple = |value: Value| self.multiple_of(value).filter(|_| f.has_one_use(value)).unwrap_or((value, 1));
+        let multiple = |value: Value| {
+            self.multiple_of(value)
+                .filter(|_| f.has_one_use(value))
+                .unwrap_or((value, 1))
+        };
         let ((a, first), (b, second)) = (multiple(x), multiple(y));
         if a == b {
             return Some(self.binary_int(Mul, a, fold::small_binary(op, bits, first, second)?));
@@ -163,7 +194,10 @@ impl Simplifier<'_> {
 
     /// `x * constant`, also as a shift.
     pub(super) fn multiple_of(&self, value: Value) -> Option<(Value, u64)> {
-        let shifted = self.f.with_int(value, Shl).map(|(x, amount)| (x, 1 << amount));
+        let shifted = self
+            .f
+            .with_int(value, Shl)
+            .map(|(x, amount)| (x, 1 << amount));
         shifted.or_else(|| self.f.with_int(value, Mul))
     }
 
@@ -177,7 +211,11 @@ impl Simplifier<'_> {
             return Some(self.flagged(Sub, zero, x, flags & Flags::NSW));
         }
         if let Some(factor) = f.lane_of(y).filter(|factor| factor.count_ones() == 1) {
-            let kept = if factor.is_negative() { Flags::NUW } else { flags };
+            let kept = if factor.is_negative() {
+                Flags::NUW
+            } else {
+                flags
+            };
             return Some(self.flagged_int(Shl, x, factor.trailing_zeros().into(), flags & kept));
         }
         if let Some(factor) = f.int_of(y) {
@@ -187,7 +225,9 @@ impl Simplifier<'_> {
             return Some(self.binary(Mul, a, b));
         }
         for (x, y) in [(x, y), (y, x)] {
-            if let Some((one, amount)) = f.binary_of(y, Shl) && f.int_of(one) == Some(1) {
+            if let Some((one, amount)) = f.binary_of(y, Shl)
+                && f.int_of(one) == Some(1)
+            {
                 return Some(self.binary(Shl, x, amount));
             }
         }
@@ -197,9 +237,14 @@ impl Simplifier<'_> {
     fn multiply_by_constant(&mut self, x: Value, factor: u64, flags: Flags) -> Option<Value> {
         let (f, bits) = (&*self.f, self.f.width(x));
         if let Some((a, inner)) = self.multiple_of(x) {
-            let exact = Bounds::exactly(bits, inner).proven_flags(Mul, &Bounds::exactly(bits, factor));
+            let exact =
+                Bounds::exactly(bits, inner).proven_flags(Mul, &Bounds::exactly(bits, factor));
             // As a factor the sign bit is negative, which a shift into it is not.
-            let kept = if inner == 1 << (bits - 1) { Flags::empty() } else { flags & f.flags(x) & exact };
+            let kept = if inner == 1 << (bits - 1) {
+                Flags::empty()
+            } else {
+                flags & f.flags(x) & exact
+            };
             return Some(self.flagged_int(Mul, a, inner.wrapping_mul(factor), kept));
         }
         let a = f.negation_of(x)?;

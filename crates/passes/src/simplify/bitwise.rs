@@ -14,7 +14,11 @@ impl Simplifier<'_> {
             Or if f.is_all_ones(y) => return Some(y),
             Xor if x == y => return self.result(0),
             _ if x == y || f.is_zero(y) || op == And && f.is_all_ones(y) => return Some(x),
-            Xor if f.is_all_ones(y) && let Some(inverse) = self.not_rules(x) => return Some(inverse),
+            Xor if f.is_all_ones(y)
+                && let Some(inverse) = self.not_rules(x) =>
+            {
+                return Some(inverse);
+            }
             _ => {}
         }
         if let Some(operand) = self.operand_that_is_result(op, x, y, u64::MAX) {
@@ -27,18 +31,29 @@ impl Simplifier<'_> {
             if let Some(result) = self.absorb(op, x, y) {
                 return Some(result);
             }
-            if op == Or && let Some(result) = self.funnel_shift(x, y) {
+            if op == Or
+                && let Some(result) = self.funnel_shift(x, y)
+            {
                 return Some(result);
             }
         }
-        if op != Xor && self.f.width(x) == 1 && let Some(result) = self.combine_conditions(op == And, x, y, false) {
+        if op != Xor
+            && self.f.width(x) == 1
+            && let Some(result) = self.combine_conditions(op == And, x, y, false)
+        {
             return Some(result);
         }
         self.hoist_shared_operation(op, x, y)
     }
 
     /// The operand that known bits show to equal `x op y` in the bits of `mask`.
-    pub(super) fn operand_that_is_result(&self, op: BinaryOp, x: Value, y: Value, mask: u64) -> Option<Value> {
+    pub(super) fn operand_that_is_result(
+        &self,
+        op: BinaryOp,
+        x: Value,
+        y: Value,
+        mask: u64,
+    ) -> Option<Value> {
         let (left, right) = (self.bounds(x)?, self.bounds(y)?);
         let mask = mask & left.mask();
         let choices = [(x, left, right), (y, right, left)];
@@ -57,9 +72,18 @@ impl Simplifier<'_> {
             _ if let Some(a) = f.not_of(x) => Some(a),
             _ if !f.has_one_use(x) => None,
             Op::ICmp(predicate) => Some(self.compare(predicate.inverse(), operand(0), operand(1))),
-            Op::FCmp(predicate) => Some(self.emit(Op::FCmp(predicate.inverse()), ty, &[operand(0), operand(1)], f.flags(x))),
-            Op::Binary(Add) if let Some(offset) = f.int_of(operand(1)) => Some(self.subtract_from(!offset, operand(0))),
-            Op::Binary(Sub) if let Some(minuend) = f.int_of(operand(0)) => Some(self.binary_int(Add, operand(1), !minuend)),
+            Op::FCmp(predicate) => Some(self.emit(
+                Op::FCmp(predicate.inverse()),
+                ty,
+                &[operand(0), operand(1)],
+                f.flags(x),
+            )),
+            Op::Binary(Add) if let Some(offset) = f.int_of(operand(1)) => {
+                Some(self.subtract_from(!offset, operand(0)))
+            }
+            Op::Binary(Sub) if let Some(minuend) = f.int_of(operand(0)) => {
+                Some(self.binary_int(Add, operand(1), !minuend))
+            }
             Op::Binary(op @ (And | Or)) if f.operands(x).all(|a| self.is_free_to_invert(a)) => {
                 let [a, b] = f.leading_operands(x).map(|a| self.not(a));
                 Some(self.binary(if op == And { Or } else { And }, a, b))
@@ -70,7 +94,8 @@ impl Simplifier<'_> {
 
     pub(super) fn is_free_to_invert(&self, value: Value) -> bool {
         let f = &*self.f;
-        f.not_of(value).is_some() || matches!(f.op(value), Op::ICmp(_) | Op::FCmp(_)) && f.has_one_use(value)
+        f.not_of(value).is_some()
+            || matches!(f.op(value), Op::ICmp(_) | Op::FCmp(_)) && f.has_one_use(value)
     }
 
     fn bitwise_with_constant(&mut self, op: BinaryOp, x: Value, constant: u64) -> Option<Value> {
@@ -78,8 +103,14 @@ impl Simplifier<'_> {
         if let Some((a, inner)) = f.with_int(x, op) {
             return Some(self.binary_int(op, a, fold::small_binary(op, bits, inner, constant)?));
         }
-        let demanded = if op == And { constant } else { !constant & low_mask(bits) };
-        if op != Xor && let Some(simpler) = self.demanded(x, demanded) {
+        let demanded = if op == And {
+            constant
+        } else {
+            !constant & low_mask(bits)
+        };
+        if op != Xor
+            && let Some(simpler) = self.demanded(x, demanded)
+        {
             return Some(self.binary_int(op, simpler, constant));
         }
         let f = &*self.f;
@@ -134,12 +165,21 @@ impl Simplifier<'_> {
             }
             Op::Binary(inner) => {
                 let ([a, b], [c, d]) = (f.leading_operands(x), f.leading_operands(y));
-                let distributes = inner.is_shift() || inner == And || (inner, op) == (Or, And) || (inner, op) == (Xor, Xor);
+                let distributes = inner.is_shift()
+                    || inner == And
+                    || (inner, op) == (Or, And)
+                    || (inner, op) == (Xor, Xor);
                 let arrangements = [(a, b, c, d), (b, a, c, d), (a, b, d, c), (b, a, d, c)];
                 let usable = if inner.is_shift() { 1 } else { 4 };
-                let &(a, shared, c, _) = arrangements[..usable].iter().find(|x| distributes && x.1 == x.3)?;
+                let &(a, shared, c, _) = arrangements[..usable]
+                    .iter()
+                    .find(|x| distributes && x.1 == x.3)?;
                 let rest = self.binary(op, a, c);
-                Some(if inner == Xor { rest } else { self.binary(inner, rest, shared) })
+                Some(if inner == Xor {
+                    rest
+                } else {
+                    self.binary(inner, rest, shared)
+                })
             }
             _ => None,
         }

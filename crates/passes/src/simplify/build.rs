@@ -60,7 +60,11 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn cast(&mut self, op: CastOp, x: Value, ty: Type) -> Value {
-        if self.f.ty(x) == ty { x } else { self.emit(Op::Cast(op), ty, &[x], Flags::empty()) }
+        if self.f.ty(x) == ty {
+            x
+        } else {
+            self.emit(Op::Cast(op), ty, &[x], Flags::empty())
+        }
     }
 
     /// Truncates or extends an integer.
@@ -96,12 +100,22 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        self.emit(Op::Select, self.f.ty(if_true), &[condition, if_true, if_false], Flags::empty())
+        self.emit(
+            Op::Select,
+            self.f.ty(if_true),
+            &[condition, if_true, if_false],
+            Flags::empty(),
+        )
     }
 
     /// A call whose result has the type of its first argument.
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
-        self.emit(Op::intrinsic(intrinsic), self.f.ty(arguments[0]), arguments, Flags::empty())
+        self.emit(
+            Op::intrinsic(intrinsic),
+            self.f.ty(arguments[0]),
+            arguments,
+            Flags::empty(),
+        )
     }
 }
 

@@ -19,8 +19,15 @@ impl Simplifier<'_> {
             Trunc => self.truncation_rules(x, ty),
             ZExt => self.zero_extension_rules(inst, x, ty),
             SExt => self.sign_extension_rules(x, ty),
-            PtrToInt if let Some(a) = f.cast_of(x, IntToPtr) && is_whole(f.ty(x), f.ty(a)) => Some(self.resize(a, ty, false)),
-            IntToPtr if let Some(a) = f.cast_of(x, PtrToInt) => (f.ty(a) == ty && is_whole(ty, f.ty(x))).then_some(a),
+            PtrToInt
+                if let Some(a) = f.cast_of(x, IntToPtr)
+                    && is_whole(f.ty(x), f.ty(a)) =>
+            {
+                Some(self.resize(a, ty, false))
+            }
+            IntToPtr if let Some(a) = f.cast_of(x, PtrToInt) => {
+                (f.ty(a) == ty && is_whole(ty, f.ty(x))).then_some(a)
+            }
             IntToPtr if is_whole(ty, f.ty(x)) => self.load_as(x, ty),
             Bitcast if let Some(a) = f.cast_of(x, Bitcast) => Some(self.cast(Bitcast, a, ty)),
             Bitcast => self.load_as(x, ty),
@@ -34,16 +41,22 @@ impl Simplifier<'_> {
         if let Some((a, signed)) = f.extension_of(x) {
             return Some(self.resize(a, ty, signed));
         }
-        if let Some(a) = f.cast_of(x, Trunc).or_else(|| self.low_part(x, ty.scalar_bits())) {
+        if let Some(a) = f
+            .cast_of(x, Trunc)
+            .or_else(|| self.low_part(x, ty.scalar_bits()))
+        {
             return Some(self.cast(Trunc, a, ty));
         }
-        if ty.scalar_bits() <= 64 && let Some(simpler) = self.demanded(x, low_mask(ty.scalar_bits())) {
+        if ty.scalar_bits() <= 64
+            && let Some(simpler) = self.demanded(x, low_mask(ty.scalar_bits()))
+        {
             return Some(self.cast(Trunc, simpler, ty));
         }
         let mut tally = Tally::default();
         self.tally_narrowing(x, ty.scalar_bits(), MAX_NARROWED_DEPTH, &mut tally);
         let is_good_type = ty.is_vector() || self.is_natural(ty) || !self.is_natural(self.f.ty(x));
-        (is_good_type && tally.extensions > 0 && tally.truncations <= 1).then(|| self.narrowed(x, ty, MAX_NARROWED_DEPTH))
+        (is_good_type && tally.extensions > 0 && tally.truncations <= 1)
+            .then(|| self.narrowed(x, ty, MAX_NARROWED_DEPTH))
     }
 
     /// The operand that holds the low `bits` of two parts joined by `or`. Wide integers have no
@@ -51,37 +64,54 @@ impl Simplifier<'_> {
     fn low_part(&self, joined: Value, bits: u32) -> Option<Value> {
         let (a, b) = self.f.binary_of(joined, Or)?;
         let is_above = |part: Value| {
-            let amount = self.f.binary_of(part, Shl).and_then(|(_, amount)| self.f.lane_of(amount)?.to_u64());
+            let amount = self
+                .f
+                .binary_of(part, Shl)
+                .and_then(|(_, amount)| self.f.lane_of(amount)?.to_u64());
             amount.is_some_and(|amount| amount >= bits.into())
         };
-        if is_above(a) { Some(b) } else { is_above(b).then_some(a) }
+        if is_above(a) {
+            Some(b)
+        } else {
+            is_above(b).then_some(a)
+        }
     }
 
     /// Whether integers of this type need no extra work on any target.
     pub(super) fn is_natural(&self, ty: Type) -> bool {
-        matches!(ty.bits(), 1 | 8 | 16 | 32) || self.module.layout().native_widths().contains(&ty.bits())
+        matches!(ty.bits(), 1 | 8 | 16 | 32)
+            || self.module.layout().native_widths().contains(&ty.bits())
     }
 
     /// Whether the low `bits` of `value` can be had by doing its operation at that width.
     fn can_narrow(&self, value: Value, bits: u32) -> bool {
         let f = &*self.f;
-        f.has_one_use(value) && match f.op(value) {
-            Op::Binary(Add | Sub | Mul | And | Or | Xor) | Op::Select => true,
-            Op::Binary(op @ (Shl | LShr | AShr)) => f.with_int(value, op).is_some_and(|(x, amount)| {
-                amount < bits.into() && (op == Shl || self.bounds(x).is_some_and(|x| x.fits(bits, op == AShr)))
-            }),
-            _ => false,
-        }
+        f.has_one_use(value)
+            && match f.op(value) {
+                Op::Binary(Add | Sub | Mul | And | Or | Xor) | Op::Select => true,
+                Op::Binary(op @ (Shl | LShr | AShr)) => {
+                    f.with_int(value, op).is_some_and(|(x, amount)| {
+                        amount < bits.into()
+                            && (op == Shl
+                                || self.bounds(x).is_some_and(|x| x.fits(bits, op == AShr)))
+                    })
+                }
+                _ => false,
+            }
     }
 
     fn tally_narrowing(&self, value: Value, bits: u32, depth: u32, tally: &mut Tally) {
         let f = &*self.f;
         match f.extension_of(value) {
             _ if f.op(value).is_constant() => {}
-            Some((x, _)) if f.width(x) == bits || f.has_one_use(value) => tally.extensions += u32::from(f.width(x) <= bits),
+            Some((x, _)) if f.width(x) == bits || f.has_one_use(value) => {
+                tally.extensions += u32::from(f.width(x) <= bits)
+            }
             _ if depth > 0 && self.can_narrow(value, bits) => {
                 let skipped = usize::from(f.op(value) == Op::Select);
-                f.operands(value).skip(skipped).for_each(|x| self.tally_narrowing(x, bits, depth - 1, tally));
+                f.operands(value)
+                    .skip(skipped)
+                    .for_each(|x| self.tally_narrowing(x, bits, depth - 1, tally));
             }
             _ => tally.truncations += 1,
         }
@@ -92,7 +122,8 @@ impl Simplifier<'_> {
             return self.cast(Trunc, value, ty);
         }
         let last = self.f.operand_count(value) - 1;
-        let [x, y] = [last - 1, last].map(|index| self.narrowed(self.f.operand(value, index), ty, depth - 1));
+        let [x, y] = [last - 1, last]
+            .map(|index| self.narrowed(self.f.operand(value, index), ty, depth - 1));
         match self.f.op(value) {
             Op::Binary(op) => self.binary(op, x, y),
             _ => self.select(self.f.operand(value, 0), x, y),
@@ -107,8 +138,14 @@ impl Simplifier<'_> {
         if let Some(a) = self.untruncated(x, false) {
             return Some(self.resize(a, ty, false));
         }
-        let (masked, mask) = f.with_int(x, And).filter(|_| f.has_one_use(x)).unwrap_or((x, low_mask(bits)));
-        if let Some(a) = f.cast_of(masked, Trunc).filter(|&a| f.ty(a) == ty && ty.scalar_bits() <= 64) {
+        let (masked, mask) = f
+            .with_int(x, And)
+            .filter(|_| f.has_one_use(x))
+            .unwrap_or((x, low_mask(bits)));
+        if let Some(a) = f
+            .cast_of(masked, Trunc)
+            .filter(|&a| f.ty(a) == ty && ty.scalar_bits() <= 64)
+        {
             return Some(self.binary_int(And, a, mask));
         }
         if let Some(bit) = self.tested_bit(x) {
@@ -123,7 +160,10 @@ impl Simplifier<'_> {
     /// What `value` was truncated from, if that lost nothing.
     pub(super) fn untruncated(&self, value: Value, signed: bool) -> Option<Value> {
         let wide = self.f.cast_of(value, Trunc)?;
-        let is_promised = self.f.flags(value).contains(if signed { Flags::NSW } else { Flags::NUW });
+        let is_promised =
+            self.f
+                .flags(value)
+                .contains(if signed { Flags::NSW } else { Flags::NUW });
         (is_promised || self.bounds(wide)?.fits(self.f.width(value), signed)).then_some(wide)
     }
 
@@ -133,10 +173,13 @@ impl Simplifier<'_> {
         (self.f.int_of(zero) == Some(0)).then_some(())?;
         let position = match predicate {
             IntPredicate::Slt => self.f.width(x) - 1,
-            IntPredicate::Ne => Some(self.bounds(x)?.possible_ones()).filter(|x| x.is_power_of_two())?.ilog2(),
+            IntPredicate::Ne => Some(self.bounds(x)?.possible_ones())
+                .filter(|x| x.is_power_of_two())?
+                .ilog2(),
             _ => return None,
         };
-        (position == 0 || self.f.has_one_use(condition)).then(|| self.binary_int(LShr, x, position.into()))
+        (position == 0 || self.f.has_one_use(condition))
+            .then(|| self.binary_int(LShr, x, position.into()))
     }
 
     fn sign_extension_rules(&mut self, x: Value, ty: Type) -> Option<Value> {
@@ -153,7 +196,8 @@ impl Simplifier<'_> {
         let (IntPredicate::Slt, a, zero) = f.comparison_of(x)? else {
             return None;
         };
-        (f.is_zero(zero) && f.ty(a) == ty).then(|| self.binary_int(AShr, a, u64::from(ty.scalar_bits()) - 1))
+        (f.is_zero(zero) && f.ty(a) == ty)
+            .then(|| self.binary_int(AShr, a, u64::from(ty.scalar_bits()) - 1))
     }
 }
 

@@ -10,13 +10,18 @@ impl Simplifier<'_> {
     fn fold_terminator(&mut self, inst: Value) -> Option<()> {
         let (block, condition) = (self.f.block_of(inst)?, self.f.operand(inst, 0));
         let is_undefined = matches!(self.f.op(condition), Op::Undef | Op::Poison);
-        let index = self.f.taken_successor(inst, condition).or(is_undefined.then_some(0))?;
+        let index = self
+            .f
+            .taken_successor(inst, condition)
+            .or(is_undefined.then_some(0))?;
         self.f.keep_only_successor(block, index);
         Some(())
     }
 
     pub(super) fn branch_rules(&mut self, inst: Value) -> Option<Value> {
-        if self.fold_terminator(inst).is_none() && let Some(inverse) = self.f.not_of(self.f.operand(inst, 0)) {
+        if self.fold_terminator(inst).is_none()
+            && let Some(inverse) = self.f.not_of(self.f.operand(inst, 0))
+        {
             self.set_operand(inst, 0, inverse);
             self.f.swap_successors(self.f.block_of(inst)?, 0, 1);
         }
@@ -35,7 +40,13 @@ impl Simplifier<'_> {
         let (block, value) = (self.f.block_of(switch)?, self.f.operand(switch, 0));
         let bounds = self.bounds(value)?;
         for index in (1..self.f.operand_count(switch)).rev() {
-            if self.known.decide(self.f, IntPredicate::Eq, value, self.f.operand(switch, index)) == Some(false) {
+            if self.known.decide(
+                self.f,
+                IntPredicate::Eq,
+                value,
+                self.f.operand(switch, index),
+            ) == Some(false)
+            {
                 self.f.remove_case(block, index);
             }
         }
@@ -52,13 +63,22 @@ impl Simplifier<'_> {
     /// Switches on what the value is extended or offset from.
     fn switch_on_source(&mut self, switch: Value) -> Option<()> {
         let (f, value) = (&*self.f, self.f.operand(switch, 0));
-        let cases: Vec<u64> = f.operands(switch).skip(1).map(|case| f.as_unsigned(case)).collect::<Option<_>>()?;
+        let cases: Vec<u64> = f
+            .operands(switch)
+            .skip(1)
+            .map(|case| f.as_unsigned(case))
+            .collect::<Option<_>>()?;
         let (source, offset) = match f.extension_of(value) {
             Some((source, signed)) => {
-                let fits = |&case: &u64| rcc_analysis::Bounds::exactly(f.width(value), case).fits(f.width(source), signed);
+                let fits = |&case: &u64| {
+                    rcc_analysis::Bounds::exactly(f.width(value), case)
+                        .fits(f.width(source), signed)
+                };
                 cases.iter().all(fits).then_some((source, 0))?
             }
-            None => f.with_int(value, BinaryOp::Add).filter(|_| f.has_one_use(value))?,
+            None => f
+                .with_int(value, BinaryOp::Add)
+                .filter(|_| f.has_one_use(value))?,
         };
         self.set_operand(switch, 0, source);
         for (index, case) in cases.into_iter().enumerate() {

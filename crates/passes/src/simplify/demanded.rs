@@ -24,7 +24,10 @@ impl Simplifier<'_> {
             return Some(self.int(ty, bounds.ones & mask));
         }
         if let Some(operand) = self.bypass(value, mask) {
-            return Some(self.demanded_within(operand, mask, depth - 1).unwrap_or(operand));
+            return Some(
+                self.demanded_within(operand, mask, depth - 1)
+                    .unwrap_or(operand),
+            );
         }
         self.f.has_one_use(value).then_some(())?;
         match op {
@@ -32,7 +35,8 @@ impl Simplifier<'_> {
             Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
                 let x = self.f.operand(value, 0);
                 if op == CastOp::SExt {
-                    return (mask <= low_mask(self.f.width(x))).then(|| self.cast(CastOp::ZExt, x, ty));
+                    return (mask <= low_mask(self.f.width(x)))
+                        .then(|| self.cast(CastOp::ZExt, x, ty));
                 }
                 let x = self.demanded_within(x, mask, depth - 1)?;
                 Some(self.cast(op, x, ty))
@@ -49,16 +53,30 @@ impl Simplifier<'_> {
         let [x, y] = self.f.leading_operands(value);
         match op {
             And | Or | Xor => self.operand_that_is_result(op, x, y, mask),
-            Add | Sub => self.operand_that_is_result(Xor, x, y, up_to_highest(mask)).filter(|&found| op == Add || found == x),
+            Add | Sub => self
+                .operand_that_is_result(Xor, x, y, up_to_highest(mask))
+                .filter(|&found| op == Add || found == x),
             AShr => {
-                let (a, amount) = self.f.binary_of(x, Shl).filter(|&(_, amount)| amount == y)?;
-                (mask <= low_mask(self.f.width(a)).unbounded_shr(self.f.int_of(amount)?.try_into().ok()?)).then_some(a)
+                let (a, amount) = self
+                    .f
+                    .binary_of(x, Shl)
+                    .filter(|&(_, amount)| amount == y)?;
+                (mask
+                    <= low_mask(self.f.width(a))
+                        .unbounded_shr(self.f.int_of(amount)?.try_into().ok()?))
+                .then_some(a)
             }
             _ => None,
         }
     }
 
-    fn demanded_binary(&mut self, value: Value, op: BinaryOp, mask: u64, depth: u32) -> Option<Value> {
+    fn demanded_binary(
+        &mut self,
+        value: Value,
+        op: BinaryOp,
+        mask: u64,
+        depth: u32,
+    ) -> Option<Value> {
         let [x, y] = self.f.leading_operands(value);
         let ones = low_mask(self.f.width(x));
         let constant = self.f.with_int(value, op).map(|(_, constant)| constant);
@@ -76,7 +94,10 @@ impl Simplifier<'_> {
             _ => return None,
         };
         let new_x = self.demanded_within(x, operand_mask, depth);
-        let new_y = constant.is_none().then(|| self.demanded_within(y, operand_mask, depth)).flatten();
+        let new_y = constant
+            .is_none()
+            .then(|| self.demanded_within(y, operand_mask, depth))
+            .flatten();
         new_x.or(new_y)?;
         Some(self.binary(op, new_x.unwrap_or(x), new_y.unwrap_or(y)))
     }

@@ -7,7 +7,13 @@ use super::Simplifier;
 use crate::patterns::Patterns;
 
 impl Simplifier<'_> {
-    pub(super) fn division_rules(&mut self, inst: Value, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
+    pub(super) fn division_rules(
+        &mut self,
+        inst: Value,
+        op: BinaryOp,
+        x: Value,
+        y: Value,
+    ) -> Option<Value> {
         let (f, flags) = (&*self.f, self.f.flags(inst));
         let (is_signed, is_quotient) = (matches!(op, SDiv | SRem), matches!(op, SDiv | UDiv));
         // One bit can hold no divisor but the one with that bit set.
@@ -18,7 +24,11 @@ impl Simplifier<'_> {
             return self.result(is_quotient.into());
         }
         if is_signed && f.is_all_ones(y) {
-            return if is_quotient { Some(self.subtract_from(0, x)) } else { self.result(0) };
+            return if is_quotient {
+                Some(self.subtract_from(0, x))
+            } else {
+                self.result(0)
+            };
         }
         if is_signed && self.is_non_negative(x) && self.is_non_negative(y) {
             return Some(self.flagged(if is_quotient { UDiv } else { URem }, x, y, flags));
@@ -31,20 +41,32 @@ impl Simplifier<'_> {
             .or_else(|| self.narrow_division(op, x, y))
     }
 
-    fn divide_by_power_of_two(&mut self, op: BinaryOp, x: Value, y: Value, flags: Flags) -> Option<Value> {
+    fn divide_by_power_of_two(
+        &mut self,
+        op: BinaryOp,
+        x: Value,
+        y: Value,
+        flags: Flags,
+    ) -> Option<Value> {
         let f = &*self.f;
-        let is_shifted_one = f.binary_of(y, Shl).is_some_and(|(one, _)| f.int_of(one) == Some(1));
+        let is_shifted_one = f
+            .binary_of(y, Shl)
+            .is_some_and(|(one, _)| f.int_of(one) == Some(1));
         let power = f.lane_of(y).filter(|divisor| divisor.count_ones() == 1);
         match (op, power) {
             (URem, power) if power.is_some() || is_shifted_one => {
                 let mask = self.binary_int(Add, y, u64::MAX);
                 Some(self.binary(And, x, mask))
             }
-            (UDiv, Some(power)) => Some(self.flagged_int(LShr, x, power.trailing_zeros().into(), flags)),
+            (UDiv, Some(power)) => {
+                Some(self.flagged_int(LShr, x, power.trailing_zeros().into(), flags))
+            }
             (UDiv, None) if is_shifted_one => Some(self.flagged(LShr, x, f.operand(y, 1), flags)),
             (SDiv, Some(power)) if !power.is_negative() => {
-                let is_exact = flags.contains(Flags::EXACT) || self.bounds(x)?.trailing_zeros() >= power.trailing_zeros();
-                is_exact.then(|| self.flagged_int(AShr, x, power.trailing_zeros().into(), Flags::EXACT))
+                let is_exact = flags.contains(Flags::EXACT)
+                    || self.bounds(x)?.trailing_zeros() >= power.trailing_zeros();
+                is_exact
+                    .then(|| self.flagged_int(AShr, x, power.trailing_zeros().into(), Flags::EXACT))
             }
             _ => None,
         }
@@ -59,13 +81,21 @@ impl Simplifier<'_> {
             return match op {
                 URem | SRem => inner.is_multiple_of(divisor).then(|| self.binary(op, a, y)),
                 _ => {
-                    let product = inner.checked_mul(divisor).filter(|&product| product <= low_mask(bits - 1))?;
+                    let product = inner
+                        .checked_mul(divisor)
+                        .filter(|&product| product <= low_mask(bits - 1))?;
                     Some(self.binary_int(op, a, product))
                 }
             };
         }
-        let no_wrap = if matches!(op, SDiv | SRem) { Flags::NSW } else { Flags::NUW };
-        let (a, factor) = self.multiple_of(x).filter(|_| f.flags(x).contains(no_wrap))?;
+        let no_wrap = if matches!(op, SDiv | SRem) {
+            Flags::NSW
+        } else {
+            Flags::NUW
+        };
+        let (a, factor) = self
+            .multiple_of(x)
+            .filter(|_| f.flags(x).contains(no_wrap))?;
         (is_positive(factor) && factor.is_multiple_of(divisor)).then_some(())?;
         match op {
             URem | SRem => self.result(0),
@@ -77,7 +107,9 @@ impl Simplifier<'_> {
     fn narrow_division(&mut self, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
         let (ty, is_signed) = (self.f.ty(x), matches!(op, SDiv | SRem));
         // A signed dividend needs a bit to spare, or its quotient by -1 would overflow.
-        let fits = ty.bits() > 32 && self.bounds(x)?.fits(32 - u32::from(is_signed), is_signed) && self.bounds(y)?.fits(32, is_signed);
+        let fits = ty.bits() > 32
+            && self.bounds(x)?.fits(32 - u32::from(is_signed), is_signed)
+            && self.bounds(y)?.fits(32, is_signed);
         fits.then_some(())?;
         let [x, y] = [x, y].map(|value| self.cast(CastOp::Trunc, value, Type::I32));
         let narrow = self.binary(op, x, y);

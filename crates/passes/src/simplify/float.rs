@@ -26,14 +26,24 @@ impl Simplifier<'_> {
         self.float_negation_of(self.f.operand(inst, 0))
     }
 
-    pub(super) fn float_rules(&mut self, inst: Value, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
+    pub(super) fn float_rules(
+        &mut self,
+        inst: Value,
+        op: BinaryOp,
+        x: Value,
+        y: Value,
+    ) -> Option<Value> {
         let (ty, flags) = (self.f.ty(x), self.f.flags(inst));
         let ignores_zero_sign = flags.contains(Flags::NSZ);
         let negations = (self.float_negation_of(x), self.float_negation_of(y));
         match (op, negations) {
-            (FAdd, _) if self.is_float(y, -0.0) || ignores_zero_sign && self.f.is_zero(y) => Some(x),
+            (FAdd, _) if self.is_float(y, -0.0) || ignores_zero_sign && self.f.is_zero(y) => {
+                Some(x)
+            }
             (FSub, _) if self.f.is_zero(y) => Some(x),
-            (FSub, _) if self.is_float(x, -0.0) || ignores_zero_sign && self.f.is_zero(x) => Some(self.negate_float(y, flags)),
+            (FSub, _) if self.is_float(x, -0.0) || ignores_zero_sign && self.f.is_zero(x) => {
+                Some(self.negate_float(y, flags))
+            }
             (FSub, _) if x == y && flags.contains(Flags::NNAN) => Some(self.f.zero(ty)),
             (FMul | FDiv, _) if self.is_float(y, 1.0) => Some(x),
             (FMul | FDiv, _) if self.is_float(y, -1.0) => Some(self.negate_float(x, flags)),
@@ -52,16 +62,27 @@ impl Simplifier<'_> {
         let (ty, divisor) = (self.f.ty(x), self.f.lane_of(y)?);
         let reciprocal = match fold::exact_inverse(ty.float_kind()?, &divisor) {
             Some(exact) => Constant::from_bits(ty.scalar(), exact).splat(ty),
-            None if flags.contains(Flags::ARCP) => self.normal_result(FDiv, fold::float_from_f64(ty, 1.0), y)?,
+            None if flags.contains(Flags::ARCP) => {
+                self.normal_result(FDiv, fold::float_from_f64(ty, 1.0), y)?
+            }
             None => return None,
         };
         let reciprocal = self.f.constant(reciprocal);
         Some(self.flagged(FMul, x, reciprocal, flags))
     }
 
-    fn regroup_float_constants(&mut self, op: BinaryOp, x: Value, y: Value, flags: Flags) -> Option<Value> {
+    fn regroup_float_constants(
+        &mut self,
+        op: BinaryOp,
+        x: Value,
+        y: Value,
+        flags: Flags,
+    ) -> Option<Value> {
         let shared = flags & self.f.flags(x);
-        let (a, inner) = self.f.binary_of(x, op).filter(|_| shared.contains(Flags::REASSOC | Flags::NSZ))?;
+        let (a, inner) = self
+            .f
+            .binary_of(x, op)
+            .filter(|_| shared.contains(Flags::REASSOC | Flags::NSZ))?;
         let combined = self.normal_result(op, self.f.as_constant(inner)?, y)?;
         let combined = self.f.constant(combined);
         Some(self.flagged(op, a, combined, shared))
@@ -70,9 +91,22 @@ impl Simplifier<'_> {
     /// `left op right`, if that is a scalar constant which has neither overflowed nor underflowed.
     fn normal_result(&self, op: BinaryOp, left: Constant, right: Value) -> Option<Constant> {
         const NORMAL_CLASSES: i64 = 1 << 3 | 1 << 8;
-        let result = fold::operation(self.module, Op::Binary(op), left.ty, &[left, self.f.as_constant(right)?])?;
-        let test = [Some(result.clone()).filter(|x| x.ty.is_float())?, Constant::int(Type::I32, NORMAL_CLASSES)];
-        let is_normal = fold::operation(self.module, Op::intrinsic(Intrinsic::IsFpClass), Type::I1, &test)?;
+        let result = fold::operation(
+            self.module,
+            Op::Binary(op),
+            left.ty,
+            &[left, self.f.as_constant(right)?],
+        )?;
+        let test = [
+            Some(result.clone()).filter(|x| x.ty.is_float())?,
+            Constant::int(Type::I32, NORMAL_CLASSES),
+        ];
+        let is_normal = fold::operation(
+            self.module,
+            Op::intrinsic(Intrinsic::IsFpClass),
+            Type::I1,
+            &test,
+        )?;
         (!is_normal.is_zero()).then_some(result)
     }
 
@@ -82,26 +116,42 @@ impl Simplifier<'_> {
             return (self.f.ty(source) == ty).then_some(source);
         }
         let wide = self.f.as_constant(value)?;
-        let narrow = fold::operation(self.module, Op::Cast(FpTrunc), ty, std::slice::from_ref(&wide))?;
-        let restored = fold::operation(self.module, Op::Cast(FpExt), wide.ty, std::slice::from_ref(&narrow))?;
+        let narrow = fold::operation(
+            self.module,
+            Op::Cast(FpTrunc),
+            ty,
+            std::slice::from_ref(&wide),
+        )?;
+        let restored = fold::operation(
+            self.module,
+            Op::Cast(FpExt),
+            wide.ty,
+            std::slice::from_ref(&narrow),
+        )?;
         (restored == wide).then(|| self.f.constant(narrow))
     }
 
     pub(super) fn float_cast_rules(&mut self, op: CastOp, x: Value, ty: Type) -> Option<Value> {
         let f = &*self.f;
         match (op, f.op(x)) {
-            (FpExt | FpToSi | FpToUi, Op::Cast(FpExt)) | (SiToFp, Op::Cast(SExt)) => Some(self.cast(op, f.operand(x, 0), ty)),
+            (FpExt | FpToSi | FpToUi, Op::Cast(FpExt)) | (SiToFp, Op::Cast(SExt)) => {
+                Some(self.cast(op, f.operand(x, 0), ty))
+            }
             (FpTrunc, Op::Cast(FpExt)) => self.exactly_narrowed(x, ty),
             (FpTrunc, Op::Binary(inner @ (FAdd | FSub | FMul | FDiv))) if f.has_one_use(x) => {
                 // Rounding twice is harmless when the first keeps over twice the precision.
                 let (wide, narrow) = (f.ty(x).float_kind()?, ty.float_kind()?);
-                (wide.precision() >= 2 * narrow.precision() + 2 && wide.exponent_bits() > narrow.exponent_bits()).then_some(())?;
+                (wide.precision() >= 2 * narrow.precision() + 2
+                    && wide.exponent_bits() > narrow.exponent_bits())
+                .then_some(())?;
                 let [a, b] = f.leading_operands(x);
                 let (a, b) = (self.exactly_narrowed(a, ty)?, self.exactly_narrowed(b, ty)?);
                 Some(self.binary(inner, a, b))
             }
             (FpToSi, Op::Cast(SiToFp)) | (FpToUi, Op::Cast(UiToFp)) => {
-                let source = Some(f.operand(x, 0)).filter(|&a| Some(f.width(a)) <= f.ty(x).float_kind().map(FloatKind::precision))?;
+                let source = Some(f.operand(x, 0)).filter(|&a| {
+                    Some(f.width(a)) <= f.ty(x).float_kind().map(FloatKind::precision)
+                })?;
                 Some(self.resize(source, ty, op == FpToSi))
             }
             // Most machines convert only signed integers.
@@ -110,7 +160,11 @@ impl Simplifier<'_> {
         }
     }
 
-    pub(super) fn float_compare_rules(&mut self, inst: Value, mut predicate: FloatPredicate) -> Option<Value> {
+    pub(super) fn float_compare_rules(
+        &mut self,
+        inst: Value,
+        mut predicate: FloatPredicate,
+    ) -> Option<Value> {
         use FloatPredicate::*;
         if self.put_constant_right(inst) {
             predicate = predicate.swapped();
@@ -142,9 +196,19 @@ impl Simplifier<'_> {
     fn possible_outcomes(&self, x: Value, y: Value, flags: Flags) -> u8 {
         use FloatPredicate::*;
         let f = &*self.f;
-        let is_nan = |value: Value| Some(fold::float_is_nan(f.ty(value).float_kind()?, &f.lane_of(value)?));
-        let is_number = |value: Value| is_nan(value) == Some(false) || matches!(f.op(value), Op::Cast(SiToFp | UiToFp));
-        let is_magnitude = matches!(f.op(x), Op::Intrinsic(Intrinsic::Fabs, _) | Op::Cast(UiToFp));
+        let is_nan = |value: Value| {
+            Some(fold::float_is_nan(
+                f.ty(value).float_kind()?,
+                &f.lane_of(value)?,
+            ))
+        };
+        let is_number = |value: Value| {
+            is_nan(value) == Some(false) || matches!(f.op(value), Op::Cast(SiToFp | UiToFp))
+        };
+        let is_magnitude = matches!(
+            f.op(x),
+            Op::Intrinsic(Intrinsic::Fabs, _) | Op::Cast(UiToFp)
+        );
         let possible = match is_nan(y) {
             Some(true) => return Uno as u8,
             _ if x == y => Ueq,

@@ -13,11 +13,16 @@ impl Simplifier<'_> {
             Memcpy | Memmove | Memset => self.bulk_rules(inst, intrinsic),
             LifetimeStart | LifetimeEnd => self.lifetime_rules(inst),
             Assume => self.assumption_rules(inst),
-            ObjectSize => Some(self.f.constant(known_object_size(self.module, self.f, inst)?)),
+            ObjectSize => Some(
+                self.f
+                    .constant(known_object_size(self.module, self.f, inst)?),
+            ),
             SMin | SMax | UMin | UMax => self.extreme_rules(inst, intrinsic),
             SAddSat | UAddSat | SSubSat | USubSat => {
-                let ([x, y], (op, flag)) = (self.f.leading_operands(inst), plain_operation(intrinsic)?);
-                (self.f.is_zero(y) || self.cannot_overflow(op, x, y, flag)).then(|| self.flagged(op, x, y, flag))
+                let ([x, y], (op, flag)) =
+                    (self.f.leading_operands(inst), plain_operation(intrinsic)?);
+                (self.f.is_zero(y) || self.cannot_overflow(op, x, y, flag))
+                    .then(|| self.flagged(op, x, y, flag))
             }
             SAddOverflow | UAddOverflow | SMulOverflow | UMulOverflow => {
                 self.put_constant_right(inst);
@@ -54,19 +59,31 @@ impl Simplifier<'_> {
                 return Some(x);
             }
         }
-        (f.op(x) == f.op(inst) && f.op(y).is_constant() && f.op(f.operand(x, 1)).is_constant()).then_some(())?;
+        (f.op(x) == f.op(inst) && f.op(y).is_constant() && f.op(f.operand(x, 1)).is_constant())
+            .then_some(())?;
         let [a, inner] = f.leading_operands(x);
         let limit = self.intrinsic(intrinsic, &[inner, y]);
         Some(self.intrinsic(intrinsic, &[a, limit]))
     }
 
     fn cannot_overflow(&self, op: BinaryOp, x: Value, y: Value, flag: Flags) -> bool {
-        let is_ordered = || (op, flag) == (BinaryOp::Sub, Flags::NUW) && self.known.decide(self.f, IntPredicate::Uge, x, y) == Some(true);
-        self.bounds(x).zip(self.bounds(y)).is_some_and(|(x, y)| x.proven_flags(op, &y).contains(flag)) || is_ordered()
+        let is_ordered = || {
+            (op, flag) == (BinaryOp::Sub, Flags::NUW)
+                && self.known.decide(self.f, IntPredicate::Uge, x, y) == Some(true)
+        };
+        self.bounds(x)
+            .zip(self.bounds(y))
+            .is_some_and(|(x, y)| x.proven_flags(op, &y).contains(flag))
+            || is_ordered()
     }
 
     /// Member `index` of the result of arithmetic with an overflow check.
-    pub(super) fn overflow_result(&mut self, intrinsic: Intrinsic, call: Value, index: u32) -> Option<Value> {
+    pub(super) fn overflow_result(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: Value,
+        index: u32,
+    ) -> Option<Value> {
         let (op, flag) = plain_operation(intrinsic)?;
         let [x, y] = self.f.leading_operands(call);
         match index {
@@ -82,7 +99,9 @@ impl Simplifier<'_> {
         let [high, low, amount] = self.f.leading_operands(inst);
         let bits = u64::from(self.f.width(high));
         let Some(constant) = self.f.int_of(amount) else {
-            let amount = bits.is_power_of_two().then(|| self.demanded(amount, bits - 1))??;
+            let amount = bits
+                .is_power_of_two()
+                .then(|| self.demanded(amount, bits - 1))??;
             return Some(self.intrinsic(intrinsic, &[high, low, amount]));
         };
         let left = match constant % bits {
@@ -112,14 +131,27 @@ impl Simplifier<'_> {
     fn maths_rules(&mut self, inst: Value, intrinsic: Intrinsic) -> Option<Value> {
         let (f, ty, flags) = (&*self.f, self.f.ty(inst), self.f.flags(inst));
         let operand = |index| f.operand(inst, index);
-        let is_rounding = |op: Op| matches!(op, Op::Intrinsic(Floor | Ceil | Trunc | Rint | NearbyInt | Round | RoundEven, _));
+        let is_rounding = |op: Op| {
+            matches!(
+                op,
+                Op::Intrinsic(
+                    Floor | Ceil | Trunc | Rint | NearbyInt | Round | RoundEven,
+                    _
+                )
+            )
+        };
         match intrinsic {
-            Fabs if matches!(f.op(operand(0)), Op::FNeg | Op::Intrinsic(Fabs | CopySign, _)) => {
+            Fabs if matches!(
+                f.op(operand(0)),
+                Op::FNeg | Op::Intrinsic(Fabs | CopySign, _)
+            ) =>
+            {
                 Some(self.intrinsic(Fabs, &[f.operand(operand(0), 0)]))
             }
             _ if is_rounding(f.op(inst)) => {
                 let op = f.op(operand(0));
-                (is_rounding(op) || matches!(op, Op::Cast(CastOp::SiToFp | CastOp::UiToFp))).then(|| operand(0))
+                (is_rounding(op) || matches!(op, Op::Cast(CastOp::SiToFp | CastOp::UiToFp)))
+                    .then(|| operand(0))
             }
             MinNum | MaxNum | Minimum | Maximum => (operand(0) == operand(1)).then(|| operand(0)),
             Pow | Powi => {
@@ -127,7 +159,10 @@ impl Simplifier<'_> {
                     Pow => self.is_float(operand(1), power as f64),
                     _ => f.as_signed(operand(1)) == Some(power),
                 };
-                let (x, power) = (operand(0), [-1, 0, 1, 2].into_iter().find(|&power| is(power))?);
+                let (x, power) = (
+                    operand(0),
+                    [-1, 0, 1, 2].into_iter().find(|&power| is(power))?,
+                );
                 let one = self.f.constant(fold::float_from_f64(ty, 1.0));
                 Some(match power {
                     -1 => self.flagged(BinaryOp::FDiv, one, x, flags),

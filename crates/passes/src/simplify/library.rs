@@ -22,8 +22,14 @@ impl Simplifier<'_> {
         match (name, &arguments[..]) {
             ("strlen", &[text]) if ty.is_int() => self.string_length(text, ty),
             ("strcmp", &[x, y]) if ty.is_int() => self.compare_strings(x, y, u64::MAX),
-            ("strncmp", &[x, y, limit]) if ty.is_int() => self.compare_strings(x, y, f.as_unsigned(limit)?),
-            ("memcmp" | "bcmp", &[x, y, length]) if ty.is_int() && is_pointer(x) && is_pointer(y) => self.compare_bytes(x, y, f.as_unsigned(length)?),
+            ("strncmp", &[x, y, limit]) if ty.is_int() => {
+                self.compare_strings(x, y, f.as_unsigned(limit)?)
+            }
+            ("memcmp" | "bcmp", &[x, y, length])
+                if ty.is_int() && is_pointer(x) && is_pointer(y) =>
+            {
+                self.compare_bytes(x, y, f.as_unsigned(length)?)
+            }
             ("strchr", &[text, wanted]) if ty == f.ty(text) => {
                 let (bytes, wanted) = (self.constant_string(text)?, f.as_unsigned(wanted)? as u8);
                 match bytes.iter().chain(&[0]).position(|&byte| byte == wanted) {
@@ -36,10 +42,26 @@ impl Simplifier<'_> {
                 let length = self.int(size_type, length);
                 self.bulk(Intrinsic::Memcpy, to, from, length)
             }
-            ("memcpy" | "memmove", &[to, from, length]) if ty == Type::PTR && is_pointer(to) && is_pointer(from) && is_size(length) => {
-                self.bulk(if name == "memcpy" { Intrinsic::Memcpy } else { Intrinsic::Memmove }, to, from, length)
+            ("memcpy" | "memmove", &[to, from, length])
+                if ty == Type::PTR && is_pointer(to) && is_pointer(from) && is_size(length) =>
+            {
+                self.bulk(
+                    if name == "memcpy" {
+                        Intrinsic::Memcpy
+                    } else {
+                        Intrinsic::Memmove
+                    },
+                    to,
+                    from,
+                    length,
+                )
             }
-            ("memset", &[to, byte, length]) if ty == Type::PTR && is_pointer(to) && f.ty(byte) == Type::I32 && is_size(length) => {
+            ("memset", &[to, byte, length])
+                if ty == Type::PTR
+                    && is_pointer(to)
+                    && f.ty(byte) == Type::I32
+                    && is_size(length) =>
+            {
                 let byte = self.cast(CastOp::Trunc, byte, Type::I8);
                 self.bulk(Intrinsic::Memset, to, byte, length)
             }
@@ -47,15 +69,30 @@ impl Simplifier<'_> {
                 let is_poison_at_least = self.f.bool(true);
                 Some(self.intrinsic(Intrinsic::Abs, &[x, is_poison_at_least]))
             }
-            ("free", &[pointer]) if ty == Type::VOID && f.op(pointer) == Op::Zero => self.erase(call),
-            _ if ty.is_float() && arguments.iter().all(|&x| f.ty(x) == ty) => self.maths_call(call, name, &arguments),
+            ("free", &[pointer]) if ty == Type::VOID && f.op(pointer) == Op::Zero => {
+                self.erase(call)
+            }
+            _ if ty.is_float() && arguments.iter().all(|&x| f.ty(x) == ty) => {
+                self.maths_call(call, name, &arguments)
+            }
             _ => None,
         }
     }
 
-    fn bulk(&mut self, intrinsic: Intrinsic, to: Value, source: Value, length: Value) -> Option<Value> {
+    fn bulk(
+        &mut self,
+        intrinsic: Intrinsic,
+        to: Value,
+        source: Value,
+        length: Value,
+    ) -> Option<Value> {
         let is_volatile = self.f.bool(false);
-        self.emit(Op::intrinsic(intrinsic), Type::VOID, &[to, source, length, is_volatile], Flags::empty());
+        self.emit(
+            Op::intrinsic(intrinsic),
+            Type::VOID,
+            &[to, source, length, is_volatile],
+            Flags::empty(),
+        );
         Some(to)
     }
 
@@ -64,8 +101,18 @@ impl Simplifier<'_> {
         let Op::Global { id, offset } = self.f.op(pointer) else {
             return None;
         };
-        let (types, whole) = (&self.module.types, fold::constant_initializer(self.module, id)?);
-        let mut bytes = vec![0; types.size(whole.ty).checked_sub(offset as u64)?.min(limit).min(MAX_TEXT) as usize];
+        let (types, whole) = (
+            &self.module.types,
+            fold::constant_initializer(self.module, id)?,
+        );
+        let mut bytes = vec![
+            0;
+            types
+                .size(whole.ty)
+                .checked_sub(offset as u64)?
+                .min(limit)
+                .min(MAX_TEXT) as usize
+        ];
         fold::read_bytes(types, whole, offset as u64, &mut bytes)?;
         Some(bytes)
     }
@@ -82,7 +129,10 @@ impl Simplifier<'_> {
             return self.result(self.constant_string(text)?.len() as u64);
         }
         let [condition, x, y] = self.f.leading_operands(text);
-        let lengths = [self.constant_string(x)?.len(), self.constant_string(y)?.len()];
+        let lengths = [
+            self.constant_string(x)?.len(),
+            self.constant_string(y)?.len(),
+        ];
         let [x, y] = lengths.map(|length| self.int(ty, length as u64));
         Some(self.select(condition, x, y))
     }
@@ -93,7 +143,10 @@ impl Simplifier<'_> {
         match (self.constant_string(x), self.constant_string(y)) {
             _ if x == y || limit <= 1 => self.compare_bytes(x, y, limit),
             (Some(first), Some(second)) => {
-                let start = |text: Vec<u8>| text.into_iter().take(limit.try_into().unwrap_or(usize::MAX));
+                let start = |text: Vec<u8>| {
+                    text.into_iter()
+                        .take(limit.try_into().unwrap_or(usize::MAX))
+                };
                 self.result(start(first).cmp(start(second)) as u64)
             }
             (first, second) if is_empty(&first) || is_empty(&second) => self.compare_bytes(x, y, 1),
@@ -113,26 +166,42 @@ impl Simplifier<'_> {
             });
             return Some(self.binary(BinaryOp::Sub, x, y));
         }
-        let whole = |pointer| self.constant_bytes(pointer, length).filter(|bytes| bytes.len() as u64 == length);
+        let whole = |pointer| {
+            self.constant_bytes(pointer, length)
+                .filter(|bytes| bytes.len() as u64 == length)
+        };
         self.result(whole(x)?.cmp(&whole(y)?) as u64)
     }
 
     fn load_unaligned(&mut self, pointer: Value, size: u64) -> Value {
-        self.emit(Op::Load(Access::plain(Align::ONE)), int_of_size(size), &[pointer], Flags::empty())
+        self.emit(
+            Op::Load(Access::plain(Align::ONE)),
+            int_of_size(size),
+            &[pointer],
+            Flags::empty(),
+        )
     }
 
     /// `memcmp(x, y, length) == 0` for a short length, as a comparison of two words at each end.
     pub(super) fn compare_memory(&mut self, predicate: IntPredicate, call: Value) -> Option<Value> {
         let f = &*self.f;
         let is_comparison = matches!(builtin_name(self.module, f, call)?, "memcmp" | "bcmp");
-        (is_comparison && f.operand_count(call) == 4 && f.has_one_use(call) && f.next(call) == Some(self.current)).then_some(())?;
+        (is_comparison
+            && f.operand_count(call) == 4
+            && f.has_one_use(call)
+            && f.next(call) == Some(self.current))
+        .then_some(())?;
         let [_, x, y, length] = f.leading_operands(call);
         let word = self.module.types.size(Type::PTR);
-        let length = f.as_unsigned(length).filter(|&length| (1..=2 * word).contains(&length) && f.ty(x) == Type::PTR && f.ty(y) == Type::PTR)?;
+        let length = f.as_unsigned(length).filter(|&length| {
+            (1..=2 * word).contains(&length) && f.ty(x) == Type::PTR && f.ty(y) == Type::PTR
+        })?;
         let size = word.min(1 << length.ilog2());
         let mut differences = [0, length - size].map(|offset| {
             let [x, y] = [x, y].map(|pointer| {
-                let address = self.address(pointer, None, offset as i64, Flags::INBOUNDS).unwrap_or(pointer);
+                let address = self
+                    .address(pointer, None, offset as i64, Flags::INBOUNDS)
+                    .unwrap_or(pointer);
                 self.load_unaligned(address, size)
             });
             self.binary(BinaryOp::Xor, x, y)
@@ -155,9 +224,8 @@ impl Simplifier<'_> {
             "fmax" => (MaxNum, 2),
             "copysign" => (CopySign, 2),
             "pow" => (Pow, 2),
-            "fabs" | "floor" | "ceil" | "trunc" | "round" | "rint" | "nearbyint" | "sqrt" | "sin" | "cos" | "exp" | "exp2" | "log" => {
-                (Intrinsic::from_name(name.as_bytes())?, 1)
-            }
+            "fabs" | "floor" | "ceil" | "trunc" | "round" | "rint" | "nearbyint" | "sqrt"
+            | "sin" | "cos" | "exp" | "exp2" | "log" => (Intrinsic::from_name(name.as_bytes())?, 1),
             _ => return None,
         };
         (arguments.len() == arity).then_some(())?;
@@ -166,7 +234,15 @@ impl Simplifier<'_> {
             return Some(self.emit(Op::intrinsic(intrinsic), ty, arguments, self.f.flags(call)));
         }
         // These fold only where nothing fails.
-        let constants: Vec<Constant> = arguments.iter().map(|&x| self.f.as_constant(x)).collect::<Option<_>>()?;
-        Some(self.f.constant(fold::operation(self.module, Op::intrinsic(intrinsic), ty, &constants)?))
+        let constants: Vec<Constant> = arguments
+            .iter()
+            .map(|&x| self.f.as_constant(x))
+            .collect::<Option<_>>()?;
+        Some(self.f.constant(fold::operation(
+            self.module,
+            Op::intrinsic(intrinsic),
+            ty,
+            &constants,
+        )?))
     }
 }

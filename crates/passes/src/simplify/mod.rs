@@ -26,7 +26,6 @@ mod demanded;
 mod division;
 mod float;
 mod intrinsics;
-mod knowledge;
 mod library;
 mod memory;
 mod phi;
@@ -38,7 +37,7 @@ use rcc_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
-use knowledge::Knowledge;
+use crate::knowledge::Knowledge;
 
 /// How many instructions rules may be tried on for one of the input's. It stops rules that undo
 /// each other, and bounds the recursion.
@@ -56,7 +55,10 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         attributes: &cx.signature.attributes,
         aliases: &Aliases::new(cx.module),
         known: Knowledge::new(cx.module, function),
-        expressions: FxHashMap::with_capacity_and_hasher(function.value_count() / 4, Default::default()),
+        expressions: FxHashMap::with_capacity_and_hasher(
+            function.value_count() / 4,
+            Default::default(),
+        ),
         phis: FxHashMap::default(),
         accessed: FxHashSet::default(),
         released: Vec::new(),
@@ -95,27 +97,23 @@ struct Simplifier<'a> {
 impl Simplifier<'_> {
     fn walk(&mut self) {
         let mut is_visited = vec![false; self.f.block_count()];
-        let mut path: Vec<(Block, knowledge::Mark)> = Vec::new();
         for block in self.dominators.preorder() {
-            while let Some((_, mark)) = path.pop_if(|open| !self.dominators.dominates(open.0, block)) {
-                self.known.forget_since(mark);
-            }
             let edges = self.f.predecessors(block);
             // Rules rely on dominance, so a block waits for the next run unless it is sure to be reachable.
             if block == self.f.entry() || edges.iter().any(|edge| is_visited[edge.block.index()]) {
                 is_visited[block.index()] = true;
-                path.push((block, self.known.mark()));
+                self.known.enter(self.f, self.dominators, block);
                 self.visit_block(block);
-            } else if edges.iter().all(|edge| self.dominators.dominates(block, edge.block)) {
+            } else if edges
+                .iter()
+                .all(|edge| self.dominators.dominates(block, edge.block))
+            {
                 self.f.cut_block_at(self.f.terminator(block));
             }
         }
     }
 
     fn visit_block(&mut self, block: Block) {
-        if let [edge] = *self.f.predecessors(block) {
-            self.known.assume_edge(self.f, edge);
-        }
         let mut next = self.f.first(block);
         while let Some(inst) = next.filter(|&inst| self.f.block_of(inst).is_some()) {
             next = self.f.next(inst);
@@ -143,7 +141,8 @@ impl Simplifier<'_> {
         let Some(new) = replacement.filter(|&new| new != inst) else {
             return inst;
         };
-        if new.index() >= first_new && self.f.block_of(new).is_some()
+        if new.index() >= first_new
+            && self.f.block_of(new).is_some()
             && let Some(name) = self.f.value_names.remove(&inst)
         {
             self.f.value_names.insert(new, name);
@@ -169,7 +168,9 @@ impl Simplifier<'_> {
         self.f.block_of(inst)?;
         let bounds = self.known.learn(self.f, inst);
         match bounds.and_then(|bounds| bounds.constant()) {
-            Some(constant) if self.f.ty(inst).is_int() && self.f.is_removable(self.module, inst) => {
+            Some(constant)
+                if self.f.ty(inst).is_int() && self.f.is_removable(self.module, inst) =>
+            {
                 Some(self.int(self.f.ty(inst), constant))
             }
             _ => self.earlier_twin(inst, bounds),
@@ -180,7 +181,9 @@ impl Simplifier<'_> {
         match self.f.op(inst) {
             Op::Binary(op) => self.binary_rules(inst, op),
             Op::FNeg => self.float_negation_rules(inst),
-            Op::Cast(op) => self.cast_rules(inst, op).or_else(|| self.fold_into_choices(inst)),
+            Op::Cast(op) => self
+                .cast_rules(inst, op)
+                .or_else(|| self.fold_into_choices(inst)),
             Op::ICmp(predicate) => self.compare_rules(inst, predicate),
             Op::FCmp(predicate) => self.float_compare_rules(inst, predicate),
             Op::Select => self.select_rules(inst),
@@ -216,7 +219,7 @@ impl Simplifier<'_> {
                 return Some(self.binary(op, x, y));
             }
             _ => self.infer_flags(inst, op, x, y),
-        }
+        };
         let result = match op {
             BinaryOp::Add => self.add_rules(inst, x, y),
             BinaryOp::Sub => self.sub_rules(inst, x, y),
@@ -242,7 +245,8 @@ impl Simplifier<'_> {
     fn infer_flags(&mut self, inst: Value, op: BinaryOp, x: Value, y: Value) -> Option<()> {
         use BinaryOp::*;
         let flags = self.f.flags(inst);
-        let is_complete = flags.contains(Flags::NUW | Flags::NSW) || flags.intersects(Flags::EXACT | Flags::DISJOINT);
+        let is_complete = flags.contains(Flags::NUW | Flags::NSW)
+            || flags.intersects(Flags::EXACT | Flags::DISJOINT);
         (!is_complete && matches!(op, Add | Sub | Mul | Shl | LShr | AShr | Or)).then_some(())?;
         let (left, right) = (self.bounds(x)?, self.bounds(y)?);
         let proven = match op {
@@ -277,19 +281,25 @@ impl Simplifier<'_> {
         let slot = self.expressions.entry(expression).or_insert(inst);
         let (twin, block) = (*slot, self.f.block_of(inst)?);
         let signature = |call: Value| self.f.op(call).signature().map(|id| self.f.signature(id));
-        let is_usable = self.f.block_of(twin).is_some_and(|own| self.dominators.dominates(own, block));
+        let is_usable = self
+            .f
+            .block_of(twin)
+            .is_some_and(|own| self.dominators.dominates(own, block));
         if twin == inst || !is_usable || signature(twin) != signature(inst) {
             *slot = inst;
             return None;
         }
-        self.f.set_flags(twin, self.f.flags(twin) & self.f.flags(inst));
+        self.f
+            .set_flags(twin, self.f.flags(twin) & self.f.flags(inst));
         self.known.allow_for(twin, bounds);
         Some(twin)
     }
 
     fn expression(&self, inst: Value) -> Option<Expression> {
         let mut op = match self.f.op(inst) {
-            Op::Call(_, tail) if tail != TailCall::Required && self.is_pure_call(inst) => Op::Call(SignatureId::NONE, TailCall::No),
+            Op::Call(_, tail) if tail != TailCall::Required && self.is_pure_call(inst) => {
+                Op::Call(SignatureId::NONE, TailCall::No)
+            }
             op @ Op::Binary(_) => op,
             op => self.f.is_speculatable(inst).then_some(op)?,
         };
@@ -310,7 +320,8 @@ impl Simplifier<'_> {
     }
 
     fn is_pure_call(&self, call: Value) -> bool {
-        let forbidding = FunctionFlags::CONVERGENT | FunctionFlags::NOMERGE | FunctionFlags::RETURNS_TWICE;
+        let forbidding =
+            FunctionFlags::CONVERGENT | FunctionFlags::NOMERGE | FunctionFlags::RETURNS_TWICE;
         self.f.ty(call) != Type::VOID
             && self.f.memory_effects(self.module, call).is_empty()
             && !self.f.call_flags(self.module, call).intersects(forbidding)
@@ -321,7 +332,8 @@ impl Simplifier<'_> {
     }
 
     fn is_non_negative(&self, value: Value) -> bool {
-        self.bounds(value).is_some_and(|bounds| bounds.is_non_negative())
+        self.bounds(value)
+            .is_some_and(|bounds| bounds.is_non_negative())
     }
 
     fn set_operand(&mut self, inst: Value, index: usize, value: Value) {

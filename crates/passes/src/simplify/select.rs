@@ -17,7 +17,11 @@ impl Simplifier<'_> {
             Op::Undef => self.is_well_defined(other),
             op => op == Op::Poison,
         };
-        if x == y || f.is_all_ones(condition) || may_become(y, x) || matches!(f.op(condition), Op::Undef | Op::Poison) {
+        if x == y
+            || f.is_all_ones(condition)
+            || may_become(y, x)
+            || matches!(f.op(condition), Op::Undef | Op::Poison)
+        {
             return Some(x);
         }
         if f.is_zero(condition) || may_become(x, y) {
@@ -26,7 +30,9 @@ impl Simplifier<'_> {
         if let Some(inverse) = f.not_of(condition) {
             return Some(self.emit(Op::Select, ty, &[inverse, y, x], flags));
         }
-        let arm = |value: Value, index| match f.op(value) == Op::Select && f.operand(value, 0) == condition {
+        let arm = |value: Value, index| match f.op(value) == Op::Select
+            && f.operand(value, 0) == condition
+        {
             true => f.operand(value, index),
             false => value,
         };
@@ -56,7 +62,11 @@ impl Simplifier<'_> {
             (Some(0), Some(1)) => return Some(self.not(condition)),
             _ if x == condition || y == condition => {
                 let [yes, no] = [1, 0].map(|truth| self.int(ty, truth));
-                return Some(self.select(condition, if x == condition { yes } else { x }, if y == condition { no } else { y }));
+                return Some(self.select(
+                    condition,
+                    if x == condition { yes } else { x },
+                    if y == condition { no } else { y },
+                ));
             }
             (_, Some(0)) => (true, x),
             (Some(1), _) => (false, y),
@@ -74,10 +84,13 @@ impl Simplifier<'_> {
 
     fn select_on_comparison(&mut self, condition: Value, x: Value, y: Value) -> Option<Value> {
         let f = &*self.f;
-        let (predicate, a, b) = f.comparison_of(condition).filter(|&(_, a, _)| f.ty(a) == f.ty(x))?;
+        let (predicate, a, b) = f
+            .comparison_of(condition)
+            .filter(|&(_, a, _)| f.ty(a) == f.ty(x))?;
         if predicate.is_equality() {
             // Equal pointers may still belong to different objects, but nothing is reached through null.
-            let are_alike = f.ty(x).has_ints() || f.op(b) == Op::Zero && b == if predicate == Eq { x } else { y };
+            let are_alike = f.ty(x).has_ints()
+                || f.op(b) == Op::Zero && b == if predicate == Eq { x } else { y };
             let is_redundant = are_alike && ((a, b) == (x, y) || (a, b) == (y, x));
             return is_redundant.then_some(if predicate == Eq { y } else { x });
         }
@@ -108,11 +121,26 @@ impl Simplifier<'_> {
     /// Whether comparing with the constant `other` would differ from comparing with `limit` only in
     /// being strict or not.
     fn is_next_to(&self, predicate: IntPredicate, limit: Value, other: Value) -> bool {
-        let (Some(limit), Some(constant), bits) = (self.f.int_of(limit), self.f.int_of(other), self.f.width(other)) else {
+        let (Some(limit), Some(constant), bits) = (
+            self.f.int_of(limit),
+            self.f.int_of(other),
+            self.f.width(other),
+        ) else {
             return false;
         };
-        let number = |value: u64| if predicate.is_signed() { sign_extend(value, bits).into() } else { i128::from(value) };
-        number(constant) - number(limit) == if matches!(predicate.unsigned(), Ult | Uge) { -1 } else { 1 }
+        let number = |value: u64| {
+            if predicate.is_signed() {
+                sign_extend(value, bits).into()
+            } else {
+                i128::from(value)
+            }
+        };
+        number(constant) - number(limit)
+            == if matches!(predicate.unsigned(), Ult | Uge) {
+                -1
+            } else {
+                1
+            }
     }
 
     fn select_of_constants(&mut self, condition: Value, x: Value, y: Value) -> Option<Value> {
@@ -132,16 +160,26 @@ impl Simplifier<'_> {
         let (f, ty) = (&*self.f, self.f.ty(x));
         for (changed, same, is_true) in [(x, y, true), (y, x, false)] {
             if let Op::Binary(op @ (Add | Or | Xor)) = f.op(changed)
-                && f.with_int(changed, op).is_some_and(|(a, step)| a == same && (step == 1 || op == Add && step == low_mask(f.width(a))))
+                && f.with_int(changed, op).is_some_and(|(a, step)| {
+                    a == same && (step == 1 || op == Add && step == low_mask(f.width(a)))
+                })
                 && f.has_one_use(changed)
             {
                 let (step, flags) = (f.operand(changed, 1), f.flags(changed));
                 let zero = self.f.zero(ty);
-                let step = if is_true { self.select(condition, step, zero) } else { self.select(condition, zero, step) };
+                let step = if is_true {
+                    self.select(condition, step, zero)
+                } else {
+                    self.select(condition, zero, step)
+                };
                 return Some(self.flagged(op, same, step, flags));
             }
         }
-        (f.op(x) == f.op(y) && f.has_one_use(x) && f.has_one_use(y) && !f.ty(condition).is_vector()).then_some(())?;
+        (f.op(x) == f.op(y)
+            && f.has_one_use(x)
+            && f.has_one_use(y)
+            && !f.ty(condition).is_vector())
+        .then_some(())?;
         match f.op(x) {
             Op::Binary(op) if !op.is_division() => {}
             Op::Cast(_) | Op::FNeg => {}
@@ -149,9 +187,11 @@ impl Simplifier<'_> {
         }
         let (op, flags) = (f.op(x), f.flags(x) & f.flags(y));
         let mut operands: smallvec::SmallVec<[Value; 2]> = f.operands(x).collect();
-        let mut differing = (0..operands.len()).filter(|&index| operands[index] != f.operand(y, index));
+        let mut differing =
+            (0..operands.len()).filter(|&index| operands[index] != f.operand(y, index));
         let index = differing.next().filter(|_| differing.next().is_none())?;
-        let other = Some(f.operand(y, index)).filter(|&other| f.ty(other) == f.ty(operands[index]))?;
+        let other =
+            Some(f.operand(y, index)).filter(|&other| f.ty(other) == f.ty(operands[index]))?;
         operands[index] = self.select(condition, operands[index], other);
         Some(self.emit(op, ty, &operands, flags))
     }
@@ -161,13 +201,17 @@ impl Simplifier<'_> {
     pub(super) fn fold_into_choices(&mut self, inst: Value) -> Option<Value> {
         let (f, choice) = (&*self.f, self.f.operand(inst, 0));
         matches!(f.op(choice), Op::Select | Op::Phi).then_some(())?;
-        (f.operands(inst).skip(1).all(|x| f.op(x).is_constant()) && f.is_speculatable(inst)).then_some(())?;
+        (f.operands(inst).skip(1).all(|x| f.op(x).is_constant()) && f.is_speculatable(inst))
+            .then_some(())?;
         let (op, ty) = (f.op(inst), f.ty(inst));
         if f.op(choice) == Op::Phi {
             return self.fold_into_phi(inst, choice);
         }
         let [condition, x, y] = f.leading_operands(choice);
-        let constants = [x, y].into_iter().filter(|&arm| f.op(arm).is_constant()).count();
+        let constants = [x, y]
+            .into_iter()
+            .filter(|&arm| f.op(arm).is_constant())
+            .count();
         let is_compare = matches!(op, Op::ICmp(_));
         let pays = match f.has_one_use(choice) {
             true => constants == 2 || constants == 1 && is_compare,

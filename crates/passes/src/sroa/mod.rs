@@ -6,7 +6,7 @@
 //! whole if that can be [arranged](rewrite). A copy between two allocas passes the cuts of one on to
 //! the other, which is then looked at again.
 
-mod expand;
+pub mod expand;
 mod partitions;
 mod rewrite;
 mod slices;

@@ -1,4 +1,4 @@
-//! What is known of values at the point that the walk has reached.
+//! What is known of values at the point that a walk down the dominator tree has reached.
 //!
 //! Bounds are worked out once, where a value is defined, and hold wherever it is used. What branches
 //! and assumptions add holds only in the code that they dominate, and is forgotten on leaving it.
@@ -23,6 +23,7 @@ struct Slots {
 
 pub struct Knowledge<'a> {
     module: &'a Module,
+    null_is_invalid: bool,
     slots: SecondaryMap<Value, Slots>,
     learnt: Vec<Bounds>,
     /// Each with its value and the slot that it hides.
@@ -30,22 +31,37 @@ pub struct Knowledge<'a> {
     /// How two values may compare, the lower-numbered one first.
     relations: FxHashMap<(Value, Value), Outcomes>,
     hidden_relations: Vec<((Value, Value), Outcomes)>,
+    /// The dominators of the block in hand, and how much was assumed before each.
+    path: Vec<(Block, Mark)>,
 }
 
 impl<'a> Knowledge<'a> {
     pub fn new(module: &'a Module, function: &Function) -> Self {
         let mut known = Knowledge {
             module,
+            null_is_invalid: !function.own_signature(module).attributes.has(FunctionFlags::NULL_POINTER_IS_VALID),
             slots: SecondaryMap::with_capacity(function.value_count()),
             learnt: Vec::with_capacity(function.value_count() / 2),
             assumed: Vec::new(),
             relations: FxHashMap::default(),
             hidden_relations: Vec::new(),
+            path: Vec::new(),
         };
         for argument in function.arguments() {
             known.learn(function, argument);
         }
         known
+    }
+
+    /// Moves on to `block`, which is the next in preorder or a later one.
+    pub fn enter(&mut self, function: &Function, dominators: &Dominators, block: Block) {
+        while let Some((_, mark)) = self.path.pop_if(|open| !dominators.dominates(open.0, block)) {
+            self.forget_since(mark);
+        }
+        self.path.push((block, self.mark()));
+        if let [edge] = *function.predecessors(block) {
+            self.assume_edge(function, edge);
+        }
     }
 
     pub fn mark(&self) -> Mark {
@@ -83,14 +99,18 @@ impl<'a> Knowledge<'a> {
 
     #[inline]
     fn direct(&self, function: &Function, value: Value) -> Option<Bounds> {
-        self.assumed(value).copied().or_else(|| self.general(function, value))
+        self.assumed(value)
+            .copied()
+            .or_else(|| self.general(function, value))
     }
 
     /// The bounds of `value` here.
     pub fn bounds(&self, function: &Function, value: Value) -> Option<Bounds> {
         let bounds = self.direct(function, value)?;
         // A branch after its definition may have tested its operand.
-        if matches!(function.op(value), Op::Cast(_) | Op::Binary(_)) && self.assumed(function.operand(value, 0)).is_some() {
+        if matches!(function.op(value), Op::Cast(_) | Op::Binary(_))
+            && self.assumed(function.operand(value, 0)).is_some()
+        {
             let fresh = transfer(self.module, function, value, &|x| self.direct(function, x))?;
             return Some(bounds.refined(&fresh));
         }
@@ -100,11 +120,21 @@ impl<'a> Knowledge<'a> {
     /// Works out and notes the bounds of a value at its definition.
     pub fn learn(&mut self, function: &Function, value: Value) -> Option<Bounds> {
         let bounds = match function.op(value) {
-            Op::Phi => transfer(self.module, function, value, &|x| match self.slots[x].learnt {
-                // It comes round a loop, and has not been visited yet.
-                0 => bounds_of(self.module, function, x, u32::from(function.op(x) != Op::Phi)),
-                _ => self.general(function, x),
-            }),
+            Op::Phi => transfer(
+                self.module,
+                function,
+                value,
+                &|x| match self.slots[x].learnt {
+                    // It comes round a loop, and has not been visited yet.
+                    0 => bounds_of(
+                        self.module,
+                        function,
+                        x,
+                        u32::from(function.op(x) != Op::Phi),
+                    ),
+                    _ => self.general(function, x),
+                },
+            ),
             _ => transfer(self.module, function, value, &|x| self.bounds(function, x)),
         }?;
         self.learnt.push(bounds);
@@ -121,16 +151,23 @@ impl<'a> Knowledge<'a> {
         }
     }
 
-    /// Drops what was learnt of an instruction whose type has changed.
-    pub fn forget(&mut self, value: Value) {
-        self.slots[value] = Slots::default();
-    }
-
     /// The result of a comparison here, if it is known.
-    pub fn decide(&self, function: &Function, predicate: IntPredicate, x: Value, y: Value) -> Option<bool> {
+    pub fn decide(
+        &self,
+        function: &Function,
+        predicate: IntPredicate,
+        x: Value,
+        y: Value,
+    ) -> Option<bool> {
         let (predicate, x, y) = in_order(predicate, x, y);
-        let by_relation = self.relations.get(&(x, y)).and_then(|outcomes| outcomes.decide(predicate));
-        by_relation.or_else(|| self.bounds(function, x)?.compare(predicate, &self.bounds(function, y)?))
+        let by_relation = self
+            .relations
+            .get(&(x, y))
+            .and_then(|outcomes| outcomes.decide(predicate));
+        by_relation.or_else(|| {
+            self.bounds(function, x)?
+                .compare(predicate, &self.bounds(function, y)?)
+        })
     }
 
     /// Takes on what holds along `edge`, an entry of a list of predecessors.
@@ -146,7 +183,9 @@ impl<'a> Knowledge<'a> {
                     self.assume_comparison(function, IntPredicate::Ne, operand(0), case);
                 }
             }
-            (Op::Switch, index) => self.assume_comparison(function, IntPredicate::Eq, operand(0), operand(index)),
+            (Op::Switch, index) => {
+                self.assume_comparison(function, IntPredicate::Eq, operand(0), operand(index))
+            }
             _ => {}
         }
     }
@@ -155,21 +194,45 @@ impl<'a> Knowledge<'a> {
         for_each_implied(function, condition, truth, &mut |condition, truth| {
             self.assume_bounds(function, condition, Bounds::exactly(1, truth.into()));
             if let Some((predicate, x, y)) = function.comparison_of(condition) {
-                self.assume_comparison(function, if truth { predicate } else { predicate.inverse() }, x, y);
+                self.assume_comparison(
+                    function,
+                    if truth {
+                        predicate
+                    } else {
+                        predicate.inverse()
+                    },
+                    x,
+                    y,
+                );
             }
         });
     }
 
-    /// Takes on that `pointer` is not null.
-    pub fn assume_non_null(&mut self, function: &Function, pointer: Value) {
-        if let Some(bounds) = self.direct(function, pointer).filter(|bounds| bounds.umin == 0 && bounds.umax > 0) {
+    /// Takes on that the pointer which a plain load or store went through is not null.
+    pub fn assume_dereferenced(&mut self, function: &Function, access: Value) {
+        let mut pointer = function.operand(access, 0);
+        if matches!(function.op(pointer), Op::Address { .. }) && function.flags(pointer).contains(Flags::INBOUNDS) {
+            pointer = function.operand(pointer, 0);
+        }
+        if self.null_is_invalid && function.ty(pointer) == Type::PTR && !function.op(pointer).is_constant()
+            && let Some(bounds) = self.direct(function, pointer).filter(|bounds| bounds.umin == 0 && bounds.umax > 0)
+        {
             self.assume_bounds(function, pointer, Bounds { umin: 1, ..bounds });
         }
     }
 
-    fn assume_comparison(&mut self, function: &Function, predicate: IntPredicate, x: Value, y: Value) {
+    fn assume_comparison(
+        &mut self,
+        function: &Function,
+        predicate: IntPredicate,
+        x: Value,
+        y: Value,
+    ) {
         let (ordered, first, second) = in_order(predicate, x, y);
-        let outcomes = self.relations.entry((first, second)).or_insert(Outcomes::ALL);
+        let outcomes = self
+            .relations
+            .entry((first, second))
+            .or_insert(Outcomes::ALL);
         self.hidden_relations.push(((first, second), *outcomes));
         outcomes.0 &= Outcomes::of(ordered).0;
         let (Some(left), Some(right)) = (self.bounds(function, x), self.bounds(function, y)) else {
@@ -179,19 +242,37 @@ impl<'a> Knowledge<'a> {
             self.assume_bounds(function, x, bounds);
             self.assume_of_operand(function, x, &bounds);
         }
-        if !function.op(y).is_constant() && let Some(bounds) = right.given(predicate.swapped(), &left) {
+        if !function.op(y).is_constant()
+            && let Some(bounds) = right.given(predicate.swapped(), &left)
+        {
             self.assume_bounds(function, y, bounds);
         }
     }
 
     /// Passes the new bounds of `value` on to what it is computed from.
-    fn assume_of_operand(&mut self, function: &Function, value: Value, bounds: &Bounds) -> Option<()> {
+    fn assume_of_operand(
+        &mut self,
+        function: &Function,
+        value: Value,
+        bounds: &Bounds,
+    ) -> Option<()> {
         let (source, implied) = if let Some((x, offset, _)) = function.offset_of(value) {
             let interval = Interval::inclusive(bounds.bits, bounds.umin, bounds.umax);
             (x, interval.moved(offset.wrapping_neg()).bounds())
         } else if let Some((x, mask)) = function.with_int(value, BinaryOp::And) {
-            let only_bit = if mask.is_power_of_two() && bounds.umin > 0 { mask } else { 0 };
-            (x, Bounds::from_bits(bounds.bits, bounds.zeros & mask & !only_bit, bounds.ones & mask | only_bit))
+            let only_bit = if mask.is_power_of_two() && bounds.umin > 0 {
+                mask
+            } else {
+                0
+            };
+            (
+                x,
+                Bounds::from_bits(
+                    bounds.bits,
+                    bounds.zeros & mask & !only_bit,
+                    bounds.ones & mask | only_bit,
+                ),
+            )
         } else {
             let (x, _) = function.extension_of(value)?;
             (x, bounds.truncate(function.width(x)))
@@ -203,12 +284,17 @@ impl<'a> Knowledge<'a> {
 
     fn assume_bounds(&mut self, function: &Function, value: Value, bounds: Bounds) {
         if !function.op(value).is_constant() {
-            self.assumed.push((bounds, value, self.slots[value].assumed));
+            self.assumed
+                .push((bounds, value, self.slots[value].assumed));
             self.slots[value].assumed = self.assumed.len() as u32;
         }
     }
 }
 
 fn in_order(predicate: IntPredicate, x: Value, y: Value) -> (IntPredicate, Value, Value) {
-    if x <= y { (predicate, x, y) } else { (predicate.swapped(), y, x) }
+    if x <= y {
+        (predicate, x, y)
+    } else {
+        (predicate.swapped(), y, x)
+    }
 }
