@@ -19,8 +19,10 @@ const MAX_ROUNDS: usize = 4;
 const BUDGETS: [u32; 2] = [6, 2];
 const MAX_DEPTH: u32 = 4;
 
-/// For an edge into a block, the successor by which that block is then left.
-type Decisions = FxHashMap<Edge, usize>;
+/// The successor by which a block is left and, if it only jumps, that by which the next one is.
+type Exit = (usize, Option<usize>);
+/// How a block is left when it is entered by each of these edges.
+type Decisions = FxHashMap<Edge, Exit>;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     // Mending SSA form searches the graph. This many blocks in all keep the pass linear.
@@ -50,7 +52,11 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
     let is_header = loop_headers(function, dominators.order());
     let budget = BUDGETS[usize::from(cx.optimises_size())];
     let mut costs: Vec<Option<u32>> = vec![None; function.block_count()];
-    for &block in dominators.order().iter().filter(|&&block| !is_header[block] && function.predecessors(block).len() > 1) {
+    for &block in dominators
+        .order()
+        .iter()
+        .filter(|&&block| !is_header[block] && function.predecessors(block).len() > 1)
+    {
         costs[block.index()] = copy_cost(cx.module, function, block, budget);
     }
     let mut decisions = Decisions::default();
@@ -62,25 +68,54 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
         known.enter(function, dominators, block);
         for inst in function.insts(block) {
             match function.op(inst) {
-                Op::Load(access) | Op::Store(access) if access.is_plain() => known.assume_dereferenced(function, inst),
-                Op::Intrinsic(Intrinsic::Assume, _) => known.assume(function, function.operand(inst, 0), true),
+                Op::Load(access) | Op::Store(access) if access.is_plain() => {
+                    known.assume_dereferenced(function, inst)
+                }
+                Op::Intrinsic(Intrinsic::Assume, _) => {
+                    known.assume(function, function.operand(inst, 0), true)
+                }
                 _ => {}
             }
             known.learn(function, inst);
         }
         for (index, &onward) in function.successors(block).iter().enumerate() {
-            let Some(cost) = costs[onward.block.index()].filter(|_| has_movable_edges(function, block)) else {
+            let Some(cost) =
+                costs[onward.block.index()].filter(|_| has_movable_edges(function, block))
+            else {
                 continue;
             };
             // A block that only jumps is worth copying for the sake of the next one.
             let mut path: SmallVec<[Edge; 2]> = smallvec::smallvec![onward];
-            if let [next] = *function.successors(onward.block) && costs[next.block.index()].is_some_and(|more| cost + more <= budget) {
+            if let [next] = *function.successors(onward.block)
+                && costs[next.block.index()].is_some_and(|more| cost + more <= budget)
+            {
                 path.push(next);
             }
-            let (edge, mark) = (Edge { block, index: index as u32 }, known.mark());
+            let (edge, mark) = (
+                Edge {
+                    block,
+                    index: index as u32,
+                },
+                known.mark(),
+            );
             known.assume_edge(function, edge);
-            let exit = Path { module: cx.module, function, known: &known, edges: &path }.exit();
-            decisions.extend(exit.map(|exit| (edge, if path.len() == 1 { exit } else { 0 })));
+            let exit = Path {
+                module: cx.module,
+                function,
+                known: &known,
+                edges: &path,
+            }
+            .exit();
+            decisions.extend(exit.map(|exit| {
+                (
+                    edge,
+                    if path.len() == 1 {
+                        (exit, None)
+                    } else {
+                        (0, Some(exit))
+                    },
+                )
+            }));
             known.forget_since(mark);
         }
     }
@@ -97,13 +132,23 @@ fn copy_cost(module: &Module, function: &Function, block: Block, budget: u32) ->
         _ => return None,
     };
     let mut cost = 0;
-    for (position, inst) in function.insts(block).take_while(|&inst| inst != terminator).enumerate() {
+    for (position, inst) in function
+        .insts(block)
+        .take_while(|&inst| inst != terminator)
+        .enumerate()
+    {
         (position < MAX_INSTS && function.is_duplicable(module, inst)).then_some(())?;
         cost += match function.op(inst) {
             Op::LandingPad { .. } | Op::Alloca { .. } => return None,
             Op::ICmp(_) if function.has_one_use(inst) => 0,
-            Op::Phi | Op::Cast(CastOp::Trunc | CastOp::Bitcast) | Op::Address { scale: 0, .. } | Op::ExtractValue(_) => 0,
-            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Assume, _) => 0,
+            Op::Phi
+            | Op::Cast(CastOp::Trunc | CastOp::Bitcast)
+            | Op::Address { scale: 0, .. }
+            | Op::ExtractValue(_) => 0,
+            Op::Intrinsic(
+                Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Assume,
+                _,
+            ) => 0,
             Op::Call(..) => 4,
             _ => 1,
         };
@@ -125,14 +170,21 @@ struct Path<'a> {
 impl Path<'_> {
     /// The successor by which the last block is left.
     fn exit(self) -> Option<usize> {
-        let (function, terminator) = (self.function, self.function.terminator(self.edges.last()?.block));
+        let (function, terminator) = (
+            self.function,
+            self.function.terminator(self.edges.last()?.block),
+        );
         let condition = function.operands(terminator).next()?;
         let bounds = self.bounds(condition, MAX_DEPTH)?;
         if function.op(terminator) == Op::Branch {
             return Some(usize::from(bounds.constant()? == 0));
         }
         let mut cases = function.operands(terminator).skip(1);
-        match cases.position(|case| function.as_unsigned(case).is_none_or(|case| bounds.contains(case))) {
+        match cases.position(|case| {
+            function
+                .as_unsigned(case)
+                .is_none_or(|case| bounds.contains(case))
+        }) {
             Some(case) => bounds.constant().and(Some(case + 1)),
             None => Some(0),
         }
@@ -141,7 +193,9 @@ impl Path<'_> {
     /// What `value` is on this path, past the phis.
     fn source(self, mut value: Value) -> Value {
         for edge in self.edges.iter().rev() {
-            if self.function.op(value) == Op::Phi && self.function.block_of(value) == Some(edge.block) {
+            if self.function.op(value) == Op::Phi
+                && self.function.block_of(value) == Some(edge.block)
+            {
                 value = self.function.operand(value, edge.index as usize);
             }
         }
@@ -151,16 +205,25 @@ impl Path<'_> {
     fn bounds(self, value: Value, depth: u32) -> Option<Bounds> {
         let (function, value) = (self.function, self.source(value));
         let known = self.known.bounds(function, value)?;
-        let is_on_path = self.edges.iter().any(|edge| function.block_of(value) == Some(edge.block));
+        let is_on_path = self
+            .edges
+            .iter()
+            .any(|edge| function.block_of(value) == Some(edge.block));
         let operand = |x: Value| self.bounds(x, depth - 1);
         match function.op(value) {
             _ if depth == 0 || known.constant().is_some() => Some(known),
             Op::ICmp(predicate) => {
                 let [x, y] = function.leading_operands(value).map(|x| self.source(x));
-                let truth = self.known.decide(function, predicate, x, y).or_else(|| operand(x)?.compare(predicate, &operand(y)?));
+                let truth = self
+                    .known
+                    .decide(function, predicate, x, y)
+                    .or_else(|| operand(x)?.compare(predicate, &operand(y)?));
                 Some(truth.map_or(known, |truth| Bounds::exactly(1, truth.into())))
             }
-            Op::Select if let Some(truth) = operand(function.operand(value, 0)).and_then(|x| x.constant()) => {
+            Op::Select
+                if let Some(truth) =
+                    operand(function.operand(value, 0)).and_then(|x| x.constant()) =>
+            {
                 operand(function.operand(value, 2 - truth as usize))
             }
             Op::Phi => Some(known),
@@ -171,24 +234,47 @@ impl Path<'_> {
 }
 
 /// The edges into `block` that are decided, by the successor that they lead to.
-fn decided_edges(function: &Function, decisions: &Decisions, block: Block) -> Vec<(usize, Vec<Edge>)> {
+fn decided_edges(
+    function: &Function,
+    decisions: &Decisions,
+    block: Block,
+) -> Vec<(Exit, Vec<Edge>)> {
     let decided = |&edge: &Edge| Some((*decisions.get(&edge)?, edge));
-    let mut edges: Vec<(usize, Edge)> = function.predecessors(block).iter().filter_map(decided).collect();
+    let mut edges: Vec<(Exit, Edge)> = function
+        .predecessors(block)
+        .iter()
+        .filter_map(decided)
+        .collect();
     edges.sort_by_key(|entry| entry.0);
-    let group = |group: &[(usize, Edge)]| (group[0].0, group.iter().map(|entry| entry.1).collect());
+    let group = |group: &[(Exit, Edge)]| (group[0].0, group.iter().map(|entry| entry.1).collect());
     edges.chunk_by(|a, b| a.0 == b.0).map(group).collect()
 }
 
 /// Gives `edges` a copy of `block` that goes on to its successor number `exit`. Returns the number
 /// of blocks searched.
-fn thread(function: &mut Function, users: &mut Users, decisions: &mut Decisions, block: Block, edges: &[Edge], exit: usize) -> usize {
+fn thread(
+    function: &mut Function,
+    users: &mut Users,
+    decisions: &mut Decisions,
+    block: Block,
+    edges: &[Edge],
+    (exit, next_exit): Exit,
+) -> usize {
+    let edge_out = |block: Block, index: usize| Edge {
+        block,
+        index: index as u32,
+    };
+    let known_anyway = decisions.get(&edge_out(block, exit)).copied();
+    let inherited = next_exit.map(|next| (next, None)).or(known_anyway);
+    if next_exit.is_some() && known_anyway.is_some() {
+        return 0;
+    }
     if edges.len() == function.predecessors(block).len() {
         if function.successors(block).len() > 1 {
-            let inherited = decisions.get(&Edge { block, index: exit as u32 }).copied();
             function.keep_only_successor(block, exit);
-            decisions.remove(&Edge { block, index: 0 });
-            decisions.extend(inherited.map(|next| (Edge { block, index: 0 }, next)));
         }
+        decisions.remove(&edge_out(block, 0));
+        decisions.extend(inherited.map(|next| (edge_out(block, 0), next)));
         return 0;
     }
     let first_new = function.value_count();
@@ -203,8 +289,7 @@ fn thread(function: &mut Function, users: &mut Users, decisions: &mut Decisions,
         function.push_operand(phi, value);
         users.add_use(value, phi);
     }
-    let inherited = decisions.get(&Edge { block, index: exit as u32 }).copied();
-    decisions.extend(inherited.map(|next| (Edge { block: copy, index: 0 }, next)));
+    decisions.extend(inherited.map(|next| (edge_out(copy, 0), next)));
     let cost = merge_definitions(function, users, block, copy, &map);
     (first_new..function.value_count()).for_each(|index| users.add(function, Value::new(index)));
     cost
@@ -213,7 +298,10 @@ fn thread(function: &mut Function, users: &mut Users, decisions: &mut Decisions,
 /// Copies the body of `block` into `copy`, which jumps to it.
 fn copy_body(function: &mut Function, block: Block, copy: Block) -> CopyMap {
     let mut map = CopyMap::default();
-    let (entry, end) = (function.successors(copy)[0].index as usize, function.terminator(copy));
+    let (entry, end) = (
+        function.successors(copy)[0].index as usize,
+        function.terminator(copy),
+    );
     for inst in function.insts(block).collect::<Vec<Value>>() {
         if function.op(inst) == Op::Phi {
             map.values.insert(inst, function.operand(inst, entry));
@@ -221,7 +309,8 @@ fn copy_body(function: &mut Function, block: Block, copy: Block) -> CopyMap {
         }
         let mut new = end;
         if !function.op(inst).is_terminator() {
-            let operands: SmallVec<[Value; 4]> = function.operands(inst).map(|x| map.value(x)).collect();
+            let operands: SmallVec<[Value; 4]> =
+                function.operands(inst).map(|x| map.value(x)).collect();
             new = function.copy_inst(inst, &operands);
             function.insert_before(new, end);
             map.values.insert(inst, new);
@@ -232,9 +321,19 @@ fn copy_body(function: &mut Function, block: Block, copy: Block) -> CopyMap {
 }
 
 /// Makes the users of the values of `block` that stand elsewhere see those of `copy` too.
-fn merge_definitions(function: &mut Function, users: &mut Users, block: Block, copy: Block, map: &CopyMap) -> usize {
+fn merge_definitions(
+    function: &mut Function,
+    users: &mut Users,
+    block: Block,
+    copy: Block,
+    map: &CopyMap,
+) -> usize {
     let mut cost = 0;
-    for inst in function.insts(block).filter(|&inst| function.use_count(inst) > 0).collect::<Vec<Value>>() {
+    for inst in function
+        .insts(block)
+        .filter(|&inst| function.use_count(inst) > 0)
+        .collect::<Vec<Value>>()
+    {
         let is_outside = |&user: &Value| function.block_of(user) != Some(block);
         let outside: SmallVec<[Value; 8]> = users.of(function, inst).filter(is_outside).collect();
         let mut ssa = SsaUpdater::new(function.ty(inst));

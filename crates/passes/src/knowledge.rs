@@ -39,7 +39,10 @@ impl<'a> Knowledge<'a> {
     pub fn new(module: &'a Module, function: &Function) -> Self {
         let mut known = Knowledge {
             module,
-            null_is_invalid: !function.own_signature(module).attributes.has(FunctionFlags::NULL_POINTER_IS_VALID),
+            null_is_invalid: !function
+                .own_signature(module)
+                .attributes
+                .has(FunctionFlags::NULL_POINTER_IS_VALID),
             slots: SecondaryMap::with_capacity(function.value_count()),
             learnt: Vec::with_capacity(function.value_count() / 2),
             assumed: Vec::new(),
@@ -55,7 +58,10 @@ impl<'a> Knowledge<'a> {
 
     /// Moves on to `block`, which is the next in preorder or a later one.
     pub fn enter(&mut self, function: &Function, dominators: &Dominators, block: Block) {
-        while let Some((_, mark)) = self.path.pop_if(|open| !dominators.dominates(open.0, block)) {
+        while let Some((_, mark)) = self
+            .path
+            .pop_if(|open| !dominators.dominates(open.0, block))
+        {
             self.forget_since(mark);
         }
         self.path.push((block, self.mark()));
@@ -211,11 +217,17 @@ impl<'a> Knowledge<'a> {
     /// Takes on that the pointer which a plain load or store went through is not null.
     pub fn assume_dereferenced(&mut self, function: &Function, access: Value) {
         let mut pointer = function.operand(access, 0);
-        if matches!(function.op(pointer), Op::Address { .. }) && function.flags(pointer).contains(Flags::INBOUNDS) {
+        if matches!(function.op(pointer), Op::Address { .. })
+            && function.flags(pointer).contains(Flags::INBOUNDS)
+        {
             pointer = function.operand(pointer, 0);
         }
-        if self.null_is_invalid && function.ty(pointer) == Type::PTR && !function.op(pointer).is_constant()
-            && let Some(bounds) = self.direct(function, pointer).filter(|bounds| bounds.umin == 0 && bounds.umax > 0)
+        if self.null_is_invalid
+            && function.ty(pointer) == Type::PTR
+            && !function.op(pointer).is_constant()
+            && let Some(bounds) = self
+                .direct(function, pointer)
+                .filter(|bounds| bounds.umin == 0 && bounds.umax > 0)
         {
             self.assume_bounds(function, pointer, Bounds { umin: 1, ..bounds });
         }

@@ -2,7 +2,10 @@
 //! rcc-backend and may change freely.
 
 mod available;
+mod jump_threading;
+mod knowledge;
 mod library;
+mod load_pre;
 mod lower_constant_intrinsics;
 mod lower_expect;
 mod manager;
@@ -11,6 +14,7 @@ mod patterns;
 mod pipelines;
 mod reinterpret;
 mod simplify;
+mod simplify_cfg;
 mod sroa;
 mod table;
 mod variables;

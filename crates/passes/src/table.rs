@@ -1,6 +1,7 @@
 //! Every pass, under LLVM's name.
 
 use crate::manager::Pass;
+use crate::simplify_cfg::Effort;
 use crate::*;
 
 pub const PASSES: &[Pass] = &[
@@ -10,6 +11,23 @@ pub const PASSES: &[Pass] = &[
     Pass::function("instsimplify", simplify::run),
     Pass::function("early-cse", simplify::run),
     Pass::module("inferattrs", library::infer_attributes),
+    Pass::function("correlated-propagation", simplify::run),
+    Pass::function("gvn", |f, cx| {
+        simplify::run(f, cx);
+        load_pre::run(f, cx);
+    }),
+    Pass::function("load-pre", load_pre::run),
+    Pass::function("simplifycfg", |f, cx| {
+        simplify_cfg::run(f, cx, Effort::Flatten)
+    }),
+    Pass::function("simplifycfg<no-speculate-blocks>", |f, cx| {
+        simplify_cfg::run(f, cx, Effort::Tidy)
+    }),
+    Pass::function(
+        "simplifycfg<hoist-common-insts;sink-common-insts>",
+        |f, cx| simplify_cfg::run(f, cx, Effort::Share),
+    ),
+    Pass::function("jump-threading", jump_threading::run),
     Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("adce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("lower-expect", |f, _| lower_expect(f)).required(),

@@ -77,15 +77,20 @@ impl Function {
             operands.clear();
             operands.extend(self.operands(inst).map(|operand| map.value(operand)));
             self.set_operands(copy, &operands);
-            for mut record in self.debug_records(inst).cloned().collect::<Vec<_>>() {
-                for value in &mut record.values {
-                    *value = map.value(self.resolve(*value));
-                }
-                self.add_debug_record(copy, record);
-            }
+            self.copy_debug_records(inst, copy, map);
         }
         for &block in blocks {
             self.copy_edges(block, map, &phis);
+        }
+    }
+
+    /// Puts before `to` copies of the records that stand before `from`.
+    pub fn copy_debug_records(&mut self, from: Value, to: Value, map: &CopyMap) {
+        for mut record in self.debug_records(from).cloned().collect::<Vec<_>>() {
+            for value in &mut record.values {
+                *value = map.value(self.resolve(*value));
+            }
+            self.add_debug_record(to, record);
         }
     }
 

@@ -104,6 +104,33 @@ impl Function {
         middle
     }
 
+    /// Sends `edges`, which are entries of one block's list of predecessors, through a new block that
+    /// jumps to it. The new block gets phis for the values that differ between them.
+    pub fn gather_edges(&mut self, edges: &[Edge]) -> Block {
+        let onward =
+            |this: &Function, edge: &Edge| this.successors(edge.block)[edge.index as usize];
+        let (target, middle) = (onward(self, &edges[0]).block, self.create_block());
+        let location = self.location(self.terminator(edges[0].block));
+        Builder {
+            location,
+            ..Builder::at_end(self, middle)
+        }
+        .jump(target);
+        for phi in self.phis(target).collect::<SmallVec<[Value; 8]>>() {
+            let input = |edge| self.operand(phi, onward(self, edge).index as usize);
+            let inputs: SmallVec<[Value; 8]> = edges.iter().map(input).collect();
+            let merged = match inputs.iter().all(|&input| input == inputs[0]) {
+                true => inputs[0],
+                false => self.add_phi(middle, self.ty(phi), &inputs),
+            };
+            self.push_operand(phi, merged);
+        }
+        for edge in edges {
+            self.redirect_edge(edge.block, edge.index as usize, middle);
+        }
+        middle
+    }
+
     /// Moves `first`, what follows it and the successors to a new block, and returns that. The old
     /// block is left without a terminator.
     pub fn split_block(&mut self, first: Value) -> Block {

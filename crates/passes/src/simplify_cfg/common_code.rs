@@ -15,10 +15,13 @@ impl Graph<'_> {
     pub(super) fn hoist_common_code(&mut self, block: Block) -> Option<()> {
         self.condition(block)?;
         let arms = [0, 1].map(|index| self.f.successor(block, index));
-        arms.iter().all(|&arm| self.only_predecessor(arm).is_some()).then_some(())?;
+        arms.iter()
+            .all(|&arm| self.only_predecessor(arm).is_some())
+            .then_some(())?;
         for _ in 0..MAX_MOVED {
             let (kept, twin) = (self.f.first(arms[0])?, self.f.first(arms[1])?);
-            (self.does_the_same(kept, twin) && self.f.operands(kept).eq(self.f.operands(twin))).then_some(())?;
+            (self.does_the_same(kept, twin) && self.f.operands(kept).eq(self.f.operands(twin)))
+                .then_some(())?;
             self.f.insert_before(kept, self.f.terminator(block));
             self.absorb(kept, twin);
             self.f.replace(twin, kept);
@@ -31,9 +34,14 @@ impl Graph<'_> {
         let f = &*self.f;
         let is_same = match (f.op(first), f.op(second)) {
             (Op::Call(one, tail), Op::Call(other, same)) => {
-                let forbidding = FunctionFlags::NOMERGE | FunctionFlags::CONVERGENT | FunctionFlags::RETURNS_TWICE;
-                tail == same && tail != TailCall::Required && f.operand(first, 0) == f.operand(second, 0)
-                    && f.signature(one) == f.signature(other) && !f.call_flags(self.module, first).intersects(forbidding)
+                let forbidding = FunctionFlags::NOMERGE
+                    | FunctionFlags::CONVERGENT
+                    | FunctionFlags::RETURNS_TWICE;
+                tail == same
+                    && tail != TailCall::Required
+                    && f.operand(first, 0) == f.operand(second, 0)
+                    && f.signature(one) == f.signature(other)
+                    && !f.call_flags(self.module, first).intersects(forbidding)
             }
             (Op::Phi | Op::Alloca { .. } | Op::LandingPad { .. }, _) => false,
             (one, other) => one == other && !one.is_terminator(),
@@ -46,10 +54,22 @@ impl Graph<'_> {
     fn absorb(&mut self, kept: Value, twin: Value) {
         let f = &mut *self.f;
         f.set_flags(kept, f.flags(kept) & f.flags(twin));
-        let shared = f.attachments(kept).iter().copied().filter(|x| f.attachments(twin).contains(x));
+        let shared = f
+            .attachments(kept)
+            .iter()
+            .copied()
+            .filter(|x| f.attachments(twin).contains(x));
         f.set_attachments(kept, shared.collect());
-        if let Some(own) = f.location(kept).get().filter(|&own| own != f.location(twin)) {
-            let nowhere = f.locations.push(Location { line: 0, column: 0, ..f.locations[own] });
+        if let Some(own) = f
+            .location(kept)
+            .get()
+            .filter(|&own| own != f.location(twin))
+        {
+            let nowhere = f.locations.push(Location {
+                line: 0,
+                column: 0,
+                ..f.locations[own]
+            });
             f.set_location(kept, nowhere);
         }
     }
@@ -72,7 +92,10 @@ impl Graph<'_> {
             let (insts, result, differing) = self.sinkable(&from, merge)?;
             let kept = insts[0];
             if let Some(index) = differing {
-                let inputs: Vec<Value> = insts.iter().map(|&inst| self.f.operand(inst, index)).collect();
+                let inputs: Vec<Value> = insts
+                    .iter()
+                    .map(|&inst| self.f.operand(inst, index))
+                    .collect();
                 let phi = self.f.add_phi(merge, self.f.ty(inputs[0]), &inputs);
                 self.f.set_operand(kept, index, phi);
             }
@@ -90,24 +113,49 @@ impl Graph<'_> {
 
     /// The last instructions of `blocks`, if they can be one in `merge`. With them come the phi that
     /// is their only use, and the operand in which they differ.
-    fn sinkable(&self, blocks: &[Block], merge: Block) -> Option<(SmallVec<[Value; 4]>, Option<Value>, Option<usize>)> {
+    fn sinkable(
+        &self,
+        blocks: &[Block],
+        merge: Block,
+    ) -> Option<(SmallVec<[Value; 4]>, Option<Value>, Option<usize>)> {
         let f = &*self.f;
-        let last = |&block: &Block| self.jump_target(block).filter(|_| self.is_reached[block]).and(f.previous(f.terminator(block)));
+        let last = |&block: &Block| {
+            self.jump_target(block)
+                .filter(|_| self.is_reached[block])
+                .and(f.previous(f.terminator(block)))
+        };
         let insts: SmallVec<[Value; 4]> = blocks.iter().map(last).collect::<Option<_>>()?;
         let uses = f.use_count(insts[0]);
-        (uses <= 1 && insts.iter().all(|&inst| f.use_count(inst) == uses && self.does_the_same(insts[0], inst))).then_some(())?;
-        let merges_them = |&phi: &Value| blocks.iter().zip(&insts).all(|(&block, &inst)| f.operand(phi, f.successors(block)[0].index as usize) == inst);
-        let result = if uses == 0 { None } else { Some(f.phis(merge).find(merges_them)?) };
+        (uses <= 1
+            && insts
+                .iter()
+                .all(|&inst| f.use_count(inst) == uses && self.does_the_same(insts[0], inst)))
+        .then_some(())?;
+        let merges_them = |&phi: &Value| {
+            blocks.iter().zip(&insts).all(|(&block, &inst)| {
+                f.operand(phi, f.successors(block)[0].index as usize) == inst
+            })
+        };
+        let result = if uses == 0 {
+            None
+        } else {
+            Some(f.phis(merge).find(merges_them)?)
+        };
         let inputs = |index: usize| insts.iter().map(move |&inst| f.operand(inst, index));
-        let mut differing = (0..f.operand_count(insts[0])).filter(|&index| inputs(index).any(|x| x != f.operand(insts[0], index)));
+        let mut differing = (0..f.operand_count(insts[0]))
+            .filter(|&index| inputs(index).any(|x| x != f.operand(insts[0], index)));
         let (index, another) = (differing.next(), differing.next());
         let is_local = |x: Value| matches!(f.op(underlying_object(f, x)), Op::Alloca { .. });
         // Addresses, and constants that an instruction can hold, are worth more than one copy less.
-        let may_vary = |index: usize| !inputs(index).any(is_local) && match f.op(insts[0]) {
-            Op::Store(_) => index == 1,
-            Op::Call(..) => f.direct_callee(insts[0]).is_some(),
-            Op::Binary(_) | Op::Cast(_) | Op::FNeg => !inputs(index).any(|x| f.op(x).is_constant() || matches!(f.op(x), Op::Load(_))),
-            _ => false,
+        let may_vary = |index: usize| {
+            !inputs(index).any(is_local)
+                && match f.op(insts[0]) {
+                    Op::Store(_) => index == 1,
+                    Op::Call(..) => f.direct_callee(insts[0]).is_some(),
+                    Op::Binary(_) | Op::Cast(_) | Op::FNeg => !inputs(index)
+                        .any(|x| f.op(x).is_constant() || matches!(f.op(x), Op::Load(_))),
+                    _ => false,
+                }
         };
         (another.is_none() && index.is_none_or(may_vary)).then_some((insts.clone(), result, index))
     }
@@ -116,8 +164,14 @@ impl Graph<'_> {
     fn groups_with_like_ends(&self, merge: Block) -> Vec<Vec<Block>> {
         let (f, mut groups) = (&*self.f, Vec::<Vec<Block>>::new());
         let mut numbers: FxHashMap<Value, usize> = FxHashMap::default();
-        for block in f.predecessor_blocks(merge).filter(|&block| self.jump_target(block).is_some()) {
-            if let Some(last) = f.previous(f.terminator(block)).filter(|&x| matches!(f.op(x), Op::Call(..) | Op::Store(_))) {
+        for block in f
+            .predecessor_blocks(merge)
+            .filter(|&block| self.jump_target(block).is_some())
+        {
+            if let Some(last) = f
+                .previous(f.terminator(block))
+                .filter(|&x| matches!(f.op(x), Op::Call(..) | Op::Store(_)))
+            {
                 let number = *numbers.entry(f.operand(last, 0)).or_insert(groups.len());
                 groups.resize(groups.len().max(number + 1), Vec::new());
                 groups[number].push(block);
@@ -130,7 +184,10 @@ impl Graph<'_> {
     /// Gives `blocks` a merge of their own, to sink into.
     fn sink_from_some(&mut self, blocks: &[Block], merge: Block) -> Option<()> {
         self.sinkable(blocks, merge)?;
-        let edges: Vec<Edge> = blocks.iter().map(|&block| Edge { block, index: 0 }).collect();
+        let edges: Vec<Edge> = blocks
+            .iter()
+            .map(|&block| Edge { block, index: 0 })
+            .collect();
         let shared = self.f.gather_edges(&edges);
         self.is_reached[shared] = true;
         self.sink_from_all(shared)

@@ -14,11 +14,19 @@ impl Graph<'_> {
         let is_empty = self.body(block).all(|inst| self.f.op(inst) == Op::Phi);
         // A loop keeps the block that gathers its entries or its back edges.
         let gathers = self.is_header[target] && self.f.predecessors(block).len() > 1;
-        (is_empty && !gathers && !self.is_header[block] && !self.is_pinned[block] && block != self.f.entry()).then_some(())?;
+        (is_empty
+            && !gathers
+            && !self.is_header[block]
+            && !self.is_pinned[block]
+            && block != self.f.entry())
+        .then_some(())?;
         let onward = self.f.successors(block)[0].index as usize;
         let phis: SmallVec<[Value; 8]> = self.f.phis(target).collect();
         let is_own = |f: &Function, value: Value| f.block_of(value) == Some(block);
-        let passed_on = phis.iter().filter(|&&phi| is_own(self.f, self.f.operand(phi, onward))).count();
+        let passed_on = phis
+            .iter()
+            .filter(|&&phi| is_own(self.f, self.f.operand(phi, onward)))
+            .count();
         let uses: u32 = self.f.phis(block).map(|phi| self.f.use_count(phi)).sum();
         (uses as usize == passed_on).then_some(())?;
         for index in (0..self.f.predecessors(block).len()).rev() {
@@ -29,9 +37,14 @@ impl Graph<'_> {
                 value => value,
             };
             let values: SmallVec<[Value; 8]> = phis.iter().map(incoming).collect();
-            if has_movable_edges(f, edge.block) && self.agrees_with_other_edges(edge.block, target, &phis, &values) {
-                self.f.redirect_edge(edge.block, edge.index as usize, target);
-                phis.iter().zip(values).for_each(|(&phi, value)| self.f.push_operand(phi, value));
+            if has_movable_edges(f, edge.block)
+                && self.agrees_with_other_edges(edge.block, target, &phis, &values)
+            {
+                self.f
+                    .redirect_edge(edge.block, edge.index as usize, target);
+                phis.iter()
+                    .zip(values)
+                    .for_each(|(&phi, value)| self.f.push_operand(phi, value));
             }
         }
         self.remove_if_orphan(block);
@@ -39,15 +52,30 @@ impl Graph<'_> {
     }
 
     /// Edges from one block must give each phi one value.
-    fn agrees_with_other_edges(&self, from: Block, to: Block, phis: &[Value], values: &[Value]) -> bool {
+    fn agrees_with_other_edges(
+        &self,
+        from: Block,
+        to: Block,
+        phis: &[Value],
+        values: &[Value],
+    ) -> bool {
         let (outgoing, incoming) = (self.f.successors(from), self.f.predecessors(to));
         let other = match outgoing.len() {
             _ if phis.is_empty() => return true,
-            ..=MAX_SEARCH => outgoing.iter().find(|edge| edge.block == to).map(|edge| edge.index as usize),
-            _ => (0..incoming.len()).rev().take(MAX_SEARCH).find(|&index| incoming[index].block == from),
+            ..=MAX_SEARCH => outgoing
+                .iter()
+                .find(|edge| edge.block == to)
+                .map(|edge| edge.index as usize),
+            _ => (0..incoming.len())
+                .rev()
+                .take(MAX_SEARCH)
+                .find(|&index| incoming[index].block == from),
         };
         match other {
-            Some(index) => phis.iter().zip(values).all(|(&phi, &value)| self.f.operand(phi, index) == value),
+            Some(index) => phis
+                .iter()
+                .zip(values)
+                .all(|(&phi, &value)| self.f.operand(phi, index) == value),
             None => outgoing.len().min(incoming.len()) <= MAX_SEARCH,
         }
     }

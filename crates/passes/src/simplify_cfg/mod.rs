@@ -54,7 +54,11 @@ pub fn loop_headers(function: &Function, order: &[Block]) -> SecondaryMap<Block,
     let mut is_header = SecondaryMap::with_capacity(function.block_count());
     for &block in order {
         is_seen[block.index()] = true;
-        for edge in function.successors(block).iter().filter(|edge| is_seen[edge.block.index()]) {
+        for edge in function
+            .successors(block)
+            .iter()
+            .filter(|edge| is_seen[edge.block.index()])
+        {
             is_header[edge.block] = true;
         }
     }
@@ -64,19 +68,32 @@ pub fn loop_headers(function: &Function, order: &[Block]) -> SecondaryMap<Block,
 /// The blocks whose addresses are taken.
 fn pinned_blocks(function: &Function) -> SecondaryMap<Block, bool> {
     let mut is_pinned = SecondaryMap::new();
-    function.labels.iter().filter_map(|label| label.get()).for_each(|block| is_pinned[block] = true);
+    function
+        .labels
+        .iter()
+        .filter_map(|label| label.get())
+        .for_each(|block| is_pinned[block] = true);
     is_pinned
 }
 
 /// Whether the edges out of `block` may be pointed elsewhere.
 pub fn has_movable_edges(function: &Function, block: Block) -> bool {
-    !matches!(function.op(function.terminator(block)), Op::IndirectBranch | Op::CallBr(_))
+    !matches!(
+        function.op(function.terminator(block)),
+        Op::IndirectBranch | Op::CallBr(_)
+    )
 }
 
 /// Whether a branch's weights say that it nearly always goes one way.
 pub fn is_predictable(function: &Function, block: Block) -> bool {
-    let weights = function.weights(block).iter().map(|&weight| u64::from(weight));
-    weights.clone().max().is_some_and(|most| 100 * most > 99 * weights.sum::<u64>())
+    let weights = function
+        .weights(block)
+        .iter()
+        .map(|&weight| u64::from(weight));
+    weights
+        .clone()
+        .max()
+        .is_some_and(|most| 100 * most > 99 * weights.sum::<u64>())
 }
 
 struct Graph<'a> {
@@ -92,7 +109,11 @@ struct Graph<'a> {
 
 impl Graph<'_> {
     fn visit(&mut self, mut block: Block) {
-        let is_reached = self.f.predecessors(block).iter().any(|edge| self.is_reached[edge.block]);
+        let is_reached = self
+            .f
+            .predecessors(block)
+            .iter()
+            .any(|edge| self.is_reached[edge.block]);
         if !is_reached && block != self.f.entry() {
             return self.remove_if_orphan(block);
         }
@@ -108,7 +129,10 @@ impl Graph<'_> {
         if self.effort >= Effort::Flatten {
             self.join_condition_with_predecessor(block);
         }
-        if let Some(from) = self.only_predecessor(block).filter(|&from| self.jump_target(from).is_some()) {
+        if let Some(from) = self
+            .only_predecessor(block)
+            .filter(|&from| self.jump_target(from).is_some())
+        {
             self.f.merge_with_successor(from);
             block = from;
         }
@@ -160,7 +184,9 @@ impl Graph<'_> {
     /// The instructions of `block` but its terminator.
     fn body(&self, block: Block) -> impl Iterator<Item = Value> + Clone + '_ {
         let terminator = self.f.terminator(block);
-        self.f.insts(block).take_while(move |&inst| inst != terminator)
+        self.f
+            .insts(block)
+            .take_while(move |&inst| inst != terminator)
     }
 
     /// Turns a branch or switch into a jump, and erases the condition if that was its last use.

@@ -35,12 +35,15 @@ impl Graph<'_> {
             && next != head
             && self.only_predecessor(next).is_some()
             && let Some(link) = self.link(next).filter(|link| link.value == last.value)
-            && self.body(next).all(|inst| link.insts.contains(&inst) && self.f.has_one_use(inst))
+            && self
+                .body(next)
+                .all(|inst| link.insts.contains(&inst) && self.f.has_one_use(inst))
         {
             chain.push(link);
         }
         let is_new = chain.len() > 1 || self.condition(head).is_some();
-        (is_new && chain.iter().map(|link| link.tests).sum::<usize>() >= MIN_TESTS).then(|| self.build_switch(&chain))
+        (is_new && chain.iter().map(|link| link.tests).sum::<usize>() >= MIN_TESTS)
+            .then(|| self.build_switch(&chain))
     }
 
     fn link(&self, block: Block) -> Option<Link> {
@@ -48,17 +51,34 @@ impl Graph<'_> {
         f.weights(block).is_empty().then_some(())?;
         if f.op(terminator) == Op::Switch {
             let case = |(index, case)| Some((f.as_unsigned(case)?, index));
-            let cases = f.operands(terminator).enumerate().skip(1).map(case).collect::<Option<_>>()?;
-            return Some(Link { block, value: f.operand(terminator, 0), cases, tests: MIN_TESTS, ..Link::default() });
+            let cases = f
+                .operands(terminator)
+                .enumerate()
+                .skip(1)
+                .map(case)
+                .collect::<Option<_>>()?;
+            return Some(Link {
+                block,
+                value: f.operand(terminator, 0),
+                cases,
+                tests: MIN_TESTS,
+                ..Link::default()
+            });
         }
         let condition = self.condition(block)?;
-        [true, false].into_iter().find_map(|truth| self.branch_link(block, condition, truth))
+        [true, false]
+            .into_iter()
+            .find_map(|truth| self.branch_link(block, condition, truth))
     }
 
     /// The few values for which `condition` is `truth`.
     fn branch_link(&self, block: Block, condition: Value, truth: bool) -> Option<Link> {
         let f = &*self.f;
-        let mut link = Link { block, otherwise: truth.into(), ..Link::default() };
+        let mut link = Link {
+            block,
+            otherwise: truth.into(),
+            ..Link::default()
+        };
         let mut work: SmallVec<[Value; 4]> = smallvec::smallvec![condition];
         while let Some(test) = work.pop() {
             (link.insts.len() < MAX_JOINED).then(|| link.insts.push(test))?;
@@ -67,10 +87,18 @@ impl Graph<'_> {
                 continue;
             }
             let (value, passing) = f.range_test_of(test)?;
-            let values = if truth { passing } else { passing.complement()? };
-            (values.span <= MAX_SPAN && link.value.get().is_none_or(|own| own == value)).then_some(())?;
-            link.insts.extend(Some(f.operand(test, 0)).filter(|&x| x != value));
-            link.cases.extend((0..=values.span).map(|step| (values.moved(step).first, usize::from(!truth))));
+            let values = if truth {
+                passing
+            } else {
+                passing.complement()?
+            };
+            (values.span <= MAX_SPAN && link.value.get().is_none_or(|own| own == value))
+                .then_some(())?;
+            link.insts
+                .extend(Some(f.operand(test, 0)).filter(|&x| x != value));
+            link.cases.extend(
+                (0..=values.span).map(|step| (values.moved(step).first, usize::from(!truth))),
+            );
             (link.value, link.tests) = (value, link.tests + 1);
         }
         Some(link)
@@ -101,7 +129,9 @@ impl Graph<'_> {
             self.f.add_edge(head.block, target);
             self.is_reached[target] = true;
         }
-        chain[1..].iter().for_each(|link| self.f.remove_block(link.block));
+        chain[1..]
+            .iter()
+            .for_each(|link| self.f.remove_block(link.block));
         self.f.erase_if_dead(self.module, condition);
     }
 }

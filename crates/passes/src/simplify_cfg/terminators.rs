@@ -20,7 +20,8 @@ impl Graph<'_> {
 
     /// Whether entering `block` is undefined behaviour.
     fn is_dead_end(&self, block: Block) -> bool {
-        self.f.op(self.f.terminator(block)) == Op::Unreachable && self.f.insertion_point(block) == self.f.terminator(block)
+        self.f.op(self.f.terminator(block)) == Op::Unreachable
+            && self.f.insertion_point(block) == self.f.terminator(block)
     }
 
     fn simplify_branch(&mut self, block: Block, branch: Value) {
@@ -58,24 +59,43 @@ impl Graph<'_> {
 
     /// A switch whose cases are consecutive and share their target is a range test.
     fn switch_to_branch(&mut self, block: Block, switch: Value) -> Option<()> {
-        let (f, target) = (&mut *self.f, self.f.successor(block, 1));
-        f.successors(block)[1..].iter().all(|edge| edge.block == target).then_some(())?;
+        let (target, f) = (self.f.successor(block, 1), &mut *self.f);
+        f.successors(block)[1..]
+            .iter()
+            .all(|edge| edge.block == target)
+            .then_some(())?;
         let ([value, case], count) = (f.leading_operands(switch), f.operand_count(switch) - 1);
         let condition = if count == 1 {
             Builder::before(f, switch).icmp(IntPredicate::Eq, value, case)
         } else {
-            let cases: Vec<u64> = f.operands(switch).skip(1).map(|x| f.as_unsigned(x)).collect::<Option<_>>()?;
-            let all = Interval::inclusive(f.ty(value).bits(), *cases.iter().min()?, *cases.iter().max()?);
-            let last = (all.span + 1 == count as u64).then(|| f.int(f.ty(value), all.span as i64))?;
+            let cases: Vec<u64> = f
+                .operands(switch)
+                .skip(1)
+                .map(|x| f.as_unsigned(x))
+                .collect::<Option<_>>()?;
+            let all = Interval::inclusive(
+                f.ty(value).bits(),
+                *cases.iter().min()?,
+                *cases.iter().max()?,
+            );
+            let last =
+                (all.span + 1 == count as u64).then(|| f.int(f.ty(value), all.span as i64))?;
             let mut builder = Builder::before(f, switch);
             let moved = builder.binary_int(BinaryOp::Sub, value, all.first as i64);
             builder.icmp(IntPredicate::Ule, moved, last)
         };
         let mut weights = f.weights(block).to_vec();
         if let [default, cases @ ..] = &weights[..] {
-            weights = vec![*default, cases.iter().fold(0, |sum, &weight| weight.saturating_add(sum))];
+            weights = vec![
+                *default,
+                cases
+                    .iter()
+                    .fold(0, |sum, &weight| weight.saturating_add(sum)),
+            ];
         }
-        (2..=count).rev().for_each(|index| f.swap_remove_edge(block, index));
+        (2..=count)
+            .rev()
+            .for_each(|index| f.swap_remove_edge(block, index));
         f.set_weights(block, &weights);
         f.swap_successors(block, 0, 1);
         f.set_op(switch, Op::Branch);
@@ -85,20 +105,28 @@ impl Graph<'_> {
 
     fn simplify_invoke(&mut self, block: Block, invoke: Value, signature: SignatureId) {
         let handler = self.f.successor(block, 1);
-        if self.f.may_unwind(self.module, invoke) && !self.is_dead_end(handler) && !self.only_resumes(handler) {
+        if self.f.may_unwind(self.module, invoke)
+            && !self.is_dead_end(handler)
+            && !self.only_resumes(handler)
+        {
             return;
         }
         self.f.swap_remove_edge(block, 1);
         self.f.set_weights(block, &[]);
         self.f.set_op(invoke, Op::Call(signature, TailCall::No));
         let location = self.f.location(invoke);
-        Builder { location, ..Builder::at_end(self.f, block) }.inst(Op::Jump, Type::VOID, &[]);
+        Builder {
+            location,
+            ..Builder::at_end(self.f, block)
+        }
+        .inst(Op::Jump, Type::VOID, &[]);
     }
 
     /// Whether a landing pad catches nothing and cleans nothing up.
     fn only_resumes(&self, handler: Block) -> bool {
         let f = &*self.f;
-        let is_marker = |inst: &Value| matches!(f.op(*inst), Op::Intrinsic(Intrinsic::LifetimeEnd, _));
+        let is_marker =
+            |inst: &Value| matches!(f.op(*inst), Op::Intrinsic(Intrinsic::LifetimeEnd, _));
         let mut insts = f.insts(handler).filter(|inst| !is_marker(inst));
         let (Some(pad), Some(resume)) = (insts.next(), insts.next()) else {
             return false;
@@ -107,12 +135,22 @@ impl Graph<'_> {
     }
 
     fn simplify_indirect_branch(&mut self, block: Block, branch: Value) {
-        let address = self.f.as_constant(self.f.operand(branch, 0)).map(|constant| constant.kind);
+        let address = self
+            .f
+            .as_constant(self.f.operand(branch, 0))
+            .map(|constant| constant.kind);
         let label = match address {
-            Some(ConstantKind::BlockAddress { function, label }) if function == self.f.id => self.f.labels.get(label as usize),
+            Some(ConstantKind::BlockAddress { function, label }) if function == self.f.id => {
+                self.f.labels.get(label as usize)
+            }
             _ => None,
         };
-        if let Some(index) = self.f.successors(block).iter().position(|edge| Some(&edge.block) == label) {
+        if let Some(index) = self
+            .f
+            .successors(block)
+            .iter()
+            .position(|edge| Some(&edge.block) == label)
+        {
             self.keep_only_successor(block, index);
         }
     }
