@@ -13,12 +13,21 @@ pub fn default_pipeline(level: Level) -> String {
 const UNOPTIMISED: &str = "";
 
 /// Puts each function into a form that the passes over the module can read.
-const EARLY: &str = "lower-expect";
+const EARLY: &str = "
+    inferattrs lower-expect
+    sroa instcombine simplifycfg<no-speculate-blocks> jump-threading instcombine simplifycfg
+";
 
 const WHOLE_MODULE: &str = "";
 
 /// Runs on callees before their callers.
-const BOTTOM_UP: &str = "dce";
+const BOTTOM_UP: &str = "
+    sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
+    gvn jump-threading instcombine simplifycfg
+";
 
 /// Runs once nothing more will be inlined.
-const LATE: &str = "lower-constant-intrinsics";
+const LATE: &str = "
+    lower-constant-intrinsics
+    simplifycfg<hoist-common-insts;sink-common-insts> instcombine simplifycfg
+";

@@ -11,6 +11,15 @@ use super::Graph;
 /// The most instructions that move out of one block in a round.
 const MAX_MOVED: usize = 32;
 
+/// Instructions that do the same, one from each of several blocks.
+struct Twins {
+    insts: SmallVec<[Value; 4]>,
+    /// The phi that is their only use, unless they have none.
+    result: Option<Value>,
+    /// The one operand in which they differ.
+    differing: Option<usize>,
+}
+
 impl Graph<'_> {
     pub(super) fn hoist_common_code(&mut self, block: Block) -> Option<()> {
         self.condition(block)?;
@@ -89,7 +98,11 @@ impl Graph<'_> {
     fn sink_from_all(&mut self, merge: Block) -> Option<()> {
         let from: SmallVec<[Block; 4]> = self.f.predecessor_blocks(merge).collect();
         for _ in 0..MAX_MOVED {
-            let (insts, result, differing) = self.sinkable(&from, merge)?;
+            let Twins {
+                insts,
+                result,
+                differing,
+            } = self.sinkable(&from, merge)?;
             let kept = insts[0];
             if let Some(index) = differing {
                 let inputs: Vec<Value> = insts
@@ -111,13 +124,8 @@ impl Graph<'_> {
         Some(())
     }
 
-    /// The last instructions of `blocks`, if they can be one in `merge`. With them come the phi that
-    /// is their only use, and the operand in which they differ.
-    fn sinkable(
-        &self,
-        blocks: &[Block],
-        merge: Block,
-    ) -> Option<(SmallVec<[Value; 4]>, Option<Value>, Option<usize>)> {
+    /// The last instructions of `blocks`, if they can be one in `merge`.
+    fn sinkable(&self, blocks: &[Block], merge: Block) -> Option<Twins> {
         let f = &*self.f;
         let last = |&block: &Block| {
             self.jump_target(block)
@@ -157,7 +165,11 @@ impl Graph<'_> {
                     _ => false,
                 }
         };
-        (another.is_none() && index.is_none_or(may_vary)).then_some((insts.clone(), result, index))
+        (another.is_none() && index.is_none_or(may_vary)).then_some(Twins {
+            insts: insts.clone(),
+            result,
+            differing: index,
+        })
     }
 
     /// The predecessors of `merge` that end in the same call or in a store to the same address.
