@@ -25,6 +25,11 @@ pub trait TargetInfo: Sync {
 
     /// The number of registers that the allocator has for integers and pointers.
     fn integer_registers(&self) -> u32;
+
+    /// Whether an integer may be loaded or stored at any address, at little extra cost.
+    fn has_fast_unaligned_access(&self) -> bool {
+        false
+    }
 }
 
 /// A plain load-store machine, for running passes without a code generator.

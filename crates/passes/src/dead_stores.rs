@@ -25,10 +25,13 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     let write = |inst| Some((inst, written_place(cx.module, function, inst)?));
     let writes: Vec<(Value, Place)> = function.all_insts().filter_map(write).collect();
     let mut counts: FxHashMap<Base, u32> = FxHashMap::default();
-    writes.iter().for_each(|(_, place)| *counts.entry(place.base).or_default() += 1);
+    writes
+        .iter()
+        .for_each(|(_, place)| *counts.entry(place.base).or_default() += 1);
     for (inst, place) in writes {
         let is_local = search.dies_on_return(function, &place);
-        if (is_local || counts[&place.base] > 1) && search.is_dead(function, inst, &place, is_local) {
+        if (is_local || counts[&place.base] > 1) && search.is_dead(function, inst, &place, is_local)
+        {
             function.erase(inst);
         }
     }
@@ -42,7 +45,9 @@ pub fn written_place(module: &Module, function: &Function, inst: Value) -> Optio
     use Intrinsic::*;
     match function.op(inst) {
         Op::Store(access) if access.is_plain() => Place::of_access(module, function, inst),
-        Op::Intrinsic(Memcpy | Memmove | Memset, _) if !function.is_volatile(inst) => Some(Place::of_bulk(function, inst, 0)),
+        Op::Intrinsic(Memcpy | Memmove | Memset, _) if !function.is_volatile(inst) => {
+            Some(Place::of_bulk(function, inst, 0))
+        }
         _ => None,
     }
 }
@@ -59,7 +64,9 @@ impl Search<'_> {
             return false;
         };
         match function.op(object) {
-            Op::Argument(index) => function.own_signature(self.module).params[index as usize].flags.contains(ParamFlags::BYVAL),
+            Op::Argument(index) => function.own_signature(self.module).params[index as usize]
+                .flags
+                .contains(ParamFlags::BYVAL),
             op => matches!(op, Op::Alloca { .. }),
         }
     }
@@ -69,7 +76,10 @@ impl Search<'_> {
         let mut seen: SmallVec<[Block; 8]> = SmallVec::new();
         let mut work: SmallVec<[Value; 8]> = function.next(write).into_iter().collect();
         // Of a short write, the bytes not yet overwritten before the first branch.
-        let mut left = place.size.filter(|&size| size <= 64).map(|size| low_mask(size as u32));
+        let mut left = place
+            .size
+            .filter(|&size| size <= 64)
+            .map(|size| low_mask(size as u32));
         for _ in 0..MAX_INSTS {
             let Some(inst) = work.pop() else {
                 return true;
@@ -77,15 +87,27 @@ impl Search<'_> {
             if self.may_observe(function, inst, place, is_local) {
                 return false;
             }
-            if self.ends(function, inst, place, left.as_mut().filter(|_| seen.is_empty())) {
+            if self.ends(
+                function,
+                inst,
+                place,
+                left.as_mut().filter(|_| seen.is_empty()),
+            ) {
                 continue;
             }
             work.extend(function.next(inst));
-            let block = function.block_of(inst).filter(|_| function.next(inst).is_none());
-            for next in block.into_iter().flat_map(|block| function.successor_blocks(block)) {
+            let block = function
+                .block_of(inst)
+                .filter(|_| function.next(inst).is_none());
+            for next in block
+                .into_iter()
+                .flat_map(|block| function.successor_blocks(block))
+            {
                 // Past the definition of one of its parts, the address names other bytes. And a loop
                 // may never end, while a debugger or a device looks on.
-                let is_redefined = place.values().any(|value| function.block_of(value) == Some(next));
+                let is_redefined = place
+                    .values()
+                    .any(|value| function.block_of(value) == Some(next));
                 if is_redefined || !is_local && self.is_header[next] || seen.len() == MAX_BLOCKS {
                     return false;
                 }
@@ -100,13 +122,28 @@ impl Search<'_> {
 
     fn may_observe(&self, function: &Function, inst: Value, place: &Place, is_local: bool) -> bool {
         match function.op(inst) {
-            Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Address { .. } | Op::Phi | Op::Jump | Op::Branch => false,
-            _ => !is_local && !function.always_continues(self.module, inst) || self.aliases.may_read(function, inst, place),
+            Op::Binary(_)
+            | Op::Cast(_)
+            | Op::ICmp(_)
+            | Op::Address { .. }
+            | Op::Phi
+            | Op::Jump
+            | Op::Branch => false,
+            _ => {
+                !is_local && !function.always_continues(self.module, inst)
+                    || self.aliases.may_read(function, inst, place)
+            }
         }
     }
 
     /// Whether nothing of what was written to `place` is left after `inst`.
-    fn ends(&self, function: &Function, inst: Value, place: &Place, left: Option<&mut u64>) -> bool {
+    fn ends(
+        &self,
+        function: &Function,
+        inst: Value,
+        place: &Place,
+        left: Option<&mut u64>,
+    ) -> bool {
         if let Op::Intrinsic(Intrinsic::LifetimeEnd, _) = function.op(inst) {
             return self.aliases.object(function, place) == Base::Value(function.operand(inst, 0));
         }
@@ -123,7 +160,13 @@ impl Search<'_> {
 
 fn remove_unread_objects(module: &Module, function: &mut Function) {
     let is_object = |&inst: &Value| match function.op(inst) {
-        Op::Call(..) => function.ty(inst) == Type::PTR && matches!(builtin_name(module, function, inst), Some("malloc" | "calloc")),
+        Op::Call(..) => {
+            function.ty(inst) == Type::PTR
+                && matches!(
+                    builtin_name(module, function, inst),
+                    Some("malloc" | "calloc")
+                )
+        }
         op => matches!(op, Op::Alloca { .. }),
     };
     let objects: Vec<Value> = function.all_insts().filter(is_object).collect();
@@ -132,7 +175,11 @@ fn remove_unread_objects(module: &Module, function: &mut Function) {
     }
     let users = Users::new(function);
     for object in objects {
-        for inst in uses_that_never_read(module, function, &users, object).into_iter().flatten().rev() {
+        for inst in uses_that_never_read(module, function, &users, object)
+            .into_iter()
+            .flatten()
+            .rev()
+        {
             // An allocation that is not made cannot fail.
             match function.op(inst) {
                 Op::ICmp(predicate) => {
@@ -146,7 +193,12 @@ fn remove_unread_objects(module: &Module, function: &mut Function) {
 }
 
 /// `object` and all that is done with it, unless any of that may read it.
-fn uses_that_never_read(module: &Module, function: &Function, users: &Users, object: Value) -> Option<Vec<Value>> {
+fn uses_that_never_read(
+    module: &Module,
+    function: &Function,
+    users: &Users,
+    object: Value,
+) -> Option<Vec<Value>> {
     let (mut found, mut pointers) = (vec![object], vec![object]);
     while let Some(pointer) = pointers.pop() {
         for user in users.of(function, pointer) {
@@ -157,9 +209,16 @@ fn uses_that_never_read(module: &Module, function: &Function, users: &Users, obj
                     true
                 }
                 Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) => true,
-                Op::ICmp(predicate) => predicate.is_equality() && pointer == object && function.op(function.operand(user, 1)) == Op::Zero
-                    && function.op(object).signature().is_some(),
-                Op::Call(..) => function.use_count(user) == 0 && builtin_name(module, function, user) == Some("free"),
+                Op::ICmp(predicate) => {
+                    predicate.is_equality()
+                        && pointer == object
+                        && function.op(function.operand(user, 1)) == Op::Zero
+                        && function.op(object).signature().is_some()
+                }
+                Op::Call(..) => {
+                    function.use_count(user) == 0
+                        && builtin_name(module, function, user) == Some("free")
+                }
                 _ => written_place(module, function, user).is_some() && is_only_first(),
             };
             is_harmless.then(|| found.push(user))?;

@@ -2,6 +2,9 @@
 //! rcc-backend and may change freely.
 
 mod available;
+mod bytes;
+mod copies;
+mod dead_stores;
 mod jump_threading;
 mod knowledge;
 mod library;
@@ -15,7 +18,9 @@ mod pipelines;
 mod reinterpret;
 mod simplify;
 mod simplify_cfg;
+mod sink;
 mod sroa;
+mod switch_tables;
 mod table;
 mod variables;
 

@@ -23,11 +23,12 @@ const WHOLE_MODULE: &str = "";
 /// Runs on callees before their callers.
 const BOTTOM_UP: &str = "
     sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
-    gvn jump-threading instcombine simplifycfg
+    memcpyopt gvn jump-threading instcombine dse simplifycfg
 ";
 
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
     lower-constant-intrinsics
-    simplifycfg<hoist-common-insts;sink-common-insts> instcombine simplifycfg
+    simplifycfg<hoist-common-insts;sink-common-insts> aggressive-instcombine instcombine simplifycfg
+    sink simplifycfg<switch-to-lookup>
 ";

@@ -28,7 +28,9 @@ pub fn run(function: &mut Function, cx: &mut Context) {
             };
             if !is_movable {
                 is_memory_changed |= function.may_write(cx.module, inst);
-            } else if steps[inst.index()] < MAX_STEPS && let Some(side) = only_side(function, &dominators, &users, block, inst) {
+            } else if steps[inst.index()] < MAX_STEPS
+                && let Some(side) = only_side(function, &dominators, &users, block, inst)
+            {
                 function.insert_before(inst, function.insertion_point(side));
                 steps[inst.index()] += 1;
             }
@@ -37,16 +39,32 @@ pub fn run(function: &mut Function, cx: &mut Context) {
 }
 
 /// The successor, entered only from `block`, that dominates every use of `inst`.
-fn only_side(function: &Function, dominators: &Dominators, users: &Users, block: Block, inst: Value) -> Option<Block> {
+fn only_side(
+    function: &Function,
+    dominators: &Dominators,
+    users: &Users,
+    block: Block,
+    inst: Value,
+) -> Option<Block> {
     const MAX_DEPTH: usize = 16;
     (function.use_count(inst) <= MAX_USES).then_some(())?;
     let mut common: Option<Block> = None;
     for user in users.of(function, inst) {
         let own = function.block_of(user)?;
-        for (index, _) in function.operands(user).enumerate().filter(|operand| operand.1 == inst) {
-            let place = if function.op(user) == Op::Phi { function.predecessors(own)[index].block } else { own };
-            let mut above = std::iter::successors(Some(place), |&below| dominators.parent(below)).take(MAX_DEPTH);
-            let side = (place != block).then(|| above.find(|&side| dominators.parent(side) == Some(block)))??;
+        for (index, _) in function
+            .operands(user)
+            .enumerate()
+            .filter(|operand| operand.1 == inst)
+        {
+            let place = if function.op(user) == Op::Phi {
+                function.predecessors(own)[index].block
+            } else {
+                own
+            };
+            let mut above = std::iter::successors(Some(place), |&below| dominators.parent(below))
+                .take(MAX_DEPTH);
+            let side = (place != block)
+                .then(|| above.find(|&side| dominators.parent(side) == Some(block)))??;
             (*common.get_or_insert(side) == side).then_some(())?;
         }
     }

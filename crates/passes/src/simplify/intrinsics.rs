@@ -149,6 +149,10 @@ impl Simplifier<'_> {
                 Some(self.intrinsic(Fabs, &[f.operand(operand(0), 0)]))
             }
             _ if is_rounding(f.op(inst)) => {
+                if let Some(narrow) = f.cast_of(operand(0), CastOp::FpExt) {
+                    let rounded = self.intrinsic(intrinsic, &[narrow]);
+                    return Some(self.cast(CastOp::FpExt, rounded, ty));
+                }
                 let op = f.op(operand(0));
                 (is_rounding(op) || matches!(op, Op::Cast(CastOp::SiToFp | CastOp::UiToFp)))
                     .then(|| operand(0))

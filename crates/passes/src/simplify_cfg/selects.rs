@@ -209,6 +209,7 @@ impl Graph<'_> {
         let operands = |condition: Value| {
             matches!(f.op(condition), Op::ICmp(_) | Op::FCmp(_))
                 .then(|| f.leading_operands::<2>(condition))
+                .map(|[x, y]| (x.min(y), x.max(y)))
         };
         masked(first).is_some() && masked(first) == masked(second)
             || operands(first).is_some() && operands(first) == operands(second)
