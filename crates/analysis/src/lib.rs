@@ -6,6 +6,7 @@ mod bounds;
 mod frequency;
 mod loops;
 mod objects;
+mod scev;
 mod target_info;
 
 pub use alias::*;
@@ -13,4 +14,5 @@ pub use bounds::*;
 pub use frequency::*;
 pub use loops::*;
 pub use objects::*;
+pub use scev::*;
 pub use target_info::*;

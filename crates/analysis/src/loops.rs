@@ -1,6 +1,8 @@
 //! The forest of natural loops. A cycle with several entries is no loop here.
 
-use rcc_ir::{Block, Dominators, FlowGraph, PrimaryMap, SecondaryMap, entity};
+use rcc_ir::{
+    Block, Dominators, Edge, FlowGraph, Function, Op, PrimaryMap, SecondaryMap, Value, entity,
+};
 
 entity!(Loop, "loop");
 
@@ -9,6 +11,7 @@ struct LoopData {
     header: Block,
     parent: Loop,
     depth: u32,
+    height: u32,
     /// The loop's blocks are this range of [`Loops::order`].
     start: u32,
     size: u32,
@@ -53,6 +56,7 @@ impl Loops {
                 header,
                 parent: Loop::NONE,
                 depth: 1,
+                height: 0,
                 start: 0,
                 size: 1,
             };
@@ -73,6 +77,8 @@ impl Loops {
                 if inner != current {
                     outermost[inner] = current;
                     self.loops[inner].parent = current;
+                    let height = self.loops[current].height.max(self.loops[inner].height + 1);
+                    self.loops[current].height = height;
                     self.loops[current].size += self.loops[inner].size;
                     work.extend(predecessors(self.loops[inner].header));
                 }
@@ -158,5 +164,73 @@ impl Loops {
     pub fn contains(&self, id: Loop, block: Block) -> bool {
         let data = &self.loops[id];
         self.position(block).wrapping_sub(data.start) < data.size
+    }
+}
+
+/// The shape of a loop in the IR. These read the function's edges as they are now, and count blocks
+/// that were made after the loops were found as outside.
+impl Loops {
+    /// How deep loops nest within this one; 0 if there are none.
+    #[inline]
+    pub fn height(&self, id: Loop) -> u32 {
+        self.loops[id].height
+    }
+
+    /// Whether `value` is computed in the loop.
+    #[inline]
+    pub fn defines(&self, function: &Function, id: Loop, value: Value) -> bool {
+        (function.block_of(value)).is_some_and(|block| self.contains(id, block))
+    }
+
+    pub fn insts<'a>(
+        &'a self,
+        function: &'a Function,
+        id: Loop,
+    ) -> impl Iterator<Item = Value> + 'a {
+        self.blocks(id)
+            .iter()
+            .flat_map(|&block| function.insts(block))
+    }
+
+    /// The only edge into the loop: the block that it comes from, and its number in the header's phis.
+    pub fn entry(&self, function: &Function, id: Loop) -> Option<Edge> {
+        self.only_header_edge(function, id, false)
+    }
+
+    /// The only back edge, in the same form as [`Self::entry`].
+    pub fn latch(&self, function: &Function, id: Loop) -> Option<Edge> {
+        self.only_header_edge(function, id, true)
+    }
+
+    fn only_header_edge(&self, function: &Function, id: Loop, inside: bool) -> Option<Edge> {
+        let edges = (0..).zip(function.predecessors(self.header(id)));
+        let mut edges = edges.filter(|(_, edge)| self.contains(id, edge.block) == inside);
+        let (index, &Edge { block, .. }) = edges.next()?;
+        edges.next().is_none().then_some(Edge { block, index })
+    }
+
+    /// The only block that enters the loop, if it does nothing else at its end.
+    pub fn preheader(&self, function: &Function, id: Loop) -> Option<Block> {
+        let block = self.entry(function, id)?.block;
+        (function.op(function.terminator(block)) == Op::Jump).then_some(block)
+    }
+
+    /// The edges out of the loop: each one's block, and its number among that block's successors.
+    pub fn exits<'a>(
+        &'a self,
+        function: &'a Function,
+        id: Loop,
+    ) -> impl Iterator<Item = Edge> + 'a {
+        self.blocks(id).iter().flat_map(move |&block| {
+            let edges = (0..).zip(function.successors(block));
+            let leaving = edges.filter(move |(_, edge)| !self.contains(id, edge.block));
+            leaving.map(move |(index, _)| Edge { block, index })
+        })
+    }
+
+    /// Whether a cycle passes `block` after it is reached, as at a header or in irreducible flow.
+    pub fn starts_cycle(&self, function: &Function, block: Block) -> bool {
+        let mut edges = function.predecessors(block).iter();
+        edges.any(|edge| self.position(edge.block) >= self.position(block))
     }
 }

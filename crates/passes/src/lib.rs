@@ -9,6 +9,7 @@ mod jump_threading;
 mod knowledge;
 mod library;
 mod load_pre;
+mod loops;
 mod lower_constant_intrinsics;
 mod lower_expect;
 mod manager;

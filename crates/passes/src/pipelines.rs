@@ -23,12 +23,15 @@ const WHOLE_MODULE: &str = "";
 /// Runs on callees before their callers.
 const BOTTOM_UP: &str = "
     sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
-    memcpyopt gvn jump-threading instcombine dse simplifycfg
+    loop-rotate licm simple-loop-unswitch instcombine
+    indvars loop-idiom loop-deletion loop-unroll-full sroa
+    memcpyopt gvn licm jump-threading instcombine dse simplifycfg
 ";
 
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
     lower-constant-intrinsics
+    loop-rotate loop-deletion loop-unroll instcombine
     simplifycfg<hoist-common-insts;sink-common-insts> aggressive-instcombine instcombine simplifycfg
     sink simplifycfg<switch-to-lookup>
 ";

@@ -40,4 +40,21 @@ pub const PASSES: &[Pass] = &[
         lower_constant_intrinsics(cx.module, f)
     })
     .required(),
+    Pass::function("loop-simplify", loops::simplify_loops),
+    Pass::function("lcssa", loops::form_lcssa),
+    Pass::function("loop-rotate", loops::rotate_loops),
+    Pass::function("licm", loops::move_invariants),
+    Pass::function("simple-loop-unswitch", |f, cx| {
+        loops::unswitch_loops(f, cx, cx.level == Level::O3)
+    }),
+    Pass::function("simple-loop-unswitch<nontrivial>", |f, cx| {
+        loops::unswitch_loops(f, cx, true)
+    }),
+    Pass::function("indvars", loops::simplify_inductions),
+    Pass::function("loop-idiom", loops::recognise_idioms),
+    Pass::function("loop-deletion", loops::delete_loops),
+    Pass::function("loop-unroll-full", loops::unroll_fully),
+    Pass::function("loop-unroll", loops::unroll_loops),
+    Pass::function("print<scalar-evolution>", loops::print_scalar_evolution).required(),
+    Pass::function("print<delinearization>", loops::print_delinearisation).required(),
 ];

@@ -1,0 +1,153 @@
+//! `loop-simplify`: gives each loop a preheader, one latch, and exits that only it reaches.
+//!
+//! Each change puts new blocks before one old block, so one sweep over the blocks does it all.
+//! Edges of `indirectbr` and `callbr` cannot be moved, and their loops stay as they are.
+
+use rcc_analysis::{Loop, Loops};
+use rcc_ir::*;
+use smallvec::SmallVec;
+
+use super::{Forest, move_hints};
+use crate::Context;
+
+/// Edges into one block, as it lists its predecessors.
+type Edges = SmallVec<[Edge; 4]>;
+
+pub fn simplify_loops(function: &mut Function, cx: &mut Context) {
+    let Some(Forest { loops, .. }) = Forest::new(function, cx) else {
+        return;
+    };
+    for &block in loops.order() {
+        let edges = function.predecessors(block);
+        let is_fixed = |edge: &Edge| {
+            matches!(
+                function.op(function.terminator(edge.block)),
+                Op::IndirectBranch | Op::CallBr(_)
+            )
+        };
+        let is_loop_related = |edge: &Edge| loops.loop_of(edge.block) != loops.loop_of(block);
+        if edges.len() > 1 && edges.iter().any(is_loop_related) && !edges.iter().any(is_fixed) {
+            simplify_block(function, &loops, block);
+        }
+    }
+}
+
+fn simplify_block(function: &mut Function, loops: &Loops, block: Block) {
+    let left_loop = |edge: &Edge| {
+        loops
+            .loop_of(edge.block)
+            .filter(|&id| !loops.contains(id, block))
+    };
+    let edges = function.predecessors(block).iter();
+    let mut edges: SmallVec<[(Option<Loop>, Edge); 4]> =
+        edges.map(|edge| (left_loop(edge), *edge)).collect();
+    edges.sort_by_key(|edge| edge.0);
+    let groups = edges.chunk_by(|first, second| first.0 == second.0);
+    let is_shared_exit = groups.clone().count() > 1;
+    if let Some(pad) = landing_pad(function, block) {
+        if is_shared_exit && !loops.is_header(block) {
+            let groups = groups.map(|group| group.iter().map(|edge| edge.1).collect());
+            split_landing_pad(function, block, pad, groups.collect());
+        }
+        return;
+    }
+    let (mut entries, mut back_edges) = (Edges::new(), Edges::new());
+    for group in groups {
+        let mut edges: Edges = group.iter().map(|edge| edge.1).collect();
+        let is_back = |edge: &Edge| {
+            loops
+                .loop_of(block)
+                .is_some_and(|id| loops.contains(id, edge.block))
+        };
+        let mut from_inside: SmallVec<[bool; 4]> = edges.iter().map(is_back).collect();
+        if is_shared_exit && group[0].0.is_some() {
+            edges = smallvec::smallvec![gather(function, block, &edges)];
+            from_inside.truncate(1);
+        }
+        for (edge, is_back) in edges.into_iter().zip(from_inside) {
+            if is_back {
+                &mut back_edges
+            } else {
+                &mut entries
+            }
+            .push(edge);
+        }
+    }
+    if loops.is_header(block) {
+        simplify_header(function, block, &entries, &back_edges);
+    }
+}
+
+fn simplify_header(function: &mut Function, header: Block, entries: &[Edge], back_edges: &[Edge]) {
+    if entries.len() > 1 || function.op(function.terminator(entries[0].block)) != Op::Jump {
+        gather(function, header, entries);
+    }
+    if back_edges.len() > 1 {
+        let latch = gather(function, header, back_edges).block;
+        for edge in back_edges {
+            move_hints(
+                function,
+                function.terminator(edge.block),
+                Some(function.terminator(latch)),
+            );
+        }
+    }
+}
+
+fn landing_pad(function: &Function, block: Block) -> Option<Value> {
+    let previous = function.previous(function.insertion_point(block));
+    previous.filter(|&inst| matches!(function.op(inst), Op::LandingPad { .. }))
+}
+
+/// Gives each group of edges a landing pad of its own, which jumps to `block`.
+fn split_landing_pad(function: &mut Function, block: Block, pad: Value, groups: Vec<Edges>) {
+    let clauses: Vec<Value> = function.operands(pad).collect();
+    for group in groups {
+        let own = gather(function, block, &group).block;
+        let copy = function.copy_inst(pad, &clauses);
+        function.insert_before(copy, function.terminator(own));
+    }
+    let copies = function
+        .predecessors(block)
+        .iter()
+        .filter_map(|edge| landing_pad(function, edge.block));
+    let copies: Vec<Value> = copies.collect();
+    function.set_op(pad, Op::Phi);
+    function.set_operands(pad, &copies);
+}
+
+/// Leads some of the edges into `block` through a new block, and returns that one's edge.
+fn gather(function: &mut Function, block: Block, edges: &[Edge]) -> Edge {
+    if let [only] = edges {
+        let block = function.split_edge(only.block, only.index as usize);
+        return Edge { block, index: 0 };
+    }
+    let middle = function.create_block();
+    let phis: Vec<Value> = function.phis(block).collect();
+    let merge = |phi: Value| {
+        let place =
+            |edge: &Edge| function.successors(edge.block)[edge.index as usize].index as usize;
+        let values: Vec<Value> = edges
+            .iter()
+            .map(|edge| function.operand(phi, place(edge)))
+            .collect();
+        if values.iter().all(|&value| value == values[0]) {
+            return (phi, values[0]);
+        }
+        let merged = function.create(Op::Phi, function.ty(phi), &values);
+        function.append(merged, middle);
+        (phi, merged)
+    };
+    let merged: Vec<(Value, Value)> = phis.into_iter().map(merge).collect();
+    for edge in edges {
+        function.redirect_edge(edge.block, edge.index as usize, middle);
+    }
+    Builder::at_end(function, middle).jump(block);
+    for (phi, value) in merged {
+        function.push_operand(phi, value);
+    }
+    Edge {
+        block: middle,
+        index: 0,
+    }
+}
