@@ -3,6 +3,7 @@
 
 mod alias;
 mod bounds;
+mod descriptors;
 mod frequency;
 mod loops;
 mod objects;
@@ -11,6 +12,7 @@ mod target_info;
 
 pub use alias::*;
 pub use bounds::*;
+pub use descriptors::*;
 pub use frequency::*;
 pub use loops::*;
 pub use objects::*;

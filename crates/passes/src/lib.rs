@@ -25,6 +25,7 @@ mod switch_tables;
 mod table;
 mod variables;
 
+pub use loops::reduce_strength;
 pub use lower_constant_intrinsics::lower_constant_intrinsics;
 pub use lower_expect::lower_expect;
 pub use manager::{CallGraph, Context, Level, Options, Pass, Pipeline};

@@ -55,6 +55,8 @@ pub const PASSES: &[Pass] = &[
     Pass::function("loop-deletion", loops::delete_loops),
     Pass::function("loop-unroll-full", loops::unroll_fully),
     Pass::function("loop-unroll", loops::unroll_loops),
+    Pass::function("loop-reduce", reduce_strength),
+    Pass::function("print<iv-descriptors>", loops::print_descriptors).required(),
     Pass::function("print<scalar-evolution>", loops::print_scalar_evolution).required(),
     Pass::function("print<delinearization>", loops::print_delinearisation).required(),
 ];

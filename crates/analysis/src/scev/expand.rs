@@ -163,7 +163,7 @@ impl ScalarEvolution<'_> {
         for phi in phis {
             if let Some(own) = self.of(phi).filter(|_| self.function.ty(phi).is_int())
                 && let Some((factor, rest)) = self.in_terms_of(scev, own)
-                && self.is_never_poison(phi, own)
+                && self.is_never_poison(phi)
                 && let Some(itself) = self.opaque(phi)
             {
                 let sum = self.sum(self.bits(scev), 0, &[(itself, factor as u64)]);
@@ -179,18 +179,16 @@ impl ScalarEvolution<'_> {
 
     /// Whether an induction is poison only where its expression is, or where the loop's test has made
     /// that undefined behaviour.
-    fn is_never_poison(&self, phi: Value, own: Scev) -> bool {
+    pub fn is_never_poison(&self, phi: Value) -> bool {
+        const DEPTH: u32 = 3;
         let function = &*self.function;
-        let check = |it: Recurrence| {
+        let check = |id: Loop| {
             let (entry, latch) = (
-                self.loops.entry(function, it.within)?,
-                self.loops.latch(function, it.within)?,
+                self.loops.entry(function, id)?,
+                self.loops.latch(function, id)?,
             );
             let [first, next] =
                 [entry, latch].map(|edge| function.operand(phi, edge.index as usize));
-            let is_plain = |value| {
-                function.op(value).is_constant() || *self.expr(it.start) == Expr::Unknown(value)
-            };
             let branch = function.terminator(latch.block);
             let test = function
                 .operands(branch)
@@ -199,10 +197,30 @@ impl ScalarEvolution<'_> {
             let is_tested =
                 test.is_some_and(|test| function.operands(test).any(|operand| operand == next));
             let is_unflagged = function.flags(next).is_empty()
-                && function.operands(next).all(|it| it == phi || is_plain(it));
-            Some(is_plain(first) && (is_tested || is_unflagged))
+                && function
+                    .operands(next)
+                    .all(|it| it == phi || self.is_faithful(it, DEPTH));
+            Some(self.is_faithful(first, DEPTH) && (is_tested || is_unflagged))
         };
-        self.as_recurrence(own).and_then(check) == Some(true)
+        function
+            .block_of(phi)
+            .and_then(|header| self.loops.loop_of(header))
+            .and_then(check)
+            == Some(true)
+    }
+
+    /// Whether `value` is a constant, opaque, or an extension of such with no flags.
+    fn is_faithful(&self, value: Value, depth: u32) -> bool {
+        let function = &*self.function;
+        match function.op(value) {
+            op if op.is_constant() => true,
+            Op::Cast(CastOp::SExt | CastOp::ZExt) if depth > 0 => {
+                function.flags(value).is_empty()
+                    && self.is_faithful(function.operand(value, 0), depth - 1)
+            }
+            _ => (self.values.get(&value))
+                .is_some_and(|&scev| *self.expr(scev) == Expr::Unknown(value)),
+        }
     }
 
     /// Gives a loop, which has a preheader and one latch, a phi with this recurrence. With `base`, it is

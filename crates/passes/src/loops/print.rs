@@ -1,6 +1,9 @@
 //! Passes that print what the loop analyses know, and change nothing.
 
-use rcc_analysis::{Loop, Place, ScalarEvolution, block_name, value_name};
+use rcc_analysis::{
+    Describer, Descriptor, Induction, Loop, Narrowing, Place, Reduction, ReductionKind,
+    ScalarEvolution, block_name, value_name,
+};
 use rcc_ir::*;
 
 use super::Forest;
@@ -122,4 +125,108 @@ fn describe_access(evolution: &mut ScalarEvolution, id: Loop, inst: Value) -> Op
         list(&access.subscripts),
         list(&access.sizes)
     ))
+}
+
+/// `print<iv-descriptors>`: what each phi of a loop's header is.
+pub fn print_descriptors(function: &mut Function, cx: &mut Context) {
+    print_loops(function, cx, |evolution, id| {
+        let phis: Vec<Value> = evolution
+            .function
+            .phis(evolution.loops.header(id))
+            .collect();
+        let mut describer = Describer::new(evolution, id);
+        let found: Vec<_> = phis
+            .iter()
+            .map(|&phi| describer.as_mut()?.describe(phi))
+            .collect();
+        let function = &*evolution.function;
+        let line = |(&phi, descriptor)| {
+            let text = match descriptor {
+                Some(Descriptor::Induction(induction)) => induction_text(evolution, induction),
+                Some(Descriptor::Reduction(reduction)) => reduction_text(function, &reduction),
+                Some(Descriptor::Recurrence(it)) => {
+                    let previous = value_name(function, it.previous);
+                    format!(
+                        "a first-order recurrence of {previous}, sinking [{}]",
+                        names(function, &it.to_sink)
+                    )
+                }
+                None => "unknown".to_owned(),
+            };
+            format!("{} is {text}", value_name(function, phi))
+        };
+        phis.iter().zip(found).map(line).collect()
+    });
+}
+
+fn names(function: &Function, values: &[Value]) -> String {
+    let names: Vec<String> = values
+        .iter()
+        .map(|&value| value_name(function, value).to_string())
+        .collect();
+    names.join(", ")
+}
+
+fn narrowing_text(narrow: Option<Narrowing>) -> String {
+    let text = |it: Narrowing| {
+        format!(
+            ", in {} i{}",
+            if it.signed { "signed" } else { "unsigned" },
+            it.bits
+        )
+    };
+    narrow.map(text).unwrap_or_default()
+}
+
+fn induction_text(evolution: &ScalarEvolution, induction: Induction) -> String {
+    match induction {
+        Induction::Integer { step, narrow } => {
+            format!(
+                "an integer induction with step {}{}",
+                evolution.display(step),
+                narrowing_text(narrow)
+            )
+        }
+        Induction::Pointer { step } => {
+            format!("a pointer induction with step {}", evolution.display(step))
+        }
+        Induction::Float {
+            op,
+            step,
+            may_reassociate,
+        } => {
+            let (step, order) = (
+                value_name(evolution.function, step),
+                if may_reassociate { "" } else { ", ordered" },
+            );
+            format!(
+                "a floating-point induction by {} of {step}{order}",
+                op.keyword()
+            )
+        }
+    }
+}
+
+fn reduction_text(function: &Function, reduction: &Reduction) -> String {
+    let kind = match reduction.kind {
+        ReductionKind::Binary(op) => op.keyword().to_owned(),
+        ReductionKind::Extremum(intrinsic) => intrinsic.info().name.to_owned(),
+        ReductionKind::AnyOf(value) => format!("any-of {}", value_name(function, value)),
+        ReductionKind::FindLast(value) => format!("find-last {}", value_name(function, value)),
+    };
+    format!(
+        "a reduction by {kind} through [{}]{}{}{}",
+        names(function, &reduction.chain),
+        if reduction.is_conditional {
+            ", conditional"
+        } else {
+            ""
+        },
+        if reduction.is_ordered {
+            ", ordered"
+        } else {
+            ""
+        },
+        narrowing_text(reduction.narrow),
+    )
 }
