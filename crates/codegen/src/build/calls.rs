@@ -1,0 +1,193 @@
+//! Calls, tail calls and returns.
+
+use rcc_ir::{
+    Error, Intrinsic, Op, Param, ParamFlags, Result, Signature, TailCall, Type, Value,
+};
+
+use super::Builder;
+use crate::abi::{Outgoing, Parts, Transfer};
+use crate::dag::{Kind, Memory, Node, Nodes};
+use crate::machine::Area;
+use crate::target::Target;
+
+const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);
+
+/// The address at which a function returns its result.
+#[derive(Clone, Copy)]
+pub(super) struct ResultPointer {
+    /// The node in the entry block, where the register is not yet defined.
+    at_entry: Node,
+    register: regalloc2::VReg,
+    /// Whether the IR returns a value, rather than storing through an `sret` parameter.
+    is_hidden: bool,
+}
+
+impl ResultPointer {
+    pub(super) fn new<T: Target>(builder: &mut Builder<T>, at_entry: Node, is_hidden: bool) -> Self {
+        ResultPointer { at_entry, register: builder.export_word(at_entry), is_hidden }
+    }
+
+    fn node<T: Target>(self, builder: &mut Builder<T>) -> Node {
+        if builder.block == builder.function.entry() { self.at_entry } else { builder.import_word(self.register) }
+    }
+}
+
+impl<'a, T: Target> Builder<'a, T> {
+    fn describe(&self, param: &Param, parts: &mut Parts) -> Result<()> {
+        for (leaf, _) in self.leaves(param.ty)? {
+            self.dag.describe(leaf, param, parts);
+        }
+        if let (true, Some(part)) = (param.flags.contains(ParamFlags::BYVAL), parts.last_mut()) {
+            part.copied = Some(self.module.types.size(param.pointee));
+            part.align = param.stack_align.or(param.align).or(Some(self.module.types.align(param.pointee)));
+        }
+        Ok(())
+    }
+
+    /// `None` if the result does not fit in registers, and so goes through a hidden pointer.
+    pub(super) fn result_parts(&self, signature: &Signature) -> Result<Option<Parts>> {
+        let mut parts = Parts::new();
+        self.describe(&signature.result, &mut parts)?;
+        Ok((parts.len() <= 1 || self.target.assign_results(&parts).is_some()).then_some(parts))
+    }
+
+    pub(super) fn parameter_parts(&self, signature: &Signature, returns_in_memory: bool) -> Result<Parts> {
+        let mut parts = Parts::new();
+        if returns_in_memory {
+            self.describe(&Param::new(Type::PTR), &mut parts)?;
+        }
+        signature.params.iter().try_for_each(|param| self.describe(param, &mut parts))?;
+        Ok(parts)
+    }
+
+    fn site(&self, call: Value) -> &'a Signature {
+        let function = self.function;
+        function.signature(function.op(call).signature().expect("this is a call"))
+    }
+
+    /// As in LLVM, what the call site does not say of passing an argument, the callee may.
+    fn merged_site(&self, call: Value) -> std::borrow::Cow<'a, Signature> {
+        const PASSING: ParamFlags = EXTENSIONS.union(ParamFlags::BYVAL).union(ParamFlags::NEST);
+        let mut site = std::borrow::Cow::Borrowed(self.site(call));
+        let declared = self.function.callee_signature(self.module, call).map_or(&[][..], |callee| &callee.params);
+        for (index, param) in declared.iter().enumerate().filter(|(_, param)| param.flags.intersects(PASSING)) {
+            if site.params.get(index).is_some_and(|own| own.ty == param.ty && !own.flags.intersects(PASSING)) {
+                site.to_mut().params[index] = param.clone();
+            }
+        }
+        site
+    }
+
+    fn arguments(&mut self, call: Value, site: &Signature, result_pointer: Option<Node>) -> Result<Outgoing> {
+        let parts = self.parameter_parts(site, result_pointer.is_some())?;
+        let mut values: Nodes = result_pointer.into_iter().collect();
+        for (argument, param) in self.function.operands(call).skip(1).zip(&site.params) {
+            let node = self.moved_node(argument)?;
+            self.send(node, param.flags, &mut values);
+        }
+        Ok(Outgoing { parts, values })
+    }
+
+    fn send(&mut self, node: Node, flags: ParamFlags, values: &mut Nodes) {
+        for leaf in self.leaves_of(node) {
+            self.dag.send(leaf, flags, values);
+        }
+    }
+
+    pub(super) fn build_call(&mut self, call: Value) -> Result<Node> {
+        if let Op::InlineAsm(asm) = self.function.op(self.function.operand(call, 0)) {
+            return self.build_asm(call, self.site(call), self.function.asm(asm));
+        }
+        if matches!(self.function.op(call), Op::Call(_, TailCall::Required)) {
+            return Err(Error::unsupported("this 'musttail' call, which is variadic or has 'byval' arguments,"));
+        }
+        let site = self.merged_site(call);
+        let (ty, callee) = (site.result.ty, self.operand(call, 0)?);
+        let results = self.result_parts(&site)?;
+        let in_memory = results.is_none().then(|| self.dag.temporary(self.module.types.size(ty)));
+        let arguments = self.arguments(call, &site, in_memory.map(|(address, _)| address))?;
+        let received = self.dag.call(callee, site.convention, site.is_variadic(), &arguments, &results.unwrap_or_default())?;
+        match in_memory {
+            _ if ty == Type::VOID => Ok(Node::NONE),
+            Some((address, memory)) => self.load_value(ty, address, memory),
+            None => {
+                let mut received = &received[..];
+                self.leafwise(ty, |this, _, leaf, _| this.dag.receive(leaf, site.result.flags, &mut received))
+            }
+        }
+    }
+
+    /// The call that `terminator` returns the result of, if the IR allows it to be a jump.
+    pub(super) fn tail_call_before(&self, terminator: Value) -> Option<Value> {
+        let function = self.function;
+        (function.op(terminator) == Op::Return).then_some(())?;
+        let has_no_code = |inst: &Value| {
+            matches!(function.op(*inst), Op::Intrinsic(Intrinsic::LifetimeEnd | Intrinsic::Assume, _))
+        };
+        let call = std::iter::successors(function.previous(terminator), |&inst| function.previous(inst))
+            .find(|inst| !has_no_code(inst))?;
+        let is_disabled = || self.signature.attributes.string("disable-tail-calls").is_some_and(|value| value == "true");
+        match function.op(call) {
+            Op::Call(_, TailCall::Required) => return Some(call),
+            Op::Call(_, TailCall::Allowed) if self.settings.optimise && self.allows_tail_calls && !is_disabled() => {}
+            _ => return None,
+        }
+        let (own, given) = (&self.signature.result, &self.site(call).result);
+        let result_is_right = match function.operands(terminator).next() {
+            Some(returned) => returned == call && given.flags.contains(own.flags & EXTENSIONS),
+            // A float that nobody takes may stay behind on a register stack.
+            None => given.ty == Type::VOID || given.ty.is_int() || given.ty.is_pointer(),
+        };
+        (result_is_right && self.result_pointer.is_none()).then_some(call)
+    }
+
+    /// Ends the block with a jump to the callee, unless its arguments need the caller's frame.
+    pub(super) fn build_tail_call(&mut self, call: Value) -> Result<bool> {
+        let site = self.merged_site(call);
+        let is_required = matches!(self.function.op(call), Op::Call(_, TailCall::Required));
+        let copies = |signature: &Signature| signature.params.iter().any(|param| param.flags.contains(ParamFlags::BYVAL));
+        let hidden = self.result_pointer.filter(|pointer| pointer.is_hidden);
+        let parts = self.parameter_parts(&site, hidden.is_some())?;
+        let assignment = self.target.assign_arguments(site.convention, &parts)?;
+        // Incoming arguments were loaded on entry, so their places are free, unless one is `byval`.
+        let fits = assignment.stack_size <= self.parameters.stack_size && !copies(self.signature);
+        let is_asm = matches!(self.function.op(self.function.operand(call, 0)), Op::InlineAsm(_));
+        if is_asm || assignment.stack_size > 0 && (!fits || copies(&site)) || is_required && site.is_variadic() {
+            return Ok(false);
+        }
+        let callee = self.operand(call, 0)?;
+        let hidden = hidden.map(|pointer| pointer.node(self));
+        let arguments = self.arguments(call, &site, hidden)?;
+        self.build_guard(true);
+        let (operands, transfer) = self.dag.pass_arguments(callee, &arguments, &assignment, Area::Incoming);
+        let transfer = self.dag.add_transfer(Transfer { variadic: site.is_variadic(), ..transfer });
+        self.dag.node(Kind::TailCall(transfer), Type::VOID, &operands);
+        Ok(true)
+    }
+
+    pub(super) fn build_return(&mut self, inst: Value) -> Result<()> {
+        let result = &self.signature.result;
+        let returned = self.function.operands(inst).next().map(|value| self.moved_node(value)).transpose()?;
+        let mut outgoing = Outgoing::default();
+        let pointer = self.result_pointer.map(|pointer| (pointer.node(self), pointer.is_hidden));
+        match (returned, pointer) {
+            (Some(node), Some((address, true))) => {
+                self.store_value(result.ty, node, address, Memory::plain(rcc_ir::Align::ONE))?;
+            }
+            (Some(node), _) => {
+                self.describe(result, &mut outgoing.parts)?;
+                self.send(node, result.flags, &mut outgoing.values);
+            }
+            (None, _) => {}
+        }
+        if let Some((address, _)) = pointer.filter(|_| outgoing.parts.is_empty() && self.target.returns_result_pointer()) {
+            self.describe(&Param::new(Type::PTR), &mut outgoing.parts)?;
+            outgoing.values.push(address);
+        }
+        self.build_guard(true);
+        let registers = self.target.assign_results(&outgoing.parts).unwrap_or_default().registers().collect();
+        let transfer = self.dag.add_transfer(Transfer { operands: registers, ..Transfer::default() });
+        self.dag.node(Kind::Return(transfer), Type::VOID, &outgoing.values);
+        Ok(())
+    }
+}

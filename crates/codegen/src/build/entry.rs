@@ -1,0 +1,187 @@
+//! What is decided for the function as a whole: which values cross blocks, its stack slots and
+//! protector, and how its parameters arrive.
+
+use rcc_ir::{
+    Align, Block, Composite, EntityRef, FunctionFlags, Intrinsic, Op, ParamFlags, Result, Type, Value,
+};
+use smallvec::SmallVec;
+
+use super::Builder;
+use super::calls::ResultPointer;
+use super::values::Home;
+use crate::abi::{Parts, Place, Transfer};
+use crate::dag::{Kind, Nodes};
+use crate::machine::Area;
+use crate::target::Target;
+
+/// The smallest character array that `ssp` protects, unless the function says otherwise.
+const PROTECTED_BUFFER: u64 = 8;
+
+impl<T: Target> Builder<'_, T> {
+    /// One walk over the function before any block is built.
+    pub(super) fn survey(&mut self, order: &[Block]) {
+        let function = self.function;
+        let mut allocas = Vec::new();
+        for &block in order {
+            for inst in function.insts(block) {
+                let op = function.op(inst);
+                // These are used in machine blocks other than their own.
+                let leaves_block = matches!(op, Op::Phi | Op::Switch | Op::IndirectBranch);
+                for operand in function.operands(inst) {
+                    if leaves_block || function.block_of(operand).unwrap_or(function.entry()) != block {
+                        self.homes[operand.index()] = Home::Shared;
+                    }
+                }
+                match op {
+                    Op::Alloca { .. } if function.use_count(inst) == 0 => {}
+                    Op::Alloca { .. } if function.is_static_alloca(inst) => allocas.push(inst),
+                    Op::Alloca { .. } | Op::Intrinsic(Intrinsic::StackRestore, _) => self.machine.frame.is_dynamic = true,
+                    Op::Call(..) if function.call_flags(self.module, inst).contains(FunctionFlags::RETURNS_TWICE) => {
+                        self.allows_tail_calls = false;
+                        self.machine.frame.prologue_at_entry = true;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self.assign_slots(&allocas);
+        self.machine.labels = function.labels.clone();
+        for (label, block) in function.labels.iter().enumerate().filter_map(|(label, block)| Some((label, block.get()?))) {
+            self.unclaimed_labels.entry(block).or_default().push(label);
+        }
+    }
+
+    fn assign_slots(&mut self, allocas: &[Value]) {
+        let attributes = &self.signature.attributes;
+        let distrusts_caller = attributes.string("stackrealign").is_some() || attributes.stack_align.is_some();
+        let usual = self.target.stack_align();
+        let frame = &mut self.machine.frame;
+        frame.realign = distrusts_caller.then(|| usual.max(attributes.stack_align.unwrap_or(usual)));
+        // With a moving stack pointer, slots are found from the frame pointer, which is never
+        // realigned; so each slot that needs more is made larger, and aligned within itself.
+        let trusted = if distrusts_caller { Align::of(u64::from(self.dag.pointer.bits() / 8)) } else { usual };
+        let mut needs_guard = attributes.has(FunctionFlags::SSPREQ)
+            || frame.is_dynamic && attributes.has(FunctionFlags::SSP | FunctionFlags::SSPSTRONG);
+        for &inst in allocas {
+            let Op::Alloca { align, .. } = self.function.op(inst) else { continue };
+            let size = self.function.alloca_size(&self.module.types, inst).unwrap_or(u64::MAX).min(1 << 62);
+            let slot = self.dag.tables.slots.len() as u32;
+            self.homes[inst.index()] = if self.machine.frame.is_dynamic && align > trusted {
+                self.dag.add_slot(size + align.bytes(), Align::ONE);
+                Home::AlignedWithin(slot, align)
+            } else {
+                Home::Stack(self.dag.add_slot(size, align))
+            };
+            self.dag.tables.slots[slot as usize].guarded = self.may_overflow(inst);
+            needs_guard |= self.dag.tables.slots[slot as usize].guarded;
+        }
+        if needs_guard || attributes.has(FunctionFlags::SSPSTRONG) && self.some_slot_escapes() {
+            self.machine.frame.guard = Some(self.dag.tables.slots.len() as u32);
+            self.machine.frame.prologue_at_entry = true;
+            self.guard = Some(self.dag.add_slot(u64::from(self.dag.pointer.bits() / 8), trusted.min(Align::of(8))));
+        }
+    }
+
+    /// Whether the function's stack protector regards `alloca` as a buffer.
+    fn may_overflow(&self, alloca: Value) -> bool {
+        let attributes = &self.signature.attributes;
+        let Op::Alloca { element, .. } = self.function.op(alloca) else { return false };
+        if !attributes.has(FunctionFlags::SSP | FunctionFlags::SSPSTRONG | FunctionFlags::SSPREQ) {
+            return false;
+        }
+        let stated = attributes.string("stack-protector-buffer-size").and_then(|size| size.to_string().parse().ok());
+        let weak = !attributes.has(FunctionFlags::SSPSTRONG | FunctionFlags::SSPREQ);
+        let least_characters = weak.then_some(stated.unwrap_or(PROTECTED_BUFFER));
+        self.function.as_unsigned(self.function.operand(alloca, 0)) != Some(1) || self.holds_array(element, least_characters)
+    }
+
+    /// Whether `ty` holds any array, or one of at least `least_characters` characters.
+    fn holds_array(&self, ty: Type, least_characters: Option<u64>) -> bool {
+        let types = &self.module.types;
+        let (mut work, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+        while let Some(ty) = work.pop() {
+            match types.composite(ty) {
+                Some(&Composite::Array { element, length }) => {
+                    if least_characters.is_none_or(|least| element == Type::I8 && length >= least) {
+                        return true;
+                    }
+                    work.push(element);
+                }
+                Some(Composite::Struct { fields, .. }) if seen.insert(ty) => work.extend(fields),
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Whether the address of a local is used for more than loading and storing it.
+    fn some_slot_escapes(&self) -> bool {
+        let function = self.function;
+        function.all_insts().any(|inst| {
+            let harmless = matches!(
+                function.op(inst),
+                Op::Load(_) | Op::Store(_) | Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _)
+            );
+            function.operands(inst).skip(usize::from(harmless)).any(|operand| function.is_static_alloca(operand))
+        })
+    }
+
+    pub(super) fn receive_parameters(&mut self) -> Result<()> {
+        let signature = self.signature;
+        let returns_in_memory = self.result_parts(signature)?.is_none();
+        let parts = self.parameter_parts(signature, returns_in_memory)?;
+        self.parameters = self.target.assign_arguments(signature.convention, &parts)?;
+        let received = self.receive_parts(&parts);
+        let mut received = &received[..];
+        if returns_in_memory {
+            let pointer = self.dag.receive(self.dag.pointer, ParamFlags::empty(), &mut received);
+            self.result_pointer = Some(ResultPointer::new(self, pointer, true));
+        }
+        for (argument, param) in self.function.arguments().zip(&signature.params) {
+            let node = self.leafwise(param.ty, |this, _, ty, _| this.dag.receive(ty, param.flags, &mut received))?;
+            self.define(argument, node);
+            if param.flags.contains(ParamFlags::SRET) && self.target.returns_result_pointer() {
+                self.result_pointer = Some(ResultPointer::new(self, node, false));
+            }
+        }
+        self.build_guard(false);
+        Ok(())
+    }
+
+    fn receive_parts(&mut self, parts: &Parts) -> Nodes {
+        let places = self.parameters.places.clone();
+        let in_register = |(part, place): (&crate::abi::Part, &Place)| matches!(place, Place::Register(_)).then_some(part.ty);
+        let types: SmallVec<[Type; 8]> = parts.iter().zip(&places).filter_map(in_register).collect();
+        let transfer = self.dag.add_transfer(Transfer { results: self.parameters.registers().collect(), ..Transfer::default() });
+        let mut registers = self.dag.tuple(Kind::Parameters(transfer), &types, &[]).into_iter();
+        let mut received = Nodes::new();
+        for (part, place) in parts.iter().zip(places) {
+            let Place::Stack(offset) = place else {
+                received.extend(registers.next());
+                continue;
+            };
+            let (address, memory) = self.dag.argument_address(Area::Incoming, offset);
+            received.push(if part.copied.is_some() { address } else { self.dag.load(part.ty, address, memory) });
+        }
+        received
+    }
+
+    /// Sets or checks the stack protector's guard, if the function has one.
+    pub(super) fn build_guard(&mut self, check: bool) {
+        if let Some(area) = self.guard {
+            let address = self.dag.stack(area, 0);
+            self.dag.node(Kind::StackGuard { check }, Type::VOID, &[address]);
+        }
+    }
+
+    /// Decides what depends on every block having been selected.
+    pub(super) fn settle_frame(&mut self) {
+        let (frame, tables) = (&mut self.machine.frame, &self.dag.tables);
+        let needed = tables.slots.iter().map(|slot| slot.align).fold(tables.outgoing_align, Align::max);
+        if needed > self.target.stack_align() {
+            frame.realign = frame.realign.max(Some(needed));
+        }
+        frame.keeps_frame_pointer |= self.settings.frame_pointer.is_kept(frame.makes_calls);
+        frame.prologue_at_entry |= frame.has_frame_pointer() || frame.variadic_size > 0;
+    }
+}

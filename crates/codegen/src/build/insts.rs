@@ -1,0 +1,152 @@
+//! The nodes for instructions that only compute.
+
+use rcc_ir::{BinaryOp, CastOp, Error, Flags, IntPredicate, Op, Result, Type, Value};
+use smallvec::SmallVec;
+
+use super::Builder;
+use crate::dag::{Kind, Node, Nodes};
+use crate::target::Target;
+
+impl<T: Target> Builder<'_, T> {
+    pub(super) fn build_inst(&mut self, inst: Value) -> Result<()> {
+        let (op, ty) = (self.function.op(inst), self.function.ty(inst));
+        let node = match op {
+            Op::Phi => return Ok(()),
+            Op::Alloca { element, align } => return self.build_alloca(inst, element, align),
+            Op::Load(access) => self.build_load(inst, access)?,
+            Op::Store(access) => return self.build_store(inst, access),
+            Op::AtomicRmw(..) | Op::CmpXchg { .. } => self.build_atomic(inst)?,
+            Op::Fence(ordering, scope) => self.dag.node(Kind::Fence(ordering, scope), ty, &[]),
+            Op::VaArg => self.build_va_arg(inst)?,
+            Op::Call(..) => self.build_call(inst)?,
+            Op::Intrinsic(intrinsic, aligns) => self.build_intrinsic(inst, intrinsic, aligns)?,
+            Op::Binary(op) => self.build_binary(inst, op)?,
+            _ => {
+                let mut operands = SmallVec::<[(Node, Type); 3]>::new();
+                for operand in self.function.operands(inst) {
+                    operands.push((self.node(operand)?, self.function.ty(operand)));
+                }
+                self.compute(op, ty, &operands)?
+            }
+        };
+        self.define(inst, node);
+        Ok(())
+    }
+
+    fn build_binary(&mut self, inst: Value, op: BinaryOp) -> Result<Node> {
+        let (left, right) = (self.operand(inst, 0)?, self.operand(inst, 1)?);
+        let flags = self.function.flags(inst);
+        if op.is_division()
+            && flags.contains(Flags::EXACT)
+            && let Some(quotient) = self.dag.divide_exactly(op, left, right)
+        {
+            return Ok(quotient);
+        }
+        // An addition can be part of an address.
+        let is_sum = op == BinaryOp::Or && flags.contains(Flags::DISJOINT) && self.dag.as_int(right).is_some();
+        Ok(self.dag.binary(if is_sum { BinaryOp::Add } else { op }, left, right))
+    }
+
+    /// A pure operation of an instruction or constant expression, on nodes with their IR types.
+    pub(super) fn compute(&mut self, op: Op, ty: Type, operands: &[(Node, Type)]) -> Result<Node> {
+        let lowered = self.lower_type(ty);
+        let at = |index: usize| operands[index].0;
+        Ok(match op {
+            Op::Binary(op) => self.dag.binary(op, at(0), at(1)),
+            Op::FNeg => self.dag.node(Kind::FNeg, ty, &[at(0)]),
+            Op::ICmp(predicate) => self.dag.icmp(predicate, at(0), at(1)),
+            Op::FCmp(predicate) => self.dag.fcmp(predicate, at(0), at(1)),
+            Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => self.dag.resize(at(0), lowered, false),
+            Op::Cast(CastOp::AddrSpaceCast) if self.dag.ty(at(0)) == lowered => at(0),
+            Op::Cast(CastOp::AddrSpaceCast) => return Err(Error::unsupported("a cast between pointers of different sizes")),
+            Op::Cast(op) => self.dag.cast(op, at(0), lowered),
+            Op::Address { scale, offset } => {
+                let mut address = at(0);
+                if let Some(&(index, _)) = operands.get(1) {
+                    let index = self.dag.resize(index, lowered, true);
+                    let scaled = self.dag.binary_int(BinaryOp::Mul, index, scale);
+                    address = self.dag.binary(BinaryOp::Add, address, scaled);
+                }
+                self.dag.offset(address, offset as u64)
+            }
+            Op::Select => {
+                let arms = [1, 2].map(|index| self.leaves_of(at(index)));
+                self.leafwise(ty, |this, leaf, _, _| this.dag.select(at(0), arms[0][leaf], arms[1][leaf]))?
+            }
+            // A scalar node has one value already, but a vector may have undefined lanes.
+            Op::Freeze if ty.is_primitive() && !ty.is_vector() && self.is_defined(at(0)) => at(0),
+            Op::Freeze => {
+                let leaves = self.leaves_of(at(0));
+                self.leafwise(ty, |this, leaf, ty, _| this.dag.node(Kind::Freeze, ty, &[leaves[leaf]]))?
+            }
+            Op::ExtractElement => self.extract_element(at(0), at(1)),
+            Op::InsertElement => self.insert_element(at(0), at(1), at(2)),
+            Op::Shuffle(mask) => self.dag.shuffle(at(0), at(1), self.function.mask(mask).iter().copied()),
+            Op::ExtractValue(index) => {
+                let range = self.member_leaves(operands[0].1, index)?;
+                let leaves = Nodes::from_slice(&self.dag.operands(at(0))[range]);
+                self.gather(ty, &leaves)
+            }
+            Op::InsertValue(index) => {
+                let mut leaves = self.leaves_of(at(0));
+                leaves[self.member_leaves(ty, index)?].copy_from_slice(&self.leaves_of(at(1)));
+                self.gather(ty, &leaves)
+            }
+            _ => return Err(Error::unsupported("exception handling")),
+        })
+    }
+
+    fn is_defined(&self, node: Node) -> bool {
+        !matches!(self.dag.kind(node), Kind::Undef | Kind::ExtractLane(_))
+    }
+
+    /// Which leaves of an aggregate belong to one of its members.
+    fn member_leaves(&self, ty: Type, index: u32) -> Result<std::ops::Range<usize>> {
+        let mut range = 0..0;
+        for (member, _) in self.module.types.members(ty).take(index as usize + 1) {
+            range = range.end..range.end + self.leaves(member)?.len();
+        }
+        Ok(range)
+    }
+
+    /// A constant index. One that is out of range gives poison, so any lane will do.
+    fn constant_lane(&self, vector: Node, index: Node) -> Option<u32> {
+        Some((self.dag.bits(index)?.word(0) % u64::from(self.dag.ty(vector).lanes())) as u32)
+    }
+
+    fn extract_element(&mut self, vector: Node, index: Node) -> Node {
+        let ty = self.dag.ty(vector);
+        if let Some(lane) = self.constant_lane(vector, index) {
+            return self.dag.lane(vector, lane);
+        }
+        let (size, index) = (ty.scalar_bits() / 8, self.dag.resize(index, self.dag.pointer, false));
+        if !ty.scalar_bits().is_multiple_of(8) || !size.is_power_of_two() {
+            let first = self.dag.lane(vector, 0);
+            return (1..ty.lanes()).fold(first, |otherwise, lane| {
+                let (is_lane, value) = (self.dag.icmp_int(IntPredicate::Eq, index, lane), self.dag.lane(vector, lane));
+                self.dag.select(is_lane, value, otherwise)
+            });
+        }
+        let room = ty.lanes().next_power_of_two();
+        let (start, memory) = self.dag.temporary((size * room).into());
+        self.dag.store(vector, start, memory);
+        let within = self.dag.binary_int(BinaryOp::And, index, room - 1);
+        let offset = self.dag.binary_int(BinaryOp::Mul, within, size);
+        let address = self.dag.binary(BinaryOp::Add, start, offset);
+        self.dag.load(ty.scalar(), address, memory.at_offset(size.into()))
+    }
+
+    fn insert_element(&mut self, vector: Node, value: Node, index: Node) -> Node {
+        if let Some(lane) = self.constant_lane(vector, index) {
+            return self.dag.with_lane(vector, lane, value);
+        }
+        let ty = self.dag.ty(vector);
+        let number = if ty.lanes() <= 256 && ty.scalar_bits() <= 8 { Type::I8 } else if ty.scalar_bits() <= 16 { Type::I16 } else { Type::I32 };
+        let numbers: Nodes = (0..ty.lanes()).map(|lane| self.dag.int(number, lane.into())).collect();
+        let numbers = self.dag.node(Kind::BuildVector, ty.with_scalar(number), &numbers);
+        let index = self.dag.resize(index, number, false);
+        let (indexes, values) = (self.dag.splat(ty.with_scalar(number), index), self.dag.splat(ty, value));
+        let is_lane = self.dag.icmp(IntPredicate::Eq, numbers, indexes);
+        self.dag.select(is_lane, values, vector)
+    }
+}

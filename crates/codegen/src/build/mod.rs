@@ -1,0 +1,126 @@
+//! Builds the DAG of each block from the IR, in reverse postorder, and has it selected.
+//!
+//! Machine block *n* is IR block *n*. Switches, and edges that carry phi operands, add more.
+
+mod asm;
+mod calls;
+mod control;
+mod entry;
+mod insts;
+mod intrinsics;
+mod memory;
+mod switch;
+mod values;
+
+use rcc_analysis::Probabilities;
+use rcc_ir::{Block, EntityRef, Function, Module, Result, Signature, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Settings;
+use crate::abi::Assignment;
+use crate::dag::{Dag, Node, Tables};
+use crate::machine::{Area, MachineFunction};
+use crate::select::{Scratch, Selector};
+use crate::target::Target;
+use values::Home;
+
+pub(crate) struct Builder<'a, T: Target> {
+    target: &'a T,
+    module: &'a Module,
+    function: &'a Function,
+    signature: &'a Signature,
+    settings: Settings,
+    probabilities: Option<&'a Probabilities>,
+    dag: Dag<'a>,
+    machine: MachineFunction<T::Inst>,
+    scratch: Scratch,
+    /// The machine block that is being built.
+    block: Block,
+    /// Each value's node, and the machine block in which that holds.
+    nodes: Vec<(Block, Node)>,
+    homes: Vec<Home>,
+    /// The blocks made for edges of the current terminator, by the IR block that they lead to.
+    landings: FxHashMap<Block, Block>,
+    /// Those of them that are still to be built, each with its edge.
+    pending: Vec<(Block, rcc_ir::Edge)>,
+    /// The numbers in [`Function::labels`] of the blocks that no indirect branch has claimed yet.
+    unclaimed_labels: FxHashMap<Block, Vec<usize>>,
+    parameters: Assignment,
+    result_pointer: Option<calls::ResultPointer>,
+    guard: Option<Area>,
+    allows_tail_calls: bool,
+}
+
+/// Selects the instructions for the blocks `order` of `function`.
+pub(crate) fn build<T: Target>(
+    target: &T,
+    module: &Module,
+    function: &Function,
+    settings: Settings,
+    order: &[Block],
+    probabilities: Option<&Probabilities>,
+) -> Result<(MachineFunction<T::Inst>, Tables)> {
+    let pointer = module.layout().int_type(rcc_ir::Type::PTR);
+    let mut builder = Builder {
+        target,
+        module,
+        function,
+        signature: function.own_signature(module),
+        settings,
+        probabilities,
+        dag: Dag::new(target, pointer, settings.optimise),
+        machine: MachineFunction::with_capacity(function.value_count() + 8, function.block_count()),
+        scratch: Scratch::default(),
+        block: function.entry(),
+        nodes: vec![(Block::NONE, Node::NONE); function.value_count()],
+        homes: vec![Home::Local; function.value_count()],
+        landings: FxHashMap::default(),
+        pending: Vec::new(),
+        unclaimed_labels: FxHashMap::default(),
+        parameters: Assignment::default(),
+        result_pointer: None,
+        guard: None,
+        allows_tail_calls: true,
+    };
+    for block in (0..function.block_count()).map(Block::new) {
+        builder.machine.new_block(block);
+    }
+    builder.survey(order);
+    for &block in order {
+        builder.build_block(block)?;
+    }
+    builder.settle_frame();
+    Ok((builder.machine, builder.dag.tables))
+}
+
+impl<T: Target> Builder<'_, T> {
+    fn build_block(&mut self, block: Block) -> Result<()> {
+        self.block = block;
+        if block == self.function.entry() {
+            self.receive_parameters()?;
+        }
+        self.receive_phis(block)?;
+        let terminator = self.function.terminator(block);
+        let tail_call = self.tail_call_before(terminator);
+        for inst in self.function.insts(block).take_while(|&inst| inst != terminator) {
+            if Some(inst) == tail_call && self.build_tail_call(inst)? {
+                return self.select_block();
+            }
+            self.build_inst(inst)?;
+        }
+        self.build_terminator(block, terminator)?;
+        self.build_landings()
+    }
+
+    /// Legalises and selects the current block, which must have its terminator.
+    fn select_block(&mut self) -> Result<()> {
+        let nodes = self.dag.finish(&mut self.scratch.uses)?;
+        Selector::run(self.target, self.module, &self.dag, &mut self.machine, &mut self.scratch, self.block, nodes)?;
+        self.dag.clear();
+        Ok(())
+    }
+
+    fn operand(&mut self, inst: Value, index: usize) -> Result<Node> {
+        self.node(self.function.operand(inst, index))
+    }
+}

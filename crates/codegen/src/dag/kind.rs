@@ -1,0 +1,165 @@
+//! The operations of the DAG. Pointers are integers here, and aggregates are gone.
+
+use rcc_ir::{
+    Access, AtomicOrdering, BinaryOp, CastOp, FloatPredicate, GlobalId, IntPredicate, Intrinsic,
+    RmwOp, SyncScope,
+};
+use regalloc2::VReg;
+
+use crate::machine::Area;
+
+/// What a node is. The comments list operands. A *tuple* has the type `token`, and its results are
+/// the [`Kind::Result`] nodes that directly follow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// An integer of up to 64 bits, zero-extended.
+    Int(u64),
+    /// The bits of a float of up to 64 bits.
+    Float(u64),
+    /// The bits of a wider integer or float: see [`Dag::bits`](super::Dag::bits).
+    Wide(u32),
+    Undef,
+    Global { id: GlobalId, offset: i64 },
+    /// A function of the run-time library: see [`Tables::externals`](super::Tables::externals).
+    External(u32),
+    BlockAddress { function: GlobalId, label: u32 },
+    /// An address in the stack frame.
+    Stack { area: Area, offset: i32 },
+    /// A value from another block.
+    Input(VReg),
+    /// The address of this thread's copy of a variable.
+    ThreadLocal(GlobalId),
+
+    Binary(BinaryOp),
+    FNeg,
+    Cast(CastOp),
+    /// An extension that leaves the new bits unspecified.
+    Widen,
+    /// On vectors, the legal form gives lanes as wide as its operands', each all ones or zero.
+    ICmp(IntPredicate),
+    FCmp(FloatPredicate),
+    /// Condition, value if true, value if false.
+    Select,
+    /// Its operand, hidden from the combiner.
+    Freeze,
+    /// A pure intrinsic with the IR's operands. Of `frexp`'s two results it gives the one that has
+    /// its type, and of `modf`'s the fraction.
+    Intrinsic(Intrinsic),
+    /// Whether an addition, subtraction or multiplication overflows.
+    Overflow { op: BinaryOp, signed: bool },
+    /// The upper half of a product.
+    MulHigh { signed: bool },
+    /// A tuple: the lower and the upper half of a product.
+    MulWide { signed: bool },
+    /// A tuple: the quotient and the remainder.
+    DivRem { signed: bool },
+    /// A tuple: the limbs of a sum or difference. It takes the limbs of one number, lowest first,
+    /// then those of the other.
+    CarryChain(BinaryOp),
+    /// Whether one number is below another, with operands like a [`Kind::CarryChain`]'s.
+    WideLess { signed: bool },
+
+    /// One operand for each lane.
+    BuildVector,
+    ExtractLane(u32),
+    /// Vector, element.
+    InsertLane(u32),
+    /// Two vectors; see [`Dag::mask`](super::Dag::mask).
+    Shuffle(u32),
+    /// The top bit of each lane, gathered in the low bits of an `i32`.
+    SignBits,
+
+    Result(u32),
+    /// A value that no one register holds, as its members. It is never selected.
+    Bundle,
+    /// Makes a value of an illegal type from the contents of its registers.
+    Assemble,
+    /// The contents of one of the registers of a value of an illegal type.
+    Part(u32),
+
+    /// Address.
+    Load(Memory),
+    /// Value, address.
+    Store(Memory),
+    /// Value, address. Gives the old contents.
+    AtomicRmw(RmwOp, Memory),
+    /// Expected value, new value, address. Gives the old contents.
+    CmpXchg(Memory),
+    Fence(AtomicOrdering, SyncScope),
+    /// An intrinsic that has an effect or reads machine state, with the IR's operands.
+    Effect(Intrinsic),
+    /// Size. Lowers the stack pointer and gives the address of the new space.
+    Allocate,
+    /// The address of the guard's copy. Fills it in, or checks it.
+    StackGuard { check: bool },
+    /// A tuple: the arguments that arrive in registers.
+    Parameters(u32),
+    /// A tuple. Callee, then the arguments that go in registers.
+    Call(u32),
+    /// A tuple: the outputs of inline assembly that arrive in registers.
+    Asm(u32),
+    /// Makes its operand available to other blocks.
+    Export(VReg),
+
+    /// The arguments of the only successor.
+    Jump,
+    /// Condition.
+    Branch,
+    /// An index, within bounds, into one of the function's jump tables.
+    JumpTable(u32),
+    /// Address.
+    IndirectJump,
+    /// The results that go in registers.
+    Return(u32),
+    /// Like [`Kind::Call`].
+    TailCall(u32),
+    Unreachable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Memory {
+    pub access: Access,
+    pub address_space: u16,
+}
+
+impl Memory {
+    pub fn plain(align: rcc_ir::Align) -> Self {
+        Memory { access: Access::plain(align), address_space: 0 }
+    }
+
+    pub fn at_offset(self, offset: u64) -> Self {
+        Memory { access: self.access.at_offset(offset), ..self }
+    }
+}
+
+impl Kind {
+    /// Whether the node is needed even if nothing uses it.
+    #[inline]
+    pub fn is_root(self) -> bool {
+        use Kind::*;
+        self.may_write()
+            || matches!(self, Parameters(_) | Export(_) | Jump | Branch | JumpTable(_))
+            || matches!(self, IndirectJump | Return(_) | TailCall(_) | Unreachable)
+    }
+
+    /// Whether no load may move past the node.
+    #[inline]
+    pub fn may_write(self) -> bool {
+        use Kind::*;
+        match self {
+            Load(memory) => !memory.access.is_plain(),
+            Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence(..) | Effect(_) | Allocate => true,
+            StackGuard { .. } | Call(_) | Asm(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the value is so cheap that it is made anew for each use, and holds no register in
+    /// between.
+    #[inline]
+    pub fn is_rematerialised(self) -> bool {
+        use Kind::*;
+        matches!(self, Int(_) | Float(_) | Wide(_) | Undef | Global { .. } | External(_))
+            || matches!(self, BlockAddress { .. } | Stack { .. })
+    }
+}

@@ -1,0 +1,339 @@
+//! The selection DAG of one block: nodes in a vector, in the order in which they will run.
+//!
+//! Every node is made by [`Dag::node`], which combines, legalises and hash-conses it. A block is
+//! first built on the IR's own types. If that leaves anything that the target cannot select, its
+//! live nodes are made once more with legalisation on.
+//!
+//! There are no chain operands. A node records its *epoch*, the number of possible writes before it,
+//! and a load may move anywhere within its own epoch.
+
+mod blocks;
+mod combine;
+mod divide;
+mod kind;
+mod make;
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+pub use kind::{Kind, Memory};
+pub use make::int_like;
+use rcc_ir::{Align, BString, EntityRef, Error, PrimaryMap, Result, Type, WideInt, entity};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::abi::Transfer;
+use crate::constraints::AsmSite;
+use crate::machine::{Area, Slot};
+use crate::target::{Action, Lowering};
+
+entity!(Node, "n");
+
+pub type Nodes = SmallVec<[Node; 8]>;
+
+/// The entries in the hash-consing cache. A collision only costs a duplicate node.
+const CACHE_SIZE: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct NodeData {
+    kind: Kind,
+    ty: Type,
+    start: u32,
+    count: u32,
+    epoch: u32,
+}
+
+/// What nodes refer to by number and machine instructions still need.
+#[derive(Default)]
+pub struct Tables {
+    pub slots: Vec<Slot>,
+    pub externals: Vec<BString>,
+    pub asms: Vec<AsmSite>,
+    /// The alignment that arguments on the stack need.
+    pub outgoing_align: Align,
+}
+
+pub struct Dag<'a> {
+    pub target: &'a dyn Lowering,
+    pub tables: Tables,
+    /// The integer type of an address.
+    pub pointer: Type,
+    /// Whether to spend time on better code.
+    pub optimise: bool,
+    legal_types: &'a [Type],
+    nodes: PrimaryMap<Node, NodeData>,
+    pool: Vec<Node>,
+    wides: Vec<WideInt>,
+    masks: Vec<SmallVec<[i32; 16]>>,
+    transfers: Vec<Transfer>,
+    /// Needs no clearing: an entry counts only if it names an equal node from `first` on.
+    cache: Vec<Node>,
+    first: usize,
+    epoch: u32,
+    legalising: bool,
+    has_illegal_nodes: bool,
+    error: Option<Error>,
+}
+
+impl<'a> Dag<'a> {
+    pub fn new(target: &'a dyn Lowering, pointer: Type, optimise: bool) -> Self {
+        Dag {
+            target,
+            tables: Tables::default(),
+            pointer,
+            optimise,
+            legal_types: target.legal_types(),
+            nodes: PrimaryMap::with_capacity(128),
+            pool: Vec::with_capacity(256),
+            wides: Vec::new(),
+            masks: Vec::new(),
+            transfers: Vec::new(),
+            cache: vec![Node::NONE; if optimise { CACHE_SIZE } else { 0 }],
+            first: 0,
+            epoch: 0,
+            legalising: false,
+            has_illegal_nodes: false,
+            error: None,
+        }
+    }
+
+    /// Makes ready for the next block.
+    pub(crate) fn clear(&mut self) {
+        self.nodes.clear();
+        self.pool.clear();
+        self.wides.clear();
+        self.masks.clear();
+        self.transfers.clear();
+        self.first = 0;
+        self.legalising = false;
+        self.has_illegal_nodes = false;
+    }
+
+    #[inline]
+    pub fn kind(&self, node: Node) -> Kind {
+        self.nodes[node].kind
+    }
+
+    #[inline]
+    pub fn ty(&self, node: Node) -> Type {
+        self.nodes[node].ty
+    }
+
+    #[inline]
+    pub fn operands(&self, node: Node) -> &[Node] {
+        let data = &self.nodes[node];
+        &self.pool[data.start as usize..][..data.count as usize]
+    }
+
+    #[inline]
+    pub fn operand(&self, node: Node, index: usize) -> Node {
+        self.operands(node)[index]
+    }
+
+    /// The first two operands.
+    #[inline]
+    pub fn pair(&self, node: Node) -> (Node, Node) {
+        let operands = self.operands(node);
+        (operands[0], operands[1])
+    }
+
+    #[inline]
+    pub(crate) fn epoch(&self, node: Node) -> u32 {
+        self.nodes[node].epoch
+    }
+
+    /// The results of a tuple.
+    pub fn results(&self, tuple: Node) -> impl Iterator<Item = Node> + '_ {
+        let following = (tuple.index() + 1..self.nodes.len()).map(Node::new);
+        following.take_while(|&node| matches!(self.kind(node), Kind::Result(_)))
+    }
+
+    /// A scalar integer constant of up to 64 bits, zero-extended.
+    #[inline]
+    pub fn as_int(&self, node: Node) -> Option<u64> {
+        if let Kind::Int(value) = self.kind(node) { Some(value) } else { None }
+    }
+
+    /// A scalar integer constant of up to 64 bits, sign-extended.
+    #[inline]
+    pub fn as_signed(&self, node: Node) -> Option<i64> {
+        Some(rcc_ir::sign_extend(self.as_int(node)?, self.ty(node).scalar_bits()))
+    }
+
+    /// What every defined lane of a vector holds, if that is known to be the same.
+    pub fn splatted(&self, node: Node) -> Option<Node> {
+        (self.kind(node) == Kind::BuildVector).then_some(())?;
+        let mut lanes = self.operands(node).iter().filter(|&&lane| self.kind(lane) != Kind::Undef);
+        let first = *lanes.next()?;
+        let is_same = |lane: Node| {
+            lane == first || self.kind(first).is_rematerialised() && self.kind(lane) == self.kind(first)
+        };
+        lanes.all(|&lane| is_same(lane)).then_some(first)
+    }
+
+    /// An integer constant, or the one in every lane of a vector.
+    #[inline]
+    pub fn as_splat(&self, node: Node) -> Option<u64> {
+        self.as_int(node).or_else(|| self.as_int(self.splatted(node)?))
+    }
+
+    /// The bits of a scalar constant of any width.
+    pub fn bits(&self, node: Node) -> Option<WideInt> {
+        match self.kind(node) {
+            Kind::Int(bits) | Kind::Float(bits) => {
+                Some(WideInt::new(self.ty(node).scalar_bits(), bits.into()))
+            }
+            Kind::Wide(index) => Some(self.wides[index as usize].clone()),
+            _ => None,
+        }
+    }
+
+    /// For each lane of a shuffle, a lane of its operands laid end to end, or -1 for any value.
+    pub fn mask(&self, index: u32) -> &[i32] {
+        &self.masks[index as usize]
+    }
+
+    /// The registers of a call, a return or the function's entry.
+    pub fn transfer(&self, index: u32) -> &Transfer {
+        &self.transfers[index as usize]
+    }
+
+    pub(crate) fn add_transfer(&mut self, transfer: Transfer) -> u32 {
+        self.transfers.push(transfer);
+        self.transfers.len() as u32 - 1
+    }
+
+    pub fn add_slot(&mut self, size: u64, align: Align) -> Area {
+        self.tables.slots.push(Slot { size, align, guarded: false });
+        Area::Slot(self.tables.slots.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn is_legal_type(&self, ty: Type) -> bool {
+        !ty.is_primitive() || self.legal_types.contains(&ty)
+    }
+
+    /// Records the block's first error, and gives a stand-in so that building can go on.
+    #[cold]
+    pub fn fail(&mut self, ty: Type, error: Error) -> Node {
+        self.error.get_or_insert(error);
+        self.push(Kind::Undef, ty, &[])
+    }
+
+    /// The node for an operation, or for something simpler or more legal that has its value.
+    #[inline]
+    pub fn node(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+        if !operands.is_empty()
+            && let Some(simpler) = self.combine(kind, ty, operands)
+        {
+            return simpler;
+        }
+        if self.legalising {
+            return self.legal_node(kind, ty, operands);
+        }
+        self.has_illegal_nodes = self.has_illegal_nodes
+            || !self.is_legal_type(ty)
+            || !operands.is_empty() && self.target.action(self, kind, ty, operands) != Action::Legal;
+        self.intern(kind, ty, operands)
+    }
+
+    fn legal_node(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+        if self.error.is_some() {
+            return self.push(Kind::Undef, ty, &[]);
+        }
+        let is_bundle = |&operand: &Node| self.kind(operand) == Kind::Bundle;
+        if !self.is_legal_type(ty) || operands.iter().any(is_bundle) {
+            return self.legalise_types(kind, ty, operands);
+        }
+        match self.target.action(self, kind, ty, operands) {
+            Action::Legal => self.intern(kind, ty, operands),
+            action => self.legalise_operation(action, kind, ty, operands),
+        }
+    }
+
+    /// A legal operation with several results, which is shared like any other if it is pure.
+    pub fn tuple(&mut self, kind: Kind, types: &[Type], operands: &[Node]) -> Nodes {
+        let known = self.nodes.len();
+        let tuple = self.intern(kind, Type::TOKEN, operands);
+        if tuple.index() >= known {
+            for (index, &ty) in types.iter().enumerate() {
+                self.push(Kind::Result(index as u32), ty, &[tuple]);
+            }
+        }
+        (1..=types.len()).map(|index| Node::new(tuple.index() + index)).collect()
+    }
+
+    pub(crate) fn bundle(&mut self, ty: Type, members: &[Node]) -> Node {
+        self.push(Kind::Bundle, ty, members)
+    }
+
+    #[inline]
+    pub(crate) fn intern(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+        if !self.optimise || kind.is_root() {
+            return self.push(kind, ty, operands);
+        }
+        let slot = FxBuildHasher.hash_one((kind, ty, operands)) as usize % CACHE_SIZE;
+        let known = self.cache[slot];
+        if (self.first..self.nodes.len()).contains(&known.index())
+            && (self.kind(known), self.ty(known), self.operands(known)) == (kind, ty, operands)
+            && (self.epoch(known) == self.epoch || !matches!(kind, Kind::Load(_)))
+        {
+            return known;
+        }
+        self.cache[slot] = self.push(kind, ty, operands);
+        self.cache[slot]
+    }
+
+    #[inline]
+    fn push(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+        let (start, count) = (self.pool.len() as u32, operands.len() as u32);
+        operands.iter().for_each(|&operand| self.pool.push(operand));
+        let node = self.nodes.push(NodeData { kind, ty, start, count, epoch: self.epoch });
+        self.epoch += u32::from(kind.may_write());
+        node
+    }
+
+    /// Legalises the block if it needs it. Gives the nodes to select, and fills `uses` with the
+    /// number of live users of each.
+    pub(crate) fn finish(&mut self, uses: &mut Vec<u32>) -> Result<Range<usize>> {
+        if self.has_illegal_nodes && self.error.is_none() {
+            self.count_uses(uses);
+            self.remake_legally(uses);
+        }
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        self.count_uses(uses);
+        Ok(self.first..self.nodes.len())
+    }
+
+    fn count_uses(&self, uses: &mut Vec<u32>) {
+        uses.clear();
+        uses.resize(self.nodes.len(), 0);
+        for node in (self.first..self.nodes.len()).rev().map(Node::new) {
+            if uses[node.index()] > 0 || self.kind(node).is_root() {
+                self.operands(node).iter().for_each(|operand| uses[operand.index()] += 1);
+            }
+        }
+    }
+
+    fn remake_legally(&mut self, uses: &[u32]) {
+        self.first = self.nodes.len();
+        self.legalising = true;
+        let mut remade = vec![Node::NONE; self.first];
+        for node in (0..self.first).map(Node::new) {
+            let NodeData { kind, ty, .. } = self.nodes[node];
+            if uses[node.index()] == 0 && !kind.is_root() || matches!(kind, Kind::Result(_)) {
+                continue;
+            }
+            let operands: Nodes = self.operands(node).iter().map(|old| remade[old.index()]).collect();
+            if ty == Type::TOKEN {
+                let types: SmallVec<[Type; 4]> = self.results(node).map(|old| self.ty(old)).collect();
+                let results = self.tuple(kind, &types, &operands);
+                remade[node.index() + 1..][..results.len()].copy_from_slice(&results);
+            } else {
+                remade[node.index()] = self.node(kind, ty, &operands);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Loads and stores of illegal types, in pieces that touch exactly the value's own bytes.
+
+use rcc_ir::{BinaryOp, CastOp, Error, Type};
+
+use super::Form;
+use crate::dag::{Dag, Kind, Memory, Node, Nodes};
+
+/// Powers of two, largest first, that add up to `bytes`, each with its offset.
+fn pieces(bytes: u32) -> impl Iterator<Item = (Type, u32)> {
+    let sizes = (0..u32::BITS).rev().map(|log| 1 << log).filter(move |size| bytes & size != 0);
+    sizes.map(move |size| (Type::int(8 * size), bytes & !(2 * size - 1)))
+}
+
+impl Dag<'_> {
+    /// The integer that `ty` is accessed as, if its members do not each have bytes of their own.
+    fn packed_bits_type(&mut self, ty: Type) -> Option<Type> {
+        if ty.scalar_bits().is_multiple_of(8) {
+            return None;
+        }
+        if ty.bits() > Type::MAX_INT_BITS - 7 {
+            self.fail(Type::VOID, Error::unsupported(format_args!("a memory access to {ty}")));
+            return None;
+        }
+        Some(Type::int(if ty.is_vector() { ty.bits() } else { ty.bits().next_multiple_of(8) }))
+    }
+
+    /// The type of each member of `ty`, its offset, and how many of its bytes belong to the value.
+    fn member_places(&self, ty: Type) -> impl Iterator<Item = (Type, u64, u32)> + use<> {
+        let (member, count) = self.member_types(ty);
+        let (each, total) = (member.bits() / 8, ty.bits() / 8);
+        (0..count).map(move |index| (member, (index * each).into(), each.min(total.saturating_sub(index * each))))
+    }
+
+    pub(super) fn load_in_pieces(&mut self, ty: Type, address: Node, memory: Memory) -> Node {
+        if let Some(integer) = self.packed_bits_type(ty) {
+            let bits = self.load(integer, address, memory);
+            return self.cast(if ty.is_vector() { CastOp::Bitcast } else { CastOp::Trunc }, bits, ty);
+        }
+        if self.form(ty) == Form::Legal {
+            return self.refuse(Kind::Load(memory), ty, &[]);
+        }
+        let mut members = Nodes::new();
+        for (member, offset, bytes) in self.member_places(ty) {
+            let (start, memory) = (self.offset(address, offset), memory.at_offset(offset));
+            members.push(match bytes == member.bits() / 8 {
+                true => self.load(member, start, memory),
+                false => self.load_start_of(member, bytes, start, memory),
+            });
+        }
+        self.bundle(ty, &members)
+    }
+
+    /// A `ty` whose first `bytes` bytes are loaded.
+    fn load_start_of(&mut self, ty: Type, bytes: u32, address: Node, memory: Memory) -> Node {
+        let mut result = if ty.is_vector() { self.undef(ty) } else { self.int(ty, 0) };
+        for (piece, offset) in pieces(bytes) {
+            let loaded = self.load_at(piece, address, offset.into(), memory);
+            result = if ty.is_vector() {
+                let lanes = self.bitcast(result, piece.vector(ty.bits() / piece.bits()));
+                self.with_lane(lanes, 8 * offset / piece.bits(), loaded)
+            } else {
+                let wide = self.resize(loaded, ty, false);
+                let placed = self.binary_int(BinaryOp::Shl, wide, 8 * offset);
+                self.binary(BinaryOp::Or, result, placed)
+            };
+        }
+        self.bitcast(result, ty)
+    }
+
+    pub(super) fn store_in_pieces(&mut self, value: Node, address: Node, memory: Memory) -> Node {
+        let ty = self.ty(value);
+        if let Some(integer) = self.packed_bits_type(ty) {
+            let bits = self.cast(if ty.is_vector() { CastOp::Bitcast } else { CastOp::ZExt }, value, integer);
+            return self.store(bits, address, memory);
+        }
+        if self.form(ty) == Form::Legal {
+            return self.refuse(Kind::Store(memory), Type::VOID, &[value]);
+        }
+        for (index, (member_type, offset, bytes)) in (0..).zip(self.member_places(ty)) {
+            let member = self.member(value, index);
+            if bytes == member_type.bits() / 8 {
+                self.store_at(member, address, offset, memory);
+                continue;
+            }
+            for (piece, within) in pieces(bytes) {
+                let part = self.piece_of(member, piece, 8 * within);
+                self.store_at(part, address, offset + u64::from(within), memory);
+            }
+        }
+        self.undef(Type::VOID)
+    }
+
+    /// The integer `piece` that starts at bit `first` of `value`, a multiple of its width.
+    pub(super) fn piece_of(&mut self, value: Node, piece: Type, first: u32) -> Node {
+        let ty = self.ty(value);
+        if ty.is_vector() {
+            let lanes = self.bitcast(value, piece.vector(ty.bits() / piece.bits()));
+            return self.lane(lanes, first / piece.bits());
+        }
+        let lowered = self.binary_int(BinaryOp::LShr, value, first);
+        self.resize(lowered, piece, false)
+    }
+}

@@ -1,0 +1,190 @@
+//! Machine code between selection and emission. It is in SSA form, with block parameters, until
+//! registers are allocated; the target's instructions are opaque here.
+
+mod allocate;
+mod finish;
+mod frame;
+mod graph;
+mod layout;
+mod shrink_wrap;
+
+use std::ops::Range;
+
+pub(crate) use allocate::allocate;
+pub use finish::{Finished, Step};
+pub(crate) use finish::finish;
+pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, SPILL_UNIT, Slot};
+pub(crate) use graph::Shape;
+use rcc_ir::{Block, PrimaryMap};
+use regalloc2::{Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg};
+use smallvec::SmallVec;
+
+/// What shared code needs to know of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// Like `Plain`, but it may define labels, so it is never duplicated.
+    Unique,
+    /// Its operands are defined without any code.
+    Definition,
+    /// Defines its first operand as its second, which starts a new live range.
+    Copy,
+    Jump,
+    /// Goes to the first successor if its condition holds, else to the second.
+    Branch,
+    /// Goes to a successor whose address it is given.
+    Indirect,
+    /// Leaves the function, after the epilogue.
+    Return,
+    /// Is never passed.
+    Stop,
+}
+
+/// An instruction's place in a block.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub role: Role,
+    /// An index into the instructions, for the roles that have one.
+    inst: u32,
+    first_operand: u32,
+    operand_count: u16,
+    /// An index into the sets of clobbered registers, of which the first is empty.
+    clobbers: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MachineBlock {
+    pub(crate) entries: Range<u32>,
+    /// Ranges of [`MachineFunction::block_values`].
+    pub(crate) parameters: Range<u32>,
+    pub(crate) arguments: Range<u32>,
+    /// Each with its probability. No block is here twice.
+    pub(crate) successors: SmallVec<[(Block, f32); 2]>,
+    pub(crate) predecessors: SmallVec<[Block; 2]>,
+    /// The block of the IR that this comes from.
+    pub(crate) source: Block,
+    pub(crate) uses_frame: bool,
+    /// Whether its address is taken.
+    pub(crate) labelled: bool,
+}
+
+/// For each index, the number of a successor of the block that holds the jump.
+#[derive(Clone, Debug)]
+pub(crate) struct JumpTable {
+    pub block: Block,
+    pub successors: Vec<u32>,
+}
+
+pub struct MachineFunction<I> {
+    pub frame: Frame,
+    /// Data that the instructions read.
+    pub constants: Vec<SmallVec<[u8; 16]>>,
+    pub(crate) blocks: PrimaryMap<Block, MachineBlock>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) block_values: Vec<VReg>,
+    pub(crate) jump_tables: Vec<JumpTable>,
+    /// The block for each of [`rcc_ir::Function::labels`], or `NONE`.
+    pub(crate) labels: Vec<Block>,
+    insts: Vec<I>,
+    operands: Vec<Operand>,
+    clobber_sets: Vec<PRegSet>,
+    /// What each virtual register stands for: itself, unless it is an alias.
+    aliases: Vec<VReg>,
+}
+
+impl<I: Copy> MachineFunction<I> {
+    /// A function with room for about `size` instructions.
+    pub(crate) fn with_capacity(size: usize, blocks: usize) -> Self {
+        MachineFunction {
+            frame: Frame::default(),
+            constants: Vec::new(),
+            blocks: PrimaryMap::with_capacity(2 * blocks),
+            entries: Vec::with_capacity(size),
+            block_values: Vec::new(),
+            jump_tables: Vec::new(),
+            labels: Vec::new(),
+            insts: Vec::with_capacity(size),
+            operands: Vec::with_capacity(2 * size),
+            clobber_sets: vec![PRegSet::empty()],
+            aliases: Vec::with_capacity(size),
+        }
+    }
+
+    pub(crate) fn new_block(&mut self, source: Block) -> Block {
+        self.blocks.push(MachineBlock { source, ..MachineBlock::default() })
+    }
+
+    pub(crate) fn register_count(&self) -> usize {
+        self.aliases.len()
+    }
+
+    #[inline]
+    pub fn new_register(&mut self, class: RegClass) -> VReg {
+        let register = VReg::new(self.aliases.len(), class);
+        self.aliases.push(register);
+        register
+    }
+
+    /// Makes `register`, which nothing defines, another name for `source`.
+    #[inline]
+    pub(crate) fn alias(&mut self, register: VReg, source: VReg) {
+        debug_assert_eq!(register.class(), source.class());
+        self.aliases[register.vreg()] = source;
+    }
+
+    #[inline]
+    pub(crate) fn new_entry(&mut self, role: Role, inst: Option<I>, operands: &[Operand], clobbers: PRegSet) -> Entry {
+        let entry = Entry {
+            role,
+            inst: self.insts.len() as u32,
+            first_operand: self.operands.len() as u32,
+            operand_count: operands.len() as u16,
+            clobbers: if clobbers == PRegSet::empty() { 0 } else { self.intern_clobbers(clobbers, operands) },
+        };
+        self.insts.extend(inst);
+        operands.iter().for_each(|&operand| self.operands.push(operand));
+        entry
+    }
+
+    /// The allocator wants a result's register left out of the clobbers. There are few such sets.
+    fn intern_clobbers(&mut self, mut clobbers: PRegSet, operands: &[Operand]) -> u16 {
+        for operand in operands {
+            if let (OperandKind::Def, OperandConstraint::FixedReg(register)) = (operand.kind(), operand.constraint()) {
+                clobbers.remove(register);
+            }
+        }
+        let known = self.clobber_sets.iter().position(|&set| set == clobbers);
+        known.unwrap_or_else(|| {
+            self.clobber_sets.push(clobbers);
+            self.clobber_sets.len() - 1
+        }) as u16
+    }
+
+    #[inline]
+    fn operands_of(&self, entry: Entry) -> &[Operand] {
+        &self.operands[entry.first_operand as usize..][..entry.operand_count as usize]
+    }
+
+    /// Replaces each alias, wherever it is used, with the register that it stands for.
+    fn resolve_aliases(&mut self) {
+        for index in 0..self.aliases.len() {
+            let mut root = self.aliases[index];
+            while self.aliases[root.vreg()] != root {
+                root = self.aliases[root.vreg()];
+            }
+            let mut link = index;
+            while self.aliases[link] != root {
+                link = std::mem::replace(&mut self.aliases[link], root).vreg();
+            }
+        }
+        for value in &mut self.block_values {
+            *value = self.aliases[value.vreg()];
+        }
+        for operand in &mut self.operands {
+            let register = self.aliases[operand.vreg().vreg()];
+            if register != operand.vreg() {
+                *operand = Operand::new(register, operand.constraint(), operand.kind(), operand.pos());
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Instruction selection's sweep over a block, from its last node to its first.
+//!
+//! A node is selected only if it is a root or a later instruction has asked for its register. So a
+//! target folds an operand into an instruction just by not asking.
+
+use rcc_ir::{Block, EntityRef, Module, Result};
+use regalloc2::{Operand, PRegSet, VReg};
+
+use crate::dag::{Dag, Kind, Node};
+use crate::machine::{Entry, MachineFunction, Role};
+use crate::target::Target;
+
+/// Tables that serve one block after another.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub uses: Vec<u32>,
+    registers: Vec<VReg>,
+    ahead: Vec<Entry>,
+}
+
+pub struct Selector<'a, T: Target> {
+    pub target: &'a T,
+    pub module: &'a Module,
+    pub dag: &'a Dag<'a>,
+    pub machine: &'a mut MachineFunction<T::Inst>,
+    pub block: Block,
+    scratch: &'a mut Scratch,
+    /// The node that is being selected.
+    root: Node,
+    /// Whether instructions go ahead of all the others that the root gives.
+    emitting_ahead: bool,
+}
+
+impl<'a, T: Target> Selector<'a, T> {
+    pub(crate) fn run(
+        target: &'a T,
+        module: &'a Module,
+        dag: &'a Dag<'a>,
+        machine: &'a mut MachineFunction<T::Inst>,
+        scratch: &'a mut Scratch,
+        block: Block,
+        nodes: std::ops::Range<usize>,
+    ) -> Result<()> {
+        scratch.registers.clear();
+        scratch.registers.resize(nodes.end, VReg::invalid());
+        let start = machine.entries.len();
+        let mut selector = Selector { target, module, dag, machine, block, scratch, root: Node::NONE, emitting_ahead: false };
+        for node in nodes.rev().map(Node::new) {
+            if selector.is_wanted(node) || dag.kind(node).is_root() {
+                selector.select_root(node)?;
+            }
+        }
+        machine.entries[start..].reverse();
+        machine.blocks[block].entries = start as u32..machine.entries.len() as u32;
+        Ok(())
+    }
+
+    /// Appends the node's instructions in reverse, as the whole block is until its end.
+    fn select_root(&mut self, node: Node) -> Result<()> {
+        let start = self.machine.entries.len();
+        self.root = node;
+        match self.dag.kind(node) {
+            // Any valid register marks the tuple as wanted.
+            Kind::Result(_) => self.scratch.registers[self.dag.operand(node, 0).index()] = self.result(node),
+            Kind::Freeze => self.same_as(node, self.dag.operand(node, 0)),
+            Kind::Export(register) => {
+                let source = self.register(self.dag.operand(node, 0));
+                self.machine.alias(register, source);
+            }
+            Kind::Jump => {
+                let first = self.machine.block_values.len() as u32;
+                for &argument in self.dag.operands(node) {
+                    let register = self.register(argument);
+                    self.machine.block_values.push(register);
+                }
+                self.machine.blocks[self.block].arguments = first..self.machine.block_values.len() as u32;
+                self.emit_marker(Role::Jump, &[]);
+            }
+            _ => T::select(self, node)?,
+        }
+        self.machine.entries[start..].reverse();
+        while let Some(entry) = self.scratch.ahead.pop() {
+            self.machine.entries.push(entry);
+        }
+        Ok(())
+    }
+
+    /// Whether an instruction has asked for the node's register.
+    #[inline]
+    pub fn is_wanted(&self, node: Node) -> bool {
+        self.scratch.registers[node.index()] != VReg::invalid()
+    }
+
+    #[inline]
+    pub fn has_one_use(&self, node: Node) -> bool {
+        self.scratch.uses[node.index()] == 1
+    }
+
+    #[inline]
+    pub fn is_used(&self, node: Node) -> bool {
+        self.scratch.uses[node.index()] > 0
+    }
+
+    /// Whether `node` is a plain load that the current instruction may perform itself.
+    #[inline]
+    pub fn can_fold_load(&self, node: Node) -> bool {
+        matches!(self.dag.kind(node), Kind::Load(memory) if memory.access.is_plain())
+            && self.has_one_use(node)
+            && self.dag.epoch(node) == self.dag.epoch(self.root)
+    }
+
+    /// The register that the node's own instruction defines.
+    #[inline]
+    pub fn result(&mut self, node: Node) -> VReg {
+        if !self.is_wanted(node) {
+            let class = self.target.register_class(self.dag.ty(node));
+            self.scratch.registers[node.index()] = self.machine.new_register(class);
+        }
+        self.scratch.registers[node.index()]
+    }
+
+    /// Asks for an operand in a register. A constant is made anew, ahead of everything else that
+    /// the current node emits, so never between flags and their use.
+    #[inline]
+    pub fn register(&mut self, node: Node) -> VReg {
+        match self.dag.kind(node) {
+            Kind::Input(register) => register,
+            kind if kind.is_rematerialised() => self.rematerialise(node),
+            _ => self.result(node),
+        }
+    }
+
+    fn rematerialise(&mut self, node: Node) -> VReg {
+        let register = self.result(node);
+        let was_ahead = std::mem::replace(&mut self.emitting_ahead, true);
+        T::select(self, node).expect("every constant can be selected");
+        self.emitting_ahead = was_ahead;
+        self.scratch.registers[node.index()] = VReg::invalid();
+        register
+    }
+
+    /// Gives `node` the register of `source`, with no instruction.
+    pub fn same_as(&mut self, node: Node, source: Node) {
+        let source = self.register(source);
+        self.define_as(node, source);
+    }
+
+    /// Gives `node` a register that already has its value.
+    pub fn define_as(&mut self, node: Node, register: VReg) {
+        let result = self.result(node);
+        self.machine.alias(result, register);
+    }
+
+    #[inline]
+    pub fn emit(&mut self, inst: T::Inst, operands: &[Operand]) {
+        self.emit_as(Role::Plain, inst, operands, PRegSet::empty());
+    }
+
+    /// `clobbers` may hold the registers of fixed results too.
+    #[inline]
+    pub fn emit_as(&mut self, role: Role, inst: T::Inst, operands: &[Operand], clobbers: PRegSet) {
+        let entry = self.machine.new_entry(role, Some(inst), operands, clobbers);
+        self.place(entry);
+    }
+
+    /// Emits something that only the register allocator sees, or a jump.
+    pub fn emit_marker(&mut self, role: Role, operands: &[Operand]) {
+        let entry = self.machine.new_entry(role, None, operands, PRegSet::empty());
+        self.place(entry);
+    }
+
+    #[inline]
+    fn place(&mut self, entry: Entry) {
+        if self.emitting_ahead { &mut self.scratch.ahead } else { &mut self.machine.entries }.push(entry);
+    }
+
+    /// Notes that this block touches the stack frame or makes a call.
+    #[inline]
+    pub fn use_frame(&mut self) {
+        self.machine.blocks[self.block].uses_frame = true;
+    }
+}

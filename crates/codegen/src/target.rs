@@ -1,0 +1,102 @@
+//! What a CPU target gives to code generation. One value of a target serves one function, since
+//! the processor and its features may differ between the functions of a module.
+
+use rcc_analysis::TargetInfo;
+use rcc_ir::{Align, Convention, FunctionAttributes, Module, Result, RmwOp, Type};
+use rcc_object::{Code, LocalData};
+use regalloc2::{MachineEnv, PRegSet, RegClass};
+
+use crate::Options;
+use crate::abi::{Assignment, Part};
+use crate::constraints::{Clobber, Constraint};
+use crate::dag::{Dag, Kind, Node};
+use crate::machine::{Finished, Frame};
+use crate::select::Selector;
+
+/// What to do with an operation whose types are legal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Selection handles it.
+    Legal,
+    /// Compute it in this wider type.
+    Promote(Type),
+    /// Say it in simpler operations.
+    Expand,
+    /// Call the run-time library.
+    Library,
+    /// Do it lane by lane.
+    Unroll,
+}
+
+/// What the DAG asks of a target while it is built and legalised.
+pub trait Lowering {
+    /// The types that one register holds, the commonest first. `i1` is always one, held as 0 or 1.
+    fn legal_types(&self) -> &[Type];
+
+    fn register_class(&self, ty: Type) -> RegClass;
+
+    /// May be asked about illegal types too, and then the answer is ignored.
+    fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action;
+
+    /// The alignment of the stack pointer at a call.
+    fn stack_align(&self) -> Align;
+
+    /// The types with which to copy memory inline, widest first. They need no alignment.
+    fn copy_types(&self) -> &[Type];
+
+    /// Whether `op` needs no compare-and-exchange loop, given whether its result is `used`.
+    fn has_atomic(&self, op: RmwOp, used: bool) -> bool;
+
+    /// Whether [`Kind::CmpXchg`] can be a tuple that works on two registers at once.
+    fn has_double_compare_exchange(&self) -> bool;
+
+    /// Fails for a convention that the target lacks.
+    fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment>;
+
+    /// `None` if the results do not fit in registers.
+    fn assign_results(&self, parts: &[Part]) -> Option<Assignment>;
+
+    /// Whether a function that returns through a pointer also returns that pointer.
+    fn returns_result_pointer(&self) -> bool;
+
+    fn va_list_size(&self) -> u64;
+
+    /// Fills in the `va_list` at `list`, for a function whose named parameters are `named`.
+    fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment);
+
+    /// Steps the `va_list` at `list` past a value of the legal type `ty`, or of `count` of them,
+    /// and gives that value's address.
+    fn lower_va_arg(&self, dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node;
+
+    /// What a constraint letter, or a register's name in braces, means for an operand of type `ty`.
+    fn asm_constraint(&self, code: &str, ty: Type) -> Option<Constraint>;
+
+    fn asm_clobber(&self, name: &str) -> Option<Clobber>;
+
+    /// The registers that inline assembly may be given.
+    fn asm_registers(&self) -> PRegSet;
+}
+
+pub trait Target: Lowering + TargetInfo + Sized {
+    /// A machine instruction. It names its registers by their place among its operands.
+    type Inst: Copy;
+    /// Turns instructions into bytes or text. Each thread keeps one.
+    type Emitter: Default;
+
+    fn new(module: &Module, attributes: &FunctionAttributes, options: &Options) -> Result<Self>;
+
+    /// Emits the instructions for one legal node.
+    fn select(selector: &mut Selector<Self>, node: Node) -> Result<()>;
+
+    /// The registers that the allocator may use in a function with this frame.
+    fn registers(&self, frame: &Frame) -> MachineEnv;
+
+    fn callee_saved(&self) -> PRegSet;
+
+    /// The size of a spilled register, in [`SPILL_UNIT`](crate::machine::SPILL_UNIT)s.
+    fn spill_units(&self, class: RegClass) -> usize;
+
+    fn emit(&self, emitter: &mut Self::Emitter, function: &Finished<Self::Inst>) -> Result<(Code, Vec<LocalData>)>;
+
+    fn function_align(&self, for_size: bool) -> Align;
+}
