@@ -1,5 +1,18 @@
-//! Internal to rcc-backend: the x86-64 target.
+//! The x86-64 target, for the System V ABI. This crate is internal to rcc-backend and may change
+//! freely.
 
+mod abi;
+mod actions;
 pub mod asm;
 pub mod elf;
+mod emit;
 pub mod encode;
+mod features;
+mod inst;
+mod lower;
+mod opcodes;
+mod registers;
+mod target;
+
+pub use features::check_names;
+pub use target::{X86, X86Info};

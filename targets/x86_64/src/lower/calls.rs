@@ -1,0 +1,122 @@
+//! Calls, returns, parameters and indirect jumps.
+
+use iced_x86::Code;
+use rcc_codegen::abi::Transfer;
+use rcc_codegen::dag::{Kind, Node};
+use rcc_codegen::machine::Role;
+use rcc_ir::FunctionFlags;
+use regalloc2::{Operand, PReg, PRegSet, RegClass};
+use smallvec::SmallVec;
+
+use super::Lower;
+use super::operands::{Arg, Operands, read};
+use crate::abi::count_in_class;
+use crate::encode::Modifier;
+use crate::inst::{Address, Base, Symbol};
+use crate::opcodes::ADD;
+use crate::registers::{R11, RAX, Size, X87_RESULTS, call_clobbers};
+
+type Args = SmallVec<[Arg; 10]>;
+
+impl Lower<'_, '_> {
+    pub(super) fn parameters(&mut self, node: Node, transfer: &Transfer) {
+        let mut operands = Operands::new();
+        for (result, &register) in self.dag.results(node).zip(&transfer.results) {
+            if self.is_wanted(result) {
+                operands.push(Operand::reg_fixed_def(self.result(result), register));
+            }
+        }
+        self.emit_marker(Role::Definition, &operands);
+    }
+
+    /// Puts each value in its register, last first, so that the first for the x87 ends up on top.
+    fn pass_in_registers(&mut self, values: &[Node], registers: &[PReg], args: &mut Args) {
+        for (&value, &register) in values.iter().zip(registers).rev() {
+            if X87_RESULTS.contains(&register) {
+                self.push_x87(value);
+            } else {
+                args.push(self.fixed_input(value, register));
+            }
+        }
+    }
+
+    /// The symbol that `callee` names, and whether it is called through the global offset table.
+    fn direct_callee(&self, callee: Node) -> Option<(Symbol, bool)> {
+        match self.dag.kind(callee) {
+            Kind::External(name) => Some((Symbol::External(name), self.target.module.library_calls_use_got)),
+            Kind::Global { id, offset: 0 } => {
+                let global = &self.module.globals[id];
+                let is_eager = global.signature().is_some_and(|callee| callee.attributes.has(FunctionFlags::NONLAZYBIND));
+                Some((Symbol::Global(id), is_eager && !global.binds_locally()))
+            }
+            _ => None,
+        }
+    }
+
+    /// A call, or with [`Role::Return`] a jump that takes the place of one.
+    pub(super) fn call(&mut self, node: Node, transfer: &Transfer, role: Role) {
+        let dag = self.dag;
+        let (callee, is_tail) = (dag.operand(node, 0), role == Role::Return);
+        let target = match self.direct_callee(callee) {
+            Some((symbol, false)) => Arg::Callee(Address::of_symbol(symbol, Modifier::Plt)),
+            Some((symbol, true)) => Arg::Memory(Address::of_symbol(symbol, Modifier::GotPcRel)),
+            // The epilogue restores every register that holds no argument, but this one.
+            None if is_tail => Arg::Operand(Operand::reg_fixed_use(self.register(callee), R11), Size::Qword),
+            None => match self.folded_load(callee, 64) {
+                Some(address) => Arg::Memory(address),
+                None => self.in_register(callee, Size::Qword),
+            },
+        };
+        let code = match (target, is_tail) {
+            (Arg::Callee(_), false) => Code::Call_rel32_64,
+            (Arg::Callee(_), true) => Code::Jmp_rel32_64,
+            (_, false) => Code::Call_rm64,
+            (_, true) => Code::Jmp_rm64,
+        };
+        let mut args = Args::from_elem(target, 1);
+        self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut args);
+        if transfer.variadic {
+            let count = self.integer_constant(count_in_class(transfer.operands.iter().copied(), RegClass::Float));
+            args.push(Arg::Hidden(Operand::reg_fixed_use(count, RAX)));
+        }
+        if is_tail {
+            return self.op_as(role, code, &args, PRegSet::empty());
+        }
+        let results = || dag.results(node).zip(transfer.results.iter().copied());
+        for (result, register) in results().filter(|(_, register)| !X87_RESULTS.contains(register)) {
+            if self.is_wanted(result) {
+                args.push(Arg::Hidden(Operand::reg_fixed_def(self.result(result), register)));
+            }
+        }
+        self.note_call(transfer.stack_size);
+        self.op_as(role, code, &args, call_clobbers());
+        for (result, _) in results().filter(|(_, register)| X87_RESULTS.contains(register)) {
+            let value = self.pop_x87(dag.ty(result));
+            self.define_as(result, value);
+        }
+    }
+
+    pub(super) fn ret(&mut self, node: Node, transfer: &Transfer) {
+        let mut args = Args::new();
+        self.pass_in_registers(self.dag.operands(node), &transfer.operands, &mut args);
+        self.op_as(Role::Return, Code::Retnq, &args, PRegSet::empty());
+    }
+
+    pub(super) fn jump_through_table(&mut self, node: Node, table: u32) {
+        let index = self.register(self.dag.operand(node, 0));
+        let start = self.lea(Address::of_symbol(Symbol::JumpTable(table), Modifier::None));
+        let entry = Address { index: Some(index), scale: 4, ..Address::new(Base::Register(start), 0) };
+        let distance = self.define(Code::Movsxd_r64_rm32, Size::Qword, &[Arg::Memory(entry)]);
+        let destination = self.arithmetic(&ADD, Size::Qword, distance, read(start, Size::Qword));
+        self.op_as(Role::Indirect, Code::Jmp_rm64, &[read(destination, Size::Qword)], PRegSet::empty());
+    }
+
+    pub(super) fn indirect_jump(&mut self, node: Node) {
+        let destination = self.source(self.dag.operand(node, 0), Size::Qword);
+        self.op_as(Role::Indirect, Code::Jmp_rm64, &[destination], PRegSet::empty());
+    }
+
+    pub(super) fn unreachable(&mut self) {
+        self.op_as(Role::Stop, Code::Ud2, &[], PRegSet::empty());
+    }
+}

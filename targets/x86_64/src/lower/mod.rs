@@ -1,0 +1,120 @@
+//! Instruction selection, one file for each family of operations.
+//!
+//! A narrow integer lies in the low bits of its register, with anything above them. An `i1` is 0 or
+//! 1 in the lowest byte.
+
+mod address;
+mod asm;
+mod atomic;
+mod calls;
+mod conditions;
+mod constants;
+mod float;
+mod integer;
+mod memory;
+mod operands;
+mod shuffle;
+mod system;
+mod vector;
+mod x87;
+
+use std::ops::{Deref, DerefMut};
+
+pub use asm::{AsmPlace, Extras, asm_clobber, asm_constraint};
+use rcc_codegen::dag::{Kind, Node};
+use rcc_codegen::machine::Role;
+use rcc_codegen::select::Selector;
+use rcc_ir::{CastOp, Result, Type};
+use regalloc2::VReg;
+pub use shuffle::ShufflePlan;
+pub use vector::lanewise_code;
+
+use crate::X86;
+
+/// The selector, with this target's methods.
+struct Lower<'s, 'a>(&'s mut Selector<'a, X86>);
+
+impl<'a> Deref for Lower<'_, 'a> {
+    type Target = Selector<'a, X86>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+impl DerefMut for Lower<'_, '_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.0
+    }
+}
+
+#[inline]
+pub fn select(selector: &mut Selector<X86>, node: Node) -> Result<Option<VReg>> {
+    let mut lower = Lower(selector);
+    let dag = lower.dag;
+    let kind = dag.kind(node);
+    if let Kind::Load(memory) | Kind::Store(memory) | Kind::AtomicRmw(_, memory) | Kind::CmpXchg(memory) = kind {
+        address::segment(memory.address_space)?;
+    }
+    match kind {
+        Kind::Store(memory) => lower.store(node, memory),
+        Kind::AtomicRmw(op, memory) => return Ok(lower.atomic_update(node, op, memory)),
+        Kind::CmpXchg(memory) => return Ok(lower.compare_exchange(node, memory)),
+        Kind::Fence(ordering, scope) => lower.fence(ordering, scope),
+        Kind::Effect(intrinsic) => return lower.effect(node, intrinsic),
+        Kind::StackGuard { check } => lower.stack_guard(node, check),
+        Kind::MulWide { signed } => lower.multiply_wide(node, signed),
+        Kind::DivRem { signed } => lower.divide(node, signed),
+        Kind::CarryChain(op) => lower.carry_chain(node, op),
+        Kind::Parameters(transfer) => lower.parameters(node, dag.transfer(transfer)),
+        Kind::Call(transfer) => lower.call(node, dag.transfer(transfer), Role::Plain),
+        Kind::TailCall(transfer) => lower.call(node, dag.transfer(transfer), Role::Return),
+        Kind::Return(transfer) => lower.ret(node, dag.transfer(transfer)),
+        Kind::Asm(site) => lower.inline_asm(node, site)?,
+        Kind::Branch => lower.branch(node),
+        Kind::JumpTable(table) => lower.jump_through_table(node, table),
+        Kind::IndirectJump => lower.indirect_jump(node),
+        Kind::Unreachable => lower.unreachable(),
+        _ => return Ok(Some(lower.value(node))),
+    }
+    Ok(None)
+}
+
+impl Lower<'_, '_> {
+    /// Selects a node that has one result.
+    #[inline]
+    fn value(&mut self, node: Node) -> VReg {
+        let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
+        let from = self.dag.operands(node).first().map_or(ty, |&first| self.dag.ty(first));
+        match kind {
+            _ if kind.is_rematerialised() => self.constant(node),
+            Kind::ThreadLocal(id) => self.thread_local(id),
+            Kind::Load(memory) => {
+                let address = self.memory_address(self.dag.operand(node, 0), memory);
+                self.load(ty, address)
+            }
+            Kind::Allocate => self.allocate(node),
+            Kind::Select if ty.is_int() => self.select_integer(node),
+            Kind::Select => self.select_float(node),
+            Kind::Cast(CastOp::Bitcast) => self.bitcast(node),
+            Kind::ICmp(_) | Kind::FCmp(_) | Kind::Overflow { .. } | Kind::WideLess { .. } if ty == Type::I1 => {
+                self.flag_value(node, false)
+            }
+            Kind::BuildVector | Kind::ExtractLane(_) | Kind::InsertLane(_) | Kind::Shuffle(_) | Kind::SignBits => {
+                self.move_lanes(node)
+            }
+            _ if ty == Type::F80 || from == Type::F80 => self.x87(node),
+            _ if ty.has_floats() || from.has_floats() => self.float(node),
+            _ if ty.is_vector() => self.vector(node),
+            _ => self.integer(node),
+        }
+    }
+
+    /// Legalisation leaves only what the table of actions calls legal.
+    #[cold]
+    fn unselectable(&self, node: Node) -> ! {
+        unreachable!("no instruction for {:?} of type {}", self.dag.kind(node), self.dag.ty(node))
+    }
+}

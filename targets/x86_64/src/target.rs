@@ -1,0 +1,217 @@
+//! The target as code generation and the optimiser see it.
+
+use rcc_analysis::{AddressShape, TargetInfo};
+use rcc_codegen::abi::{Assignment, Part};
+use rcc_codegen::constraints::{Clobber, Constraint};
+use rcc_codegen::dag::{Dag, Kind, Node};
+use rcc_codegen::machine::{Finished, Frame};
+use rcc_codegen::select::Selector;
+use rcc_codegen::target::{Action, Lowering, Target};
+use rcc_codegen::{ModuleSettings, Options};
+use rcc_ir::{Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, Linkage, Module, Result, RmwOp, Type};
+use rcc_object::{Code, LocalData};
+use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
+
+use crate::encode::Emitter;
+use crate::features::Features;
+use crate::inst::Inst;
+use crate::{abi, actions, emit, lower, registers};
+
+/// Integers first: a processor without SSE2 has only those.
+const LEGAL_TYPES: [Type; 19] = [
+    Type::I64,
+    Type::I32,
+    Type::I1,
+    Type::I8,
+    Type::I16,
+    Type::F64,
+    Type::F32,
+    Type::F128,
+    Type::F16,
+    Type::BF16,
+    Type::I64.vector(2),
+    Type::I32.vector(4),
+    Type::I16.vector(8),
+    Type::I8.vector(16),
+    Type::F64.vector(2),
+    Type::F32.vector(4),
+    Type::F16.vector(8),
+    Type::BF16.vector(8),
+    Type::F80,
+];
+const INTEGER_TYPES: usize = 5;
+const COPY_TYPES: [Type; 5] = [Type::I64.vector(2), Type::I64, Type::I32, Type::I16, Type::I8];
+
+/// The most by which an address may differ from a symbol's and still be within its reach in the
+/// small code model.
+pub(crate) const SYMBOL_OFFSET_LIMIT: u64 = 16 << 20;
+
+/// Whether the instruction pointer reaches `global` without the global offset table.
+pub(crate) fn is_near(global: &Global) -> bool {
+    global.binds_locally() && global.linkage != Linkage::ExternWeak && global.thread_local.is_none()
+}
+
+/// What the optimiser may know of every x86-64 processor.
+pub struct X86Info;
+
+impl TargetInfo for X86Info {
+    fn is_legal_address(&self, module: &Module, shape: AddressShape, _: Type) -> bool {
+        match shape.global {
+            Some(id) => {
+                let stands_alone = !shape.has_base && shape.scale == 0;
+                stands_alone && is_near(&module.globals[id]) && shape.offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT
+            }
+            None => {
+                let has_scale = matches!(shape.scale, 0 | 1 | 2 | 4 | 8) || !shape.has_base && matches!(shape.scale, 3 | 5 | 9);
+                has_scale && self.is_legal_immediate(shape.offset)
+            }
+        }
+    }
+
+    fn is_legal_immediate(&self, value: i64) -> bool {
+        i32::try_from(value).is_ok()
+    }
+
+    fn is_free_resize(&self, from: Type, to: Type) -> bool {
+        from.is_int() && from.bits() <= 64 && (to.bits() < from.bits() && to != Type::I1 || (from, to) == (Type::I32, Type::I64))
+    }
+
+    fn integer_registers(&self) -> u32 {
+        15
+    }
+}
+
+pub struct X86 {
+    pub(crate) features: Features,
+    pub(crate) module: ModuleSettings,
+    /// Whether vector registers may be used for what the program did not write with them.
+    implicit_vectors: bool,
+}
+
+impl Lowering for X86 {
+    fn legal_types(&self) -> &[Type] {
+        match self.features {
+            Features { sse2: false, .. } => &LEGAL_TYPES[..INTEGER_TYPES],
+            Features { x87: false, .. } => &LEGAL_TYPES[..LEGAL_TYPES.len() - 1],
+            _ => &LEGAL_TYPES,
+        }
+    }
+
+    #[inline]
+    fn register_class(&self, ty: Type) -> RegClass {
+        if ty.is_int() { RegClass::Int } else { RegClass::Float }
+    }
+
+    fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
+        actions::action(dag, kind, ty, operands)
+    }
+
+    fn stack_align(&self) -> Align {
+        Align::of(16)
+    }
+
+    fn copy_types(&self) -> &[Type] {
+        &COPY_TYPES[usize::from(!self.implicit_vectors)..]
+    }
+
+    fn has_atomic(&self, op: RmwOp, used: bool) -> bool {
+        matches!(op, RmwOp::Xchg | RmwOp::Add | RmwOp::Sub) || !used && matches!(op, RmwOp::And | RmwOp::Or | RmwOp::Xor)
+    }
+
+    fn has_double_compare_exchange(&self) -> bool {
+        self.features.cx16
+    }
+
+    fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
+        if !matches!(convention, Convention::C | Convention::Fast | Convention::Cold | Convention::SysV64) {
+            return Err(Error::unsupported(format_args!("the calling convention '{}'", convention.keyword())));
+        }
+        self.check_passable(parts)?;
+        Ok(abi::assign_arguments(parts))
+    }
+
+    fn assign_results(&self, parts: &[Part]) -> Option<Assignment> {
+        abi::assign_results(parts)
+    }
+
+    fn check_passable(&self, parts: &[Part]) -> Result<()> {
+        match parts.iter().find(|part| self.features.avx && part.ty.is_vector() && part.index > 0) {
+            Some(part) => Err(Error::unsupported(format_args!("passing a {} in an AVX register", part.whole))),
+            None => Ok(()),
+        }
+    }
+
+    fn returns_result_pointer(&self) -> bool {
+        true
+    }
+
+    fn va_list_size(&self) -> u64 {
+        abi::VA_LIST_SIZE
+    }
+
+    fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
+        abi::lower_va_start(dag, list, named);
+    }
+
+    fn lower_va_arg(&self, dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node {
+        abi::lower_va_arg(dag, list, ty, count)
+    }
+
+    fn asm_constraint(&self, code: &str, ty: Type) -> Option<Constraint> {
+        lower::asm_constraint(code, ty)
+    }
+
+    fn asm_clobber(&self, name: &str) -> Option<Clobber> {
+        lower::asm_clobber(name)
+    }
+
+    fn asm_registers(&self) -> PRegSet {
+        PRegSet::from(&registers::environment(true))
+    }
+}
+
+impl Target for X86 {
+    type Inst = Inst;
+    type Extras = lower::Extras;
+    type Emitter = Emitter;
+
+    const INFO: &'static dyn TargetInfo = &X86Info;
+
+    fn new(module: ModuleSettings, attributes: &FunctionAttributes, options: &Options) -> Result<Self> {
+        let text = |key: &str| attributes.string(key).and_then(|value| str::from_utf8(value).ok());
+        let mut features = Features::of_processor(text("target-cpu").or(options.cpu.as_deref()).unwrap_or("x86-64"));
+        features.apply(text("target-features").unwrap_or(""))?;
+        features.apply(&options.features)?;
+        if text("use-soft-float") == Some("true") {
+            features.apply("+soft-float")?;
+        }
+        let implicit_vectors = features.sse2 && !attributes.has(FunctionFlags::NOIMPLICITFLOAT);
+        Ok(X86 { features, module, implicit_vectors })
+    }
+
+    #[inline]
+    fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>> {
+        lower::select(selector, node)
+    }
+
+    fn registers(&self, frame: &Frame) -> MachineEnv {
+        registers::environment(frame.has_frame_pointer())
+    }
+
+    fn callee_saved(&self) -> PRegSet {
+        registers::CALLEE_SAVED
+    }
+
+    fn spill_units(&self, class: RegClass) -> usize {
+        if class == RegClass::Float { 2 } else { 1 }
+    }
+
+    fn emit(&self, emitter: &mut Emitter, function: &Finished<Inst>, extras: &Self::Extras) -> Result<(Code, Vec<LocalData>)> {
+        emit::emit(self, emitter, function, extras)
+    }
+
+    fn function_align(&self, for_size: bool) -> Align {
+        // C++ keeps a flag in the lowest bit of a pointer to a member function.
+        Align::of(if for_size { 2 } else { 16 })
+    }
+}
