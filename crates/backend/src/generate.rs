@@ -1,11 +1,55 @@
-//! Turns a module into an object file or assembly.
+//! Turns a module into an object file or assembly, with the target that its triple names.
 
-use rcc_ir::{Error, Module};
+use rcc_analysis::{GenericTarget, TargetInfo};
+use rcc_codegen::target::Target;
+use rcc_codegen::{Generator, ModuleSettings};
+use rcc_ir::{Architecture, BinaryFormat, Error, Module, Triple, Type};
+use rcc_object::ElfTarget;
+use rcc_x86_64::X86;
 
 use crate::bodies::Bodies;
 use crate::failure::Failure;
-use crate::options::Options;
+use crate::options::{Emit, FloatAbi, Options, RelocationModel};
 
-pub fn generate(module: &Module, _bodies: Bodies, _options: &Options) -> Result<Vec<u8>, Failure> {
-    Err(Error::unsupported(format_args!("generating code for {}", module.triple)).into())
+/// What the optimiser may assume. It runs for a triple without a code generator too.
+pub fn target_info(triple: &Triple) -> &'static dyn TargetInfo {
+    match triple.architecture() {
+        Architecture::X86_64 => X86::INFO,
+        _ => &GenericTarget,
+    }
+}
+
+pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Vec<u8>, Failure> {
+    let triple = &module.triple;
+    match (triple.architecture(), triple.binary_format(), module.layout().scalar_bits(Type::PTR)) {
+        (Architecture::X86_64, BinaryFormat::Elf, 64) if options.float_abi != Some(FloatAbi::Soft) => {
+            rcc_x86_64::check_names(options.cpu.as_deref(), &options.features)?;
+            generate_for::<X86>(module, bodies, options, &rcc_x86_64::elf::ELF)
+        }
+        (Architecture::X86_64, BinaryFormat::Elf, 64) => Err(Error::unsupported("the soft float ABI on x86-64").into()),
+        _ => Err(Error::unsupported(format_args!("generating code for {triple}")).into()),
+    }
+}
+
+fn generate_for<T: Target>(module: &Module, bodies: Bodies, options: &Options, elf: &ElfTarget) -> Result<Vec<u8>, Failure> {
+    let code_options = rcc_codegen::Options {
+        level: options.level,
+        assembly: options.emit == Emit::Assembly,
+        cpu: options.cpu.clone(),
+        features: options.features.clone(),
+        position_independent: options.relocation_model.map(|model| model == RelocationModel::Pic),
+        frame_pointer: options.frame_pointer,
+        verify: options.verify_each,
+    };
+    let settings = ModuleSettings::new(module, &code_options)?;
+    let generator = || Generator::<T>::new(module, &code_options, settings);
+    let compiled = bodies.try_map(module, options.threads, generator, Generator::compile)?;
+    let functions: Vec<_> = compiled.into_iter().flatten().collect();
+    let object_options = rcc_object::Options {
+        function_sections: options.function_sections,
+        data_sections: options.data_sections,
+        pic: settings.position_independent,
+    };
+    let write = if code_options.assembly { rcc_object::write_assembly } else { rcc_object::write_object };
+    Ok(write(module, &functions, &object_options, elf)?)
 }

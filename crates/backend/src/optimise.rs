@@ -1,6 +1,6 @@
 //! Runs the optimiser's pipeline over a module.
 
-use rcc_analysis::GenericTarget;
+
 use rcc_ir::{Module, Program};
 use rcc_passes::Pipeline;
 
@@ -19,7 +19,8 @@ pub fn optimise<'r, 't>(
     if pipeline.is_idle(&module) {
         return Ok((module, bodies));
     }
-    let functions = bodies.into_functions(&module, options.threads)?;
+    let target = crate::generate::target_info(&module.triple);
+let functions = bodies.into_functions(&module, options.threads)?;
     let mut program = Program { module, functions };
     let pass_options = rcc_passes::Options {
         threads: options.threads,
@@ -28,7 +29,7 @@ pub fn optimise<'r, 't>(
         bisect_limit: options.bisect_limit,
         time_passes: options.time_passes,
         log: &files::log,
-        ..rcc_passes::Options::new(options.level, &GenericTarget)
+        ..rcc_passes::Options::new(options.level, target)
     };
     pipeline.run(&mut program, &pass_options)?;
     Ok((program.module, Bodies::Read(program.functions)))

@@ -1,12 +1,13 @@
 //! How to compile: what the command line says besides its files.
 
+pub use rcc_codegen::FramePointer;
 use rcc_ir::{Triple, keywords};
 use rcc_passes::{Level, Pipeline};
 
 keywords!(Emit { Object = "obj", Assembly = "asm", LlvmIr = "llvm-ir" });
 keywords!(RelocationModel { Static = "static", Pic = "pic" });
 keywords!(FloatAbi { Soft = "soft", Hard = "hard" });
-keywords!(FramePointer { All = "all", NonLeaf = "non-leaf", None = "none" });
+
 
 /// Where an option is `None` or empty, the module decides.
 pub struct Options {

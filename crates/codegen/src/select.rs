@@ -7,7 +7,7 @@ use rcc_ir::{Block, EntityRef, Module, Result};
 use regalloc2::{Operand, PRegSet, VReg};
 
 use crate::dag::{Dag, Kind, Node};
-use crate::machine::{Entry, MachineFunction, Role};
+use crate::machine::{Area, Entry, MachineFunction, Role};
 use crate::target::Target;
 
 /// Tables that serve one block after another.
@@ -23,7 +23,8 @@ pub struct Selector<'a, T: Target> {
     pub module: &'a Module,
     pub dag: &'a Dag<'a>,
     pub machine: &'a mut MachineFunction<T::Inst>,
-    pub block: Block,
+    pub extras: &'a mut T::Extras,
+block: Block,
     scratch: &'a mut Scratch,
     /// The node that is being selected.
     root: Node,
@@ -32,11 +33,11 @@ pub struct Selector<'a, T: Target> {
 }
 
 impl<'a, T: Target> Selector<'a, T> {
+    /// Selects the `nodes` of `dag` into `block`.
     pub(crate) fn run(
-        target: &'a T,
-        module: &'a Module,
+        (target, module): (&'a T, &'a Module),
         dag: &'a Dag<'a>,
-        machine: &'a mut MachineFunction<T::Inst>,
+        (machine, extras): (&'a mut MachineFunction<T::Inst>, &'a mut T::Extras),
         scratch: &'a mut Scratch,
         block: Block,
         nodes: std::ops::Range<usize>,
@@ -44,7 +45,10 @@ impl<'a, T: Target> Selector<'a, T> {
         scratch.registers.clear();
         scratch.registers.resize(nodes.end, VReg::invalid());
         let start = machine.entries.len();
-        let mut selector = Selector { target, module, dag, machine, block, scratch, root: Node::NONE, emitting_ahead: false };
+        let mut selector = Selector { target, module, dag, machine, extras, block, scratch, root: Node::NONE, emitting_ahead: false };
+        if dag.optimise {
+            nodes.clone().map(Node::new).for_each(|node| selector.want_if_exported(node));
+        }
         for node in nodes.rev().map(Node::new) {
             if selector.is_wanted(node) || dag.kind(node).is_root() {
                 selector.select_root(node)?;
@@ -55,6 +59,16 @@ impl<'a, T: Target> Selector<'a, T> {
         Ok(())
     }
 
+    /// An export comes before the value's other users, which should know that it has a register.
+    fn want_if_exported(&mut self, node: Node) {
+        if let Kind::Export(_) = self.dag.kind(node) {
+            let value = self.dag.operand(node, 0);
+            if !self.dag.kind(value).is_rematerialised() {
+                self.result(value);
+            }
+        }
+    }
+
     /// Appends the node's instructions in reverse, as the whole block is until its end.
     fn select_root(&mut self, node: Node) -> Result<()> {
         let start = self.machine.entries.len();
@@ -62,7 +76,11 @@ impl<'a, T: Target> Selector<'a, T> {
         match self.dag.kind(node) {
             // Any valid register marks the tuple as wanted.
             Kind::Result(_) => self.scratch.registers[self.dag.operand(node, 0).index()] = self.result(node),
-            Kind::Freeze => self.same_as(node, self.dag.operand(node, 0)),
+            Kind::Input(_) => {}
+            Kind::Freeze => {
+                let source = self.register(self.dag.operand(node, 0));
+                self.define_as(node, source);
+            }
             Kind::Export(register) => {
                 let source = self.register(self.dag.operand(node, 0));
                 self.machine.alias(register, source);
@@ -76,7 +94,7 @@ impl<'a, T: Target> Selector<'a, T> {
                 self.machine.blocks[self.block].arguments = first..self.machine.block_values.len() as u32;
                 self.emit_marker(Role::Jump, &[]);
             }
-            _ => T::select(self, node)?,
+            _ => { if let Some(register) = T::select(self, node)? { self.define_as(node, register); } }
         }
         self.machine.entries[start..].reverse();
         while let Some(entry) = self.scratch.ahead.pop() {
@@ -124,31 +142,33 @@ impl<'a, T: Target> Selector<'a, T> {
     #[inline]
     pub fn register(&mut self, node: Node) -> VReg {
         match self.dag.kind(node) {
-            Kind::Input(register) => register,
+            Kind::Input(register) => {
+self.scratch.registers[node.index()] = register;
+register }
             kind if kind.is_rematerialised() => self.rematerialise(node),
             _ => self.result(node),
         }
     }
 
     fn rematerialise(&mut self, node: Node) -> VReg {
-        let register = self.result(node);
         let was_ahead = std::mem::replace(&mut self.emitting_ahead, true);
-        T::select(self, node).expect("every constant can be selected");
+        let register = T::select(self, node).ok().flatten();
         self.emitting_ahead = was_ahead;
-        self.scratch.registers[node.index()] = VReg::invalid();
-        register
-    }
-
-    /// Gives `node` the register of `source`, with no instruction.
-    pub fn same_as(&mut self, node: Node, source: Node) {
-        let source = self.register(source);
-        self.define_as(node, source);
+        register.expect("every constant can be selected")
     }
 
     /// Gives `node` a register that already has its value.
+    #[inline]
     pub fn define_as(&mut self, node: Node, register: VReg) {
-        let result = self.result(node);
-        self.machine.alias(result, register);
+        if self.is_wanted(node) {
+            self.machine.alias(self.scratch.registers[node.index()], register);
+        }
+    }
+
+    pub fn define_results(&mut self, tuple: Node, registers: &[VReg]) {
+        for (result, &register) in self.dag.results(tuple).zip(registers) {
+            self.define_as(result, register);
+        }
     }
 
     #[inline]
@@ -174,9 +194,23 @@ impl<'a, T: Target> Selector<'a, T> {
         if self.emitting_ahead { &mut self.scratch.ahead } else { &mut self.machine.entries }.push(entry);
     }
 
-    /// Notes that this block touches the stack frame or makes a call.
+    /// Notes that this block needs the stack frame.
     #[inline]
     pub fn use_frame(&mut self) {
         self.machine.blocks[self.block].uses_frame = true;
+    }
+
+    #[inline]
+    pub fn use_area(&mut self, area: Area) {
+        self.use_frame();
+        self.machine.frame.uses_scratch |= area == Area::Scratch;
+    }
+
+    /// Notes a call with this many bytes of arguments on the stack.
+    pub fn note_call(&mut self, stack_size: u64) {
+        self.use_frame();
+        let frame = &mut self.machine.frame;
+        frame.makes_calls = true;
+        frame.outgoing_size = frame.outgoing_size.max(stack_size);
     }
 }

@@ -22,6 +22,7 @@ mod simplify_cfg;
 mod sink;
 mod sroa;
 mod switch_tables;
+mod prepare;
 mod table;
 mod variables;
 
@@ -29,3 +30,4 @@ pub use loops::reduce_strength;
 pub use lower_constant_intrinsics::lower_constant_intrinsics;
 pub use lower_expect::lower_expect;
 pub use manager::{CallGraph, Context, Level, Options, Pass, Pipeline};
+pub use prepare::codegen_prepare;

@@ -149,7 +149,9 @@ impl Lowering for X86 {
         abi::VA_LIST_SIZE
     }
 
-    fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
+    fn variadic_area_size(&self) -> u64 { abi::SAVE_AREA_SIZE }
+
+fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
         abi::lower_va_start(dag, list, named);
     }
 

@@ -48,6 +48,7 @@ impl<'a, T: Target> Builder<'a, T> {
     pub(super) fn result_parts(&self, signature: &Signature) -> Result<Option<Parts>> {
         let mut parts = Parts::new();
         self.describe(&signature.result, &mut parts)?;
+self.target.check_passable(&parts)?;
         Ok((parts.len() <= 1 || self.target.assign_results(&parts).is_some()).then_some(parts))
     }
 

@@ -181,6 +181,10 @@ impl<T: Target> Builder<'_, T> {
         if needed > self.target.stack_align() {
             frame.realign = frame.realign.max(Some(needed));
         }
+        if frame.is_dynamic {
+            // Dynamic allocations start right above the arguments.
+            frame.outgoing_size = self.target.stack_align().round_up(frame.outgoing_size);
+        }
         frame.keeps_frame_pointer |= self.settings.frame_pointer.is_kept(frame.makes_calls);
         frame.prologue_at_entry |= frame.has_frame_pointer() || frame.variadic_size > 0;
     }

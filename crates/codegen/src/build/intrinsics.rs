@@ -79,7 +79,7 @@ impl<T: Target> Builder<'_, T> {
                 let distance = self.dag.resize(distance, lowered, true);
                 self.dag.binary(BinaryOp::Add, operands[0], distance)
             }
-            VaStart => {
+            VaStart => { self.machine.frame.variadic_size = self.target.variadic_area_size();
                 self.target.lower_va_start(&mut self.dag, operands[0], &self.parameters);
                 Node::NONE
             }

@@ -33,7 +33,8 @@ pub(crate) struct Builder<'a, T: Target> {
     probabilities: Option<&'a Probabilities>,
     dag: Dag<'a>,
     machine: MachineFunction<T::Inst>,
-    scratch: Scratch,
+    extras: T::Extras,
+scratch: Scratch,
     /// The machine block that is being built.
     block: Block,
     /// Each value's node, and the machine block in which that holds.
@@ -51,6 +52,8 @@ pub(crate) struct Builder<'a, T: Target> {
     allows_tail_calls: bool,
 }
 
+pub(crate) struct Selected<T: Target> { pub machine: MachineFunction<T::Inst>, pub tables: Tables, pub extras: T::Extras }
+
 /// Selects the instructions for the blocks `order` of `function`.
 pub(crate) fn build<T: Target>(
     target: &T,
@@ -59,7 +62,7 @@ pub(crate) fn build<T: Target>(
     settings: Settings,
     order: &[Block],
     probabilities: Option<&Probabilities>,
-) -> Result<(MachineFunction<T::Inst>, Tables)> {
+) -> Result<Selected<T>> {
     let pointer = module.layout().int_type(rcc_ir::Type::PTR);
     let mut builder = Builder {
         target,
@@ -70,7 +73,8 @@ pub(crate) fn build<T: Target>(
         probabilities,
         dag: Dag::new(target, pointer, settings.optimise),
         machine: MachineFunction::with_capacity(function.value_count() + 8, function.block_count()),
-        scratch: Scratch::default(),
+        extras: T::Extras::default(),
+scratch: Scratch::default(),
         block: function.entry(),
         nodes: vec![(Block::NONE, Node::NONE); function.value_count()],
         homes: vec![Home::Local; function.value_count()],
@@ -90,7 +94,7 @@ pub(crate) fn build<T: Target>(
         builder.build_block(block)?;
     }
     builder.settle_frame();
-    Ok((builder.machine, builder.dag.tables))
+    Ok(Selected { machine: builder.machine, tables: builder.dag.tables, extras: builder.extras })
 }
 
 impl<T: Target> Builder<'_, T> {
@@ -115,7 +119,7 @@ impl<T: Target> Builder<'_, T> {
     /// Legalises and selects the current block, which must have its terminator.
     fn select_block(&mut self) -> Result<()> {
         let nodes = self.dag.finish(&mut self.scratch.uses)?;
-        Selector::run(self.target, self.module, &self.dag, &mut self.machine, &mut self.scratch, self.block, nodes)?;
+        Selector::run((self.target, self.module), &self.dag, (&mut self.machine, &mut self.extras), &mut self.scratch, self.block, nodes)?;
         self.dag.clear();
         Ok(())
     }

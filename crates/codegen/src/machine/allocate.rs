@@ -31,7 +31,8 @@ pub(crate) fn allocate<'c, T: Target>(
     let mut entries = Vec::with_capacity(function.entries.len());
     for &block in &shape.order {
         let (range, start) = (&mut function.blocks[block].entries, entries.len() as u32);
-        entries.extend_from_slice(&function.entries[range.start as usize..range.end as usize]);
+        let own = &function.entries[range.start as usize..range.end as usize];
+entries.extend(own.iter().filter(|entry| entry.role != Role::Removed));
         *range = start..entries.len() as u32;
     }
     function.entries = entries;

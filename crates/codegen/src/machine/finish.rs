@@ -120,7 +120,7 @@ impl Bodies {
     #[inline]
     fn push(&mut self, role: Role, index: u32, places: &[Allocation]) {
         match (role, places) {
-            (Role::Plain | Role::Unique, _) => self.steps.push(Step::Inst(index)),
+            (Role::Plain | Role::Unique | Role::Extend(_), _) => self.steps.push(Step::Inst(index)),
             (Role::Copy, &[to, from]) if to != from => self.steps.push(Step::Move { from, to }),
             _ => {}
         }

@@ -54,7 +54,8 @@ impl<I: Copy> MachineFunction<I> {
                 self.blocks[successor].predecessors.push(block);
             }
         }
-        let profile = optimise.then(|| self.profile());
+        if optimise { self.remove_needless_extensions(&order); self.resolve_aliases(); }
+let profile = optimise.then(|| self.profile());
         if let Some(profile) = &profile {
             order = profile.loops.order().to_vec();
         }

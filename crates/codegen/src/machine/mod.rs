@@ -7,6 +7,7 @@ mod frame;
 mod graph;
 mod layout;
 mod shrink_wrap;
+mod widths;
 
 use std::ops::Range;
 
@@ -25,6 +26,10 @@ pub enum Role {
     Plain,
     /// Like `Plain`, but it may define labels, so it is never duplicated.
     Unique,
+    /// Like `Plain`, and it clears all but this many low bits of its second operand into its first.
+    Extend(u8),
+    /// It was found to be needless, and is left out from allocation on.
+    Removed,
     /// Its operands are defined without any code.
     Definition,
     /// Defines its first operand as its second, which starts a new live range.
@@ -90,6 +95,8 @@ pub struct MachineFunction<I> {
     clobber_sets: Vec<PRegSet>,
     /// What each virtual register stands for: itself, unless it is an alias.
     aliases: Vec<VReg>,
+/// How many low bits of each virtual register may be set.
+widths: Vec<u8>,
 }
 
 impl<I: Copy> MachineFunction<I> {
@@ -106,7 +113,8 @@ impl<I: Copy> MachineFunction<I> {
             insts: Vec::with_capacity(size),
             operands: Vec::with_capacity(2 * size),
             clobber_sets: vec![PRegSet::empty()],
-            aliases: Vec::with_capacity(size),
+            aliases: Vec::with_capacity(2 * size),
+widths: Vec::with_capacity(2 * size),
         }
     }
 
@@ -122,6 +130,7 @@ impl<I: Copy> MachineFunction<I> {
     pub fn new_register(&mut self, class: RegClass) -> VReg {
         let register = VReg::new(self.aliases.len(), class);
         self.aliases.push(register);
+self.widths.push(widths::UNKNOWN_WIDTH);
         register
     }
 

@@ -5,6 +5,8 @@ mod operand;
 mod spelling;
 mod substitute;
 mod table;
+
+pub(crate) use table::find_register;
 #[cfg(test)]
 mod tests;
 

@@ -28,7 +28,7 @@ pub(super) fn register_name(register: Register) -> &'static str {
     &REGISTER_NAMES[register as usize]
 }
 
-pub(super) fn find_register(name: &str) -> Option<Register> {
+pub(crate) fn find_register(name: &str) -> Option<Register> {
     let name = if name == "%st" { "%st(0)" } else { name };
     Register::values().find(|&register| match register {
         Register::ST0 => name == "%st(0)",

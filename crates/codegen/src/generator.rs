@@ -1,0 +1,56 @@
+//! Takes one function after another from IR to finished code.
+
+use rcc_analysis::Probabilities;
+use rcc_ir::{Function, Module, Result, reverse_postorder};
+use rcc_object::CompiledFunction;
+use rcc_passes::Context;
+
+use crate::build::build;
+use crate::machine::{allocate, finish};
+use crate::prepare::prepare;
+use crate::target::Target;
+use crate::{ModuleSettings, Options, Settings};
+
+/// Serves one thread, and keeps its memory from one function to the next.
+pub struct Generator<'a, T: Target> {
+    module: &'a Module,
+    options: &'a Options,
+    module_settings: ModuleSettings,
+    allocator: regalloc2::Ctx,
+    emitter: T::Emitter,
+}
+
+impl<'a, T: Target> Generator<'a, T> {
+    pub fn new(module: &'a Module, options: &'a Options, module_settings: ModuleSettings) -> Self {
+        Generator { module, options, module_settings, allocator: regalloc2::Ctx::default(), emitter: T::Emitter::default() }
+    }
+
+    /// `None` for a body that is only there to be inlined.
+    pub fn compile(&mut self, mut function: Function) -> Result<Option<CompiledFunction>> {
+        let (module, options, id) = (self.module, self.options, function.id);
+        let (global, signature) = (&module.globals[id], function.own_signature(module));
+        if !global.is_emitted() {
+            return Ok(None);
+        }
+        let settings = Settings::new(global, signature, options)?;
+        let target = T::new(self.module_settings, &signature.attributes, options)?;
+
+        let mut context = Context::new(module, T::INFO, options.level, &function);
+        prepare(&mut function, &mut context, &target, settings);
+        if options.verify {
+            rcc_ir::verify_function(module, &function)?;
+        }
+        let loops = settings.optimise.then(|| context.loops(&function));
+        let probabilities = loops.as_ref().map(|loops| Probabilities::new(module, &function, loops));
+        let order = loops.map_or_else(|| reverse_postorder(&function), |loops| loops.order().to_vec());
+        let mut selected = build(&target, module, &function, settings, &order, probabilities.as_ref())?;
+        drop(function);
+
+        let shape = selected.machine.seal(settings.optimise);
+        let allocation = allocate(&target, &mut selected.machine, &shape, &mut self.allocator, options.verify)?;
+        let finished = finish(&target, (module, id, settings), &selected.machine, &selected.tables, &shape, allocation)?;
+        let (code, data) = target.emit(&mut self.emitter, &finished, &selected.extras)?;
+        let align = target.function_align(settings.for_size).max(global.align.unwrap_or_default());
+        Ok(Some(CompiledFunction { id, align, code, data }))
+    }
+}

@@ -1,0 +1,18 @@
+//! `codegenprepare`: arranges the IR for instruction selection, which sees one block at a time.
+
+mod branches;
+mod increments;
+mod returns;
+mod sink;
+
+use rcc_ir::Function;
+
+use crate::Context;
+
+pub fn codegen_prepare(function: &mut Function, context: &mut Context) {
+    returns::copy_returns_after_tail_calls(function);
+    branches::split_conditions(function);
+    let loops = context.loops(function);
+    sink::sink_foldable_operands(function, context, &loops);
+    increments::delay_increments(function, &loops);
+}
