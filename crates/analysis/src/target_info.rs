@@ -24,9 +24,11 @@ pub trait TargetInfo: Sync {
     fn is_free_resize(&self, from: Type, to: Type) -> bool;
 
     /// Whether one instruction can shift a value right and keep its low bits.
-    fn has_bit_field_extract(&self) -> bool { false }
+    fn has_bit_field_extract(&self) -> bool {
+        false
+    }
 
-/// The number of registers that the allocator has for integers and pointers.
+    /// The number of registers that the allocator has for integers and pointers.
     fn integer_registers(&self) -> u32;
 
     /// Whether an integer may be loaded or stored at any address, at little extra cost.

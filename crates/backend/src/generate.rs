@@ -21,23 +21,38 @@ pub fn target_info(triple: &Triple) -> &'static dyn TargetInfo {
 
 pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Vec<u8>, Failure> {
     let triple = &module.triple;
-    match (triple.architecture(), triple.binary_format(), module.layout().scalar_bits(Type::PTR)) {
-        (Architecture::X86_64, BinaryFormat::Elf, 64) if options.float_abi != Some(FloatAbi::Soft) => {
+    match (
+        triple.architecture(),
+        triple.binary_format(),
+        module.layout().scalar_bits(Type::PTR),
+    ) {
+        (Architecture::X86_64, BinaryFormat::Elf, 64)
+            if options.float_abi != Some(FloatAbi::Soft) =>
+        {
             rcc_x86_64::check_names(options.cpu.as_deref(), &options.features)?;
             generate_for::<X86>(module, bodies, options, &rcc_x86_64::elf::ELF)
         }
-        (Architecture::X86_64, BinaryFormat::Elf, 64) => Err(Error::unsupported("the soft float ABI on x86-64").into()),
+        (Architecture::X86_64, BinaryFormat::Elf, 64) => {
+            Err(Error::unsupported("the soft float ABI on x86-64").into())
+        }
         _ => Err(Error::unsupported(format_args!("generating code for {triple}")).into()),
     }
 }
 
-fn generate_for<T: Target>(module: &Module, bodies: Bodies, options: &Options, elf: &ElfTarget) -> Result<Vec<u8>, Failure> {
+fn generate_for<T: Target>(
+    module: &Module,
+    bodies: Bodies,
+    options: &Options,
+    elf: &ElfTarget,
+) -> Result<Vec<u8>, Failure> {
     let code_options = rcc_codegen::Options {
         level: options.level,
         assembly: options.emit == Emit::Assembly,
         cpu: options.cpu.clone(),
         features: options.features.clone(),
-        position_independent: options.relocation_model.map(|model| model == RelocationModel::Pic),
+        position_independent: options
+            .relocation_model
+            .map(|model| model == RelocationModel::Pic),
         frame_pointer: options.frame_pointer,
         verify: options.verify_each,
     };
@@ -50,6 +65,10 @@ fn generate_for<T: Target>(module: &Module, bodies: Bodies, options: &Options, e
         data_sections: options.data_sections,
         pic: settings.position_independent,
     };
-    let write = if code_options.assembly { rcc_object::write_assembly } else { rcc_object::write_object };
+    let write = if code_options.assembly {
+        rcc_object::write_assembly
+    } else {
+        rcc_object::write_object
+    };
     Ok(write(module, &functions, &object_options, elf)?)
 }

@@ -1,6 +1,5 @@
 //! Runs the optimiser's pipeline over a module.
 
-
 use rcc_ir::{Module, Program};
 use rcc_passes::Pipeline;
 
@@ -20,7 +19,7 @@ pub fn optimise<'r, 't>(
         return Ok((module, bodies));
     }
     let target = crate::generate::target_info(&module.triple);
-let functions = bodies.into_functions(&module, options.threads)?;
+    let functions = bodies.into_functions(&module, options.threads)?;
     let mut program = Program { module, functions };
     let pass_options = rcc_passes::Options {
         threads: options.threads,

@@ -8,7 +8,6 @@ keywords!(Emit { Object = "obj", Assembly = "asm", LlvmIr = "llvm-ir" });
 keywords!(RelocationModel { Static = "static", Pic = "pic" });
 keywords!(FloatAbi { Soft = "soft", Hard = "hard" });
 
-
 /// Where an option is `None` or empty, the module decides.
 pub struct Options {
     pub level: Level,

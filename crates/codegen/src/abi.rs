@@ -44,7 +44,8 @@ impl Assignment {
     /// Gives the next part the next of `free`, if there is one.
     pub fn try_register(&mut self, free: &mut &[PReg]) -> bool {
         let register = free.split_off_first();
-        self.places.extend(register.map(|&register| Place::Register(register)));
+        self.places
+            .extend(register.map(|&register| Place::Register(register)));
         register.is_some()
     }
 
@@ -101,8 +102,19 @@ impl Dag<'_> {
     pub(crate) fn describe(&self, ty: Type, param: &Param, parts: &mut Parts) {
         let whole = self.passed_type(ty, param.flags);
         let (ty, count) = self.register_types(whole);
-        let part = Part { ty, flags: param.flags, whole, index: 0, copied: None, align: param.stack_align };
-        parts.extend((0..count).map(|index| Part { index, align: part.align.filter(|_| index == 0), ..part }));
+        let part = Part {
+            ty,
+            flags: param.flags,
+            whole,
+            index: 0,
+            copied: None,
+            align: param.stack_align,
+        };
+        parts.extend((0..count).map(|index| Part {
+            index,
+            align: part.align.filter(|_| index == 0),
+            ..part
+        }));
     }
 
     /// Appends the parts of a value that [`Self::describe`] has described.
@@ -116,7 +128,11 @@ impl Dag<'_> {
     /// The `ty` whose parts come next in `values`.
     pub(crate) fn receive(&mut self, ty: Type, flags: ParamFlags, values: &mut &[Node]) -> Node {
         let passed = self.take_registers(self.passed_type(ty, flags), values);
-        if self.ty(passed) == ty { passed } else { self.cast(CastOp::Trunc, passed, ty) }
+        if self.ty(passed) == ty {
+            passed
+        } else {
+            self.cast(CastOp::Trunc, passed, ty)
+        }
     }
 
     /// Stores the arguments that go on the stack into `area`. Gives the operands of the call's
@@ -129,9 +145,17 @@ impl Dag<'_> {
         area: Area,
     ) -> (Nodes, Transfer) {
         let mut operands = Nodes::from_slice(&[callee]);
-        let mut transfer = Transfer { stack_size: assignment.stack_size, ..Transfer::default() };
+        let mut transfer = Transfer {
+            stack_size: assignment.stack_size,
+            ..Transfer::default()
+        };
         self.tables.outgoing_align = self.tables.outgoing_align.max(assignment.stack_align);
-        for ((part, &value), &place) in arguments.parts.iter().zip(&arguments.values).zip(&assignment.places) {
+        for ((part, &value), &place) in arguments
+            .parts
+            .iter()
+            .zip(&arguments.values)
+            .zip(&assignment.places)
+        {
             match place {
                 Place::Register(register) => {
                     operands.push(value);
@@ -140,7 +164,10 @@ impl Dag<'_> {
                 Place::Stack(offset) => {
                     let (address, memory) = self.argument_address(area, offset);
                     match part.copied {
-                        Some(size) => self.copy_bytes([(address, memory), (value, Memory::plain(Align::ONE))], size),
+                        Some(size) => self.copy_bytes(
+                            [(address, memory), (value, Memory::plain(Align::ONE))],
+                            size,
+                        ),
                         None => _ = self.store(value, address, memory),
                     }
                 }
@@ -151,7 +178,10 @@ impl Dag<'_> {
 
     pub(crate) fn argument_address(&mut self, area: Area, offset: u64) -> (Node, Memory) {
         let offset = offset.min(FRAME_LIMIT);
-        (self.stack(area, offset as i32), Memory::plain(self.target.stack_align().at_offset(offset)))
+        (
+            self.stack(area, offset as i32),
+            Memory::plain(self.target.stack_align().at_offset(offset)),
+        )
     }
 
     /// Makes a call, and gives the parts of its result, which must fit in registers.
@@ -164,16 +194,25 @@ impl Dag<'_> {
         results: &[Part],
     ) -> Result<Nodes> {
         let assignment = self.target.assign_arguments(convention, &arguments.parts)?;
-        let returned = self.target.assign_results(results).ok_or_else(|| Error::unsupported("a result this large"))?;
-        let (operands, transfer) = self.pass_arguments(callee, arguments, &assignment, Area::Outgoing);
-        let transfer = self.add_transfer(Transfer { results: returned.registers().collect(), variadic, ..transfer });
+        let returned = self
+            .target
+            .assign_results(results)
+            .ok_or_else(|| Error::unsupported("a result this large"))?;
+        let (operands, transfer) =
+            self.pass_arguments(callee, arguments, &assignment, Area::Outgoing);
+        let transfer = self.add_transfer(Transfer {
+            results: returned.registers().collect(),
+            variadic,
+            ..transfer
+        });
         let types: SmallVec<[Type; 4]> = results.iter().map(|part| part.ty).collect();
         Ok(self.tuple(Kind::Call(transfer), &types, &operands))
     }
 
     /// Calls a C function with scalar arguments.
     pub(crate) fn library_call(&mut self, name: &str, ty: Type, operands: &[Node]) -> Node {
-        let (mut arguments, mut results, param) = (Outgoing::default(), Parts::new(), Param::default());
+        let (mut arguments, mut results, param) =
+            (Outgoing::default(), Parts::new(), Param::default());
         for &operand in operands {
             self.describe(self.ty(operand), &param, &mut arguments.parts);
             self.send(operand, param.flags, &mut arguments.values);

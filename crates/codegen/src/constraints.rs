@@ -64,9 +64,16 @@ pub(crate) struct Item<'a> {
 }
 
 pub(crate) fn parse(constraints: &[u8]) -> Result<Vec<Item<'_>>> {
-    let invalid = || Error::new(format!("invalid constraints \"{:.200}\" of inline assembly", rcc_ir::BStr::new(constraints)));
+    let invalid = || {
+        Error::new(format!(
+            "invalid constraints \"{:.200}\" of inline assembly",
+            rcc_ir::BStr::new(constraints)
+        ))
+    };
     let text = str::from_utf8(constraints).map_err(|_| invalid())?;
-    text.split_terminator(',').map(|item| parse_item(item).ok_or_else(invalid)).collect()
+    text.split_terminator(',')
+        .map(|item| parse_item(item).ok_or_else(invalid))
+        .collect()
 }
 
 fn parse_item(text: &str) -> Option<Item<'_>> {
@@ -77,7 +84,9 @@ fn parse_item(text: &str) -> Option<Item<'_>> {
         let length = match first {
             '{' => rest.find('}')? + 1,
             '^' => 3,
-            '0'..='9' => rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()),
+            '0'..='9' => rest
+                .find(|c: char| !c.is_ascii_digit())
+                .unwrap_or(rest.len()),
             _ => 1,
         };
         let (code, after) = rest.split_at_checked(length)?;
@@ -100,7 +109,10 @@ mod tests {
     fn items_are_split_into_modifiers_and_codes() {
         let items = super::parse(b"=&r,=*m,10,imr|r,~{dirflag}").unwrap();
         assert!(items[0].output && items[0].early && items[1].indirect && items[4].clobber);
-        assert_eq!((&items[2].codes[..], &items[3].codes[..]), (&["10"][..], &["i", "m", "r"][..]));
+        assert_eq!(
+            (&items[2].codes[..], &items[3].codes[..]),
+            (&["10"][..], &["i", "m", "r"][..])
+        );
         assert!(super::parse(b"={ax").is_err() && super::parse(b"r,,r").is_err());
     }
 }

@@ -22,7 +22,13 @@ pub struct Generator<'a, T: Target> {
 
 impl<'a, T: Target> Generator<'a, T> {
     pub fn new(module: &'a Module, options: &'a Options, module_settings: ModuleSettings) -> Self {
-        Generator { module, options, module_settings, allocator: regalloc2::Ctx::default(), emitter: T::Emitter::default() }
+        Generator {
+            module,
+            options,
+            module_settings,
+            allocator: regalloc2::Ctx::default(),
+            emitter: T::Emitter::default(),
+        }
     }
 
     /// `None` for a body that is only there to be inlined.
@@ -41,16 +47,48 @@ impl<'a, T: Target> Generator<'a, T> {
             rcc_ir::verify_function(module, &function)?;
         }
         let loops = settings.optimise.then(|| context.loops(&function));
-        let probabilities = loops.as_ref().map(|loops| Probabilities::new(module, &function, loops));
-        let order = loops.map_or_else(|| reverse_postorder(&function), |loops| loops.order().to_vec());
-        let mut selected = build(&target, module, &function, settings, &order, probabilities.as_ref())?;
+        let probabilities = loops
+            .as_ref()
+            .map(|loops| Probabilities::new(module, &function, loops));
+        let order = loops.map_or_else(
+            || reverse_postorder(&function),
+            |loops| loops.order().to_vec(),
+        );
+        let mut selected = build(
+            &target,
+            module,
+            &function,
+            settings,
+            &order,
+            probabilities.as_ref(),
+        )?;
         drop(function);
 
         let shape = selected.machine.seal(settings.optimise);
-        let allocation = allocate(&target, &mut selected.machine, &shape, &mut self.allocator, options.verify)?;
-        let finished = finish(&target, (module, id, settings), &selected.machine, &selected.tables, &shape, allocation)?;
+        let allocation = allocate(
+            &target,
+            &mut selected.machine,
+            &shape,
+            &mut self.allocator,
+            options.verify,
+        )?;
+        let finished = finish(
+            &target,
+            (module, id, settings),
+            &selected.machine,
+            &selected.tables,
+            &shape,
+            allocation,
+        )?;
         let (code, data) = target.emit(&mut self.emitter, &finished, &selected.extras)?;
-        let align = target.function_align(settings.for_size).max(global.align.unwrap_or_default());
-        Ok(Some(CompiledFunction { id, align, code, data }))
+        let align = target
+            .function_align(settings.for_size)
+            .max(global.align.unwrap_or_default());
+        Ok(Some(CompiledFunction {
+            id,
+            align,
+            code,
+            data,
+        }))
     }
 }

@@ -24,7 +24,7 @@ pub struct Selector<'a, T: Target> {
     pub dag: &'a Dag<'a>,
     pub machine: &'a mut MachineFunction<T::Inst>,
     pub extras: &'a mut T::Extras,
-block: Block,
+    block: Block,
     scratch: &'a mut Scratch,
     /// The node that is being selected.
     root: Node,
@@ -45,9 +45,22 @@ impl<'a, T: Target> Selector<'a, T> {
         scratch.registers.clear();
         scratch.registers.resize(nodes.end, VReg::invalid());
         let start = machine.entries.len();
-        let mut selector = Selector { target, module, dag, machine, extras, block, scratch, root: Node::NONE, emitting_ahead: false };
+        let mut selector = Selector {
+            target,
+            module,
+            dag,
+            machine,
+            extras,
+            block,
+            scratch,
+            root: Node::NONE,
+            emitting_ahead: false,
+        };
         if dag.optimise {
-            nodes.clone().map(Node::new).for_each(|node| selector.want_if_exported(node));
+            nodes
+                .clone()
+                .map(Node::new)
+                .for_each(|node| selector.want_if_exported(node));
         }
         for node in nodes.rev().map(Node::new) {
             if selector.is_wanted(node) || dag.kind(node).is_root() {
@@ -75,14 +88,16 @@ impl<'a, T: Target> Selector<'a, T> {
         self.root = node;
         match self.dag.kind(node) {
             // Any valid register marks the tuple as wanted.
-            Kind::Result(_) => self.scratch.registers[self.dag.operand(node, 0).index()] = self.result(node),
+            Kind::Result(_) => {
+                self.scratch.registers[self.dag.operand(node, 0).index()] = self.result(node)
+            }
             Kind::Input(_) => {}
             Kind::Freeze => {
-                let source = self.register(self.dag.operand(node, 0));
+                let source = self.first_operand(node);
                 self.define_as(node, source);
             }
             Kind::Export(register) => {
-                let source = self.register(self.dag.operand(node, 0));
+                let source = self.first_operand(node);
                 self.machine.alias(register, source);
             }
             Kind::Jump => {
@@ -91,10 +106,15 @@ impl<'a, T: Target> Selector<'a, T> {
                     let register = self.register(argument);
                     self.machine.block_values.push(register);
                 }
-                self.machine.blocks[self.block].arguments = first..self.machine.block_values.len() as u32;
+                self.machine.blocks[self.block].arguments =
+                    first..self.machine.block_values.len() as u32;
                 self.emit_marker(Role::Jump, &[]);
             }
-            _ => { if let Some(register) = T::select(self, node)? { self.define_as(node, register); } }
+            _ => {
+                if let Some(register) = T::select(self, node)? {
+                    self.define_as(node, register);
+                }
+            }
         }
         self.machine.entries[start..].reverse();
         while let Some(entry) = self.scratch.ahead.pop() {
@@ -143,11 +163,18 @@ impl<'a, T: Target> Selector<'a, T> {
     pub fn register(&mut self, node: Node) -> VReg {
         match self.dag.kind(node) {
             Kind::Input(register) => {
-self.scratch.registers[node.index()] = register;
-register }
+                self.scratch.registers[node.index()] = register;
+                register
+            }
             kind if kind.is_rematerialised() => self.rematerialise(node),
             _ => self.result(node),
         }
+    }
+
+    /// Asks for the node's first operand in a register.
+    #[inline]
+    pub fn first_operand(&mut self, node: Node) -> VReg {
+        self.register(self.dag.operand(node, 0))
     }
 
     fn rematerialise(&mut self, node: Node) -> VReg {
@@ -161,7 +188,8 @@ register }
     #[inline]
     pub fn define_as(&mut self, node: Node, register: VReg) {
         if self.is_wanted(node) {
-            self.machine.alias(self.scratch.registers[node.index()], register);
+            self.machine
+                .alias(self.scratch.registers[node.index()], register);
         }
     }
 
@@ -185,13 +213,20 @@ register }
 
     /// Emits something that only the register allocator sees, or a jump.
     pub fn emit_marker(&mut self, role: Role, operands: &[Operand]) {
-        let entry = self.machine.new_entry(role, None, operands, PRegSet::empty());
+        let entry = self
+            .machine
+            .new_entry(role, None, operands, PRegSet::empty());
         self.place(entry);
     }
 
     #[inline]
     fn place(&mut self, entry: Entry) {
-        if self.emitting_ahead { &mut self.scratch.ahead } else { &mut self.machine.entries }.push(entry);
+        if self.emitting_ahead {
+            &mut self.scratch.ahead
+        } else {
+            &mut self.machine.entries
+        }
+        .push(entry);
     }
 
     /// Notes that this block needs the stack frame.

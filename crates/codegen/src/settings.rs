@@ -2,7 +2,8 @@
 //! function's attributes add. Whatever would change the code and is not done is refused here.
 
 use rcc_ir::{
-    Convention, Error, FunctionFlags, Global, MetadataValue, Module, Result, Signature, TlsModel, keywords,
+    Convention, Error, FunctionFlags, Global, MetadataValue, Module, Result, Signature, TlsModel,
+    keywords,
 };
 use rcc_passes::Level;
 
@@ -32,7 +33,12 @@ pub struct Options {
 }
 
 /// Module flags that ask for something when they are not zero.
-const REFUSED_FLAGS: [&str; 4] = ["cf-protection-branch", "kcfi", "override-stack-alignment", "function_return_thunk_extern"];
+const REFUSED_FLAGS: [&str; 4] = [
+    "cf-protection-branch",
+    "kcfi",
+    "override-stack-alignment",
+    "function_return_thunk_extern",
+];
 
 /// Function attributes that ask for something, each with the value by which it asks for nothing.
 const REFUSED_ATTRIBUTES: [(&str, &str); 10] = [
@@ -61,18 +67,35 @@ pub struct ModuleSettings {
 
 impl ModuleSettings {
     pub fn new(module: &Module, options: &Options) -> Result<Self> {
-        let number = |key: &str| module.flag(key).and_then(MetadataValue::as_u64).unwrap_or(0);
+        let number = |key: &str| {
+            module
+                .flag(key)
+                .and_then(MetadataValue::as_u64)
+                .unwrap_or(0)
+        };
         if let Some(flag) = REFUSED_FLAGS.into_iter().find(|flag| number(flag) != 0) {
-            return Err(Error::unsupported(format_args!("the module flag \"{flag}\"")));
+            return Err(Error::unsupported(format_args!(
+                "the module flag \"{flag}\""
+            )));
         }
         if number("Code Model") > LARGEST_CODE_MODEL {
             return Err(Error::unsupported("the medium or large code model"));
         }
-        let moves_guard = ["stack-protector-guard-reg", "stack-protector-guard-offset"].iter().any(|key| module.flag(key).is_some());
-        if moves_guard || module.flag("stack-protector-guard").is_some_and(|guard| guard.as_string() != Some(b"tls")) {
-            return Err(Error::unsupported("the module flag \"stack-protector-guard\""));
+        let moves_guard = ["stack-protector-guard-reg", "stack-protector-guard-offset"]
+            .iter()
+            .any(|key| module.flag(key).is_some());
+        if moves_guard
+            || module
+                .flag("stack-protector-guard")
+                .is_some_and(|guard| guard.as_string() != Some(b"tls"))
+        {
+            return Err(Error::unsupported(
+                "the module flag \"stack-protector-guard\"",
+            ));
         }
-        let position_independent = options.position_independent.unwrap_or(number("PIC Level") != 0);
+        let position_independent = options
+            .position_independent
+            .unwrap_or(number("PIC Level") != 0);
         Ok(ModuleSettings {
             position_independent,
             shared: position_independent && number("PIE Level") == 0,
@@ -109,7 +132,9 @@ pub struct Settings {
 impl Settings {
     pub(crate) fn new(global: &Global, signature: &Signature, options: &Options) -> Result<Self> {
         let attributes = &signature.attributes;
-        let asks = |&(key, neutral): &(&str, &str)| attributes.string(key).is_some_and(|value| value != neutral);
+        let asks = |&(key, neutral): &(&str, &str)| {
+            attributes.string(key).is_some_and(|value| value != neutral)
+        };
         if let Some((key, _)) = REFUSED_ATTRIBUTES.into_iter().find(asks) {
             return Err(Error::unsupported(format_args!("the attribute \"{key}\"")));
         }
@@ -125,11 +150,15 @@ impl Settings {
         };
         Ok(Settings {
             optimise: options.level != Level::O0 && !attributes.has(FunctionFlags::OPTNONE),
-            for_size: matches!(options.level, Level::Os | Level::Oz) || attributes.has(FunctionFlags::OPTSIZE | FunctionFlags::MINSIZE),
+            for_size: matches!(options.level, Level::Os | Level::Oz)
+                || attributes.has(FunctionFlags::OPTSIZE | FunctionFlags::MINSIZE),
             assembly: options.assembly,
-            unwind_table: attributes.has(FunctionFlags::UWTABLE) || !attributes.has(FunctionFlags::NOUNWIND),
+            unwind_table: attributes.has(FunctionFlags::UWTABLE)
+                || !attributes.has(FunctionFlags::NOUNWIND),
             frame_pointer,
-            jump_tables: attributes.string("no-jump-tables").is_none_or(|value| value != "true"),
+            jump_tables: attributes
+                .string("no-jump-tables")
+                .is_none_or(|value| value != "true"),
             red_zone: !attributes.has(FunctionFlags::NOREDZONE),
             probes_stack: attributes.string("probe-stack").is_some(),
         })

@@ -6,12 +6,12 @@ use rcc_ir::{Align, Convention, FunctionAttributes, Result, RmwOp, Type};
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
 
-use crate::{ModuleSettings, Options};
 use crate::abi::{Assignment, Part};
 use crate::constraints::{Clobber, Constraint};
 use crate::dag::{Dag, Kind, Node};
 use crate::machine::{Finished, Frame};
 use crate::select::Selector;
+use crate::{ModuleSettings, Options};
 
 /// What to do with an operation whose types are legal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,9 +54,9 @@ pub trait Lowering {
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment>;
 
     /// Fails for parts that other compilers would pass in registers that this one cannot use.
-fn check_passable(&self, parts: &[Part]) -> Result<()>;
+    fn check_passable(&self, parts: &[Part]) -> Result<()>;
 
-/// `None` if the results do not fit in registers.
+    /// `None` if the results do not fit in registers.
     fn assign_results(&self, parts: &[Part]) -> Option<Assignment>;
 
     /// Whether a function that returns through a pointer also returns that pointer.
@@ -64,8 +64,8 @@ fn check_passable(&self, parts: &[Part]) -> Result<()>;
 
     fn va_list_size(&self) -> u64;
 
-/// The size of the area in which a variadic function saves its argument registers.
-fn variadic_area_size(&self) -> u64;
+    /// The size of the area in which a variadic function saves its argument registers.
+    fn variadic_area_size(&self) -> u64;
 
     /// Fills in the `va_list` at `list`, for a function whose named parameters are `named`.
     fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment);
@@ -87,16 +87,20 @@ pub trait Target: Lowering + Sized {
     /// A machine instruction. It names its registers by their place among its operands.
     type Inst: Copy;
     /// What else selection hands on to emission.
-type Extras: Default;
-/// Turns instructions into bytes or text. Each thread keeps one.
+    type Extras: Default;
+    /// Turns instructions into bytes or text. Each thread keeps one.
     type Emitter: Default;
 
     const INFO: &'static dyn TargetInfo;
 
-fn new(module: ModuleSettings, attributes: &FunctionAttributes, options: &Options) -> Result<Self>;
+    fn new(
+        module: ModuleSettings,
+        attributes: &FunctionAttributes,
+        options: &Options,
+    ) -> Result<Self>;
 
     /// Emits the instructions for one legal node, and gives the register of its value if it has one.
- fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>>;
+    fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>>;
 
     /// The registers that the allocator may use in a function with this frame.
     fn registers(&self, frame: &Frame) -> MachineEnv;
@@ -106,7 +110,12 @@ fn new(module: ModuleSettings, attributes: &FunctionAttributes, options: &Option
     /// The size of a spilled register, in [`SPILL_UNIT`](crate::machine::SPILL_UNIT)s.
     fn spill_units(&self, class: RegClass) -> usize;
 
-    fn emit(&self, emitter: &mut Self::Emitter, function: &Finished<Self::Inst>, extras: &Self::Extras) -> Result<(Code, Vec<LocalData>)>;
+    fn emit(
+        &self,
+        emitter: &mut Self::Emitter,
+        function: &Finished<Self::Inst>,
+        extras: &Self::Extras,
+    ) -> Result<(Code, Vec<LocalData>)>;
 
     fn function_align(&self, for_size: bool) -> Align;
 }

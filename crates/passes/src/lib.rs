@@ -16,13 +16,13 @@ mod manager;
 mod mem2reg;
 mod patterns;
 mod pipelines;
+mod prepare;
 mod reinterpret;
 mod simplify;
 mod simplify_cfg;
 mod sink;
 mod sroa;
 mod switch_tables;
-mod prepare;
 mod table;
 mod variables;
 

@@ -33,9 +33,8 @@ pub const PASSES: &[Pass] = &[
     Pass::function("aggressive-instcombine", bytes::run),
     Pass::function("sink", sink::run),
     Pass::adds_globals("simplifycfg<switch-to-lookup>", switch_tables::run),
-    Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("codegenprepare", codegen_prepare),
-Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
+    Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("adce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("lower-expect", |f, _| lower_expect(f)).required(),
     Pass::function("lower-constant-intrinsics", |f, cx| {

@@ -9,7 +9,16 @@ use regalloc2::{PReg, RegClass};
 use crate::registers::*;
 
 pub const INTEGER_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
-pub const FLOAT_ARGUMENTS: [PReg; 8] = [xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)];
+pub const FLOAT_ARGUMENTS: [PReg; 8] = [
+    xmm(0),
+    xmm(1),
+    xmm(2),
+    xmm(3),
+    xmm(4),
+    xmm(5),
+    xmm(6),
+    xmm(7),
+];
 const INTEGER_RESULTS: [PReg; 3] = [RAX, RDX, RCX];
 const STATIC_CHAIN: PReg = R10;
 
@@ -34,18 +43,30 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
     for part in parts {
         // Both halves of an `i128` go in registers, or neither.
         let starts_pair = part.whole == Type::I128 && part.index == 0;
-        pair_on_stack = if starts_pair { integers.len() < 2 } else { pair_on_stack && part.index == 1 };
+        pair_on_stack = if starts_pair {
+            integers.len() < 2
+        } else {
+            pair_on_stack && part.index == 1
+        };
         let is_placed = match part.ty {
             _ if part.copied.is_some() || pair_on_stack => false,
-            _ if part.flags.contains(ParamFlags::NEST) => assignment.try_register(&mut &[STATIC_CHAIN][..]),
+            _ if part.flags.contains(ParamFlags::NEST) => {
+                assignment.try_register(&mut &[STATIC_CHAIN][..])
+            }
             Type::F80 => false,
             ty if ty.is_int() => assignment.try_register(&mut integers),
             _ => assignment.try_register(&mut floats),
         };
         if !is_placed {
             let is_wide = part.ty.bits() > 64;
-            let natural = if is_wide || starts_pair { DOUBLE_WORD } else { WORD };
-            let size = part.copied.map_or(if is_wide { 16 } else { 8 }, |size| WORD.round_up(size.max(1)));
+            let natural = if is_wide || starts_pair {
+                DOUBLE_WORD
+            } else {
+                WORD
+            };
+            let size = part.copied.map_or(if is_wide { 16 } else { 8 }, |size| {
+                WORD.round_up(size.max(1))
+            });
             assignment.push_stack(size, part.align.unwrap_or(natural).max(WORD));
         }
     }
@@ -54,7 +75,11 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
 
 pub fn assign_results(parts: &[Part]) -> Option<Assignment> {
     let mut assignment = Assignment::default();
-    let (mut integers, mut floats, mut x87) = (&INTEGER_RESULTS[..], &FLOAT_ARGUMENTS[..4], &X87_RESULTS[..]);
+    let (mut integers, mut floats, mut x87) = (
+        &INTEGER_RESULTS[..],
+        &FLOAT_ARGUMENTS[..4],
+        &X87_RESULTS[..],
+    );
     for part in parts {
         // Scalars have only the first two XMM registers.
         let scalar_fits = floats.len() > 2;
@@ -71,15 +96,24 @@ pub fn assign_results(parts: &[Part]) -> Option<Assignment> {
 }
 
 pub fn count_in_class(registers: impl Iterator<Item = PReg>, class: RegClass) -> u64 {
-    registers.filter(|&register| register.class() == class && register != STATIC_CHAIN).count() as u64
+    registers
+        .filter(|&register| register.class() == class && register != STATIC_CHAIN)
+        .count() as u64
 }
 
 pub fn lower_va_start(dag: &mut Dag, list: Node, named: &Assignment) {
-    let [integers, floats] = [RegClass::Int, RegClass::Float].map(|class| count_in_class(named.registers(), class));
+    let [integers, floats] =
+        [RegClass::Int, RegClass::Float].map(|class| count_in_class(named.registers(), class));
     let fields = [
         (INTEGER_OFFSET, dag.int(Type::I32, 8 * integers as i64)),
-        (FLOAT_OFFSET, dag.int(Type::I32, (SAVED_FLOATS + 16 * floats) as i64)),
-        (OVERFLOW_AREA, dag.stack(Area::Incoming, named.stack_size as i32)),
+        (
+            FLOAT_OFFSET,
+            dag.int(Type::I32, (SAVED_FLOATS + 16 * floats) as i64),
+        ),
+        (
+            OVERFLOW_AREA,
+            dag.stack(Area::Incoming, named.stack_size as i32),
+        ),
         (SAVE_AREA, dag.stack(Area::Variadic, 0)),
     ];
     for (offset, value) in fields {
@@ -98,13 +132,17 @@ pub fn lower_va_arg(dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node {
         _ => (FLOAT_OFFSET, 16, SAVE_AREA_SIZE),
     };
     let offset = dag.load_at(Type::I32, list, field, memory);
-    let [overflow, saved] = [OVERFLOW_AREA, SAVE_AREA].map(|field| dag.load_at(Type::I64, list, field, memory));
+    let [overflow, saved] =
+        [OVERFLOW_AREA, SAVE_AREA].map(|field| dag.load_at(Type::I64, list, field, memory));
     let next_offset = dag.offset(offset, step);
     let in_register = dag.icmp_int(IntPredicate::Ule, next_offset, end as i64);
     let padded = dag.offset(overflow, size - 1);
     let on_stack = dag.binary_int(BinaryOp::And, padded, -(size as i64));
     let next_overflow = dag.offset(on_stack, size);
-    for (field, if_in_register, otherwise) in [(field, next_offset, offset), (OVERFLOW_AREA, overflow, next_overflow)] {
+    for (field, if_in_register, otherwise) in [
+        (field, next_offset, offset),
+        (OVERFLOW_AREA, overflow, next_overflow),
+    ] {
         let value = dag.select(in_register, if_in_register, otherwise);
         dag.store_at(value, list, field, memory);
     }

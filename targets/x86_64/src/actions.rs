@@ -18,10 +18,17 @@ pub fn action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
         Kind::Select if from.is_vector() => Expand,
         Kind::Shuffle(mask) => ShufflePlan::find(dag, ty, mask, operands).map_or(Expand, |_| Legal),
         Kind::Cast(op) => cast_action(op, from, ty),
-        Kind::Binary(_) | Kind::FNeg | Kind::ICmp(_) | Kind::FCmp(_) | Kind::Intrinsic(_)
-        | Kind::Overflow { .. } | Kind::MulHigh { .. } => match from {
+        Kind::Binary(_)
+        | Kind::FNeg
+        | Kind::ICmp(_)
+        | Kind::FCmp(_)
+        | Kind::Intrinsic(_)
+        | Kind::Overflow { .. }
+        | Kind::MulHigh { .. } => match from {
             _ if from.is_int() => integer_action(kind, from, operands),
-            _ if operands.iter().any(|&operand| dag.ty(operand).is_vector()) => vector_action(dag, kind, ty, operands),
+            _ if operands.iter().any(|&operand| dag.ty(operand).is_vector()) => {
+                vector_action(dag, kind, ty, operands)
+            }
             _ => float_action(kind, from),
         },
         _ => Legal,
@@ -34,23 +41,42 @@ fn integer_action(kind: Kind, ty: Type, operands: &[Node]) -> Action {
     let bits = ty.scalar_bits();
     match kind {
         Kind::Binary(And | Or | Xor) => Legal,
-        Kind::Binary(op) if op.is_division() => if bits < 32 { Promote(Type::I32) } else { Expand },
-        Kind::Binary(_) | Kind::ICmp(_) => if bits == 1 { Promote(Type::I8) } else { Legal },
+        Kind::Binary(op) if op.is_division() => {
+            if bits < 32 {
+                Promote(Type::I32)
+            } else {
+                Expand
+            }
+        }
+        Kind::Binary(_) | Kind::ICmp(_) => {
+            if bits == 1 {
+                Promote(Type::I8)
+            } else {
+                Legal
+            }
+        }
         Kind::MulHigh { .. } if bits < 64 => Promote(if bits < 32 { Type::I32 } else { Type::I64 }),
         Kind::MulHigh { .. } => Legal,
         Kind::Overflow { op, .. } if bits >= if op == Mul { 32 } else { 8 } => Legal,
         Kind::Intrinsic(Ctpop | Ctlz | Cttz | BitReverse) if bits < 32 => Promote(Type::I32),
         Kind::Intrinsic(Ctlz | Cttz | Bswap) => Legal,
         Kind::Intrinsic(Abs) if bits >= 32 => Legal,
-        Kind::Intrinsic(Fshl | Fshr) if bits >= 32 || bits >= 8 && operands[0] == operands[1] => Legal,
+        Kind::Intrinsic(Fshl | Fshr) if bits >= 32 || bits >= 8 && operands[0] == operands[1] => {
+            Legal
+        }
         _ => Expand,
     }
 }
 
 fn is_compound_float_operation(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
-    matches!(intrinsic, FMulAdd | Canonicalize | IsFpClass | FpToSiSat | FpToUiSat)
-        || matches!(intrinsic, MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)
+    matches!(
+        intrinsic,
+        FMulAdd | Canonicalize | IsFpClass | FpToSiSat | FpToUiSat
+    ) || matches!(
+        intrinsic,
+        MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum
+    )
 }
 
 fn float_action(kind: Kind, ty: Type) -> Action {
@@ -61,7 +87,9 @@ fn float_action(kind: Kind, ty: Type) -> Action {
         Kind::Intrinsic(Intrinsic::Fma) if ty.bits() == 16 => Promote(Type::F64),
         _ if ty.bits() == 16 => Promote(Type::F32),
         _ if ty == Type::F128 => Library,
-        Kind::Binary(FAdd | FSub | FMul | FDiv) | Kind::FCmp(_) | Kind::Intrinsic(Intrinsic::Sqrt) => Legal,
+        Kind::Binary(FAdd | FSub | FMul | FDiv)
+        | Kind::FCmp(_)
+        | Kind::Intrinsic(Intrinsic::Sqrt) => Legal,
         _ => Library,
     }
 }
@@ -84,7 +112,9 @@ fn vector_action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
         Kind::Binary(Mul) if bits == 8 => Promote(Type::I16.vector(16)),
         Kind::Binary(Mul) | Kind::ICmp(_) => Legal,
         Kind::Binary(op) if op.is_shift() && dag.as_splat(operands[1]).is_some() => Legal,
-        Kind::Binary(op) if op.is_shift() && bits > 8 && dag.splatted(operands[1]).is_some() => Legal,
+        Kind::Binary(op) if op.is_shift() && bits > 8 && dag.splatted(operands[1]).is_some() => {
+            Legal
+        }
         Kind::MulHigh { signed: false } if bits == 32 => Legal,
         Kind::MulHigh { .. } if bits == 8 => Promote(Type::I16.vector(16)),
         Kind::Intrinsic(SShlSat | UShlSat | SMulFix | UMulFix | SMulFixSat | UMulFixSat) => Unroll,
@@ -95,7 +125,11 @@ fn vector_action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
 
 fn cast_action(op: CastOp, from: Type, to: Type) -> Action {
     use CastOp::*;
-    let (integer, float) = if from.has_ints() { (from, to) } else { (to, from) };
+    let (integer, float) = if from.has_ints() {
+        (from, to)
+    } else {
+        (to, from)
+    };
     match op {
         Trunc | ZExt | SExt | Bitcast => Legal,
         SiToFp | FpToSi if from.is_vector() && float.scalar() == Type::F32 => Legal,

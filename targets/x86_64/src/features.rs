@@ -73,7 +73,12 @@ impl Features {
     pub fn of_processor(name: &str) -> Self {
         let avx = name != "x86-64" && lists(AVX_PROCESSORS, name);
         let cx16 = avx || name != "x86-64" && lists(CX16_PROCESSORS, name);
-        Features { sse2: true, x87: true, cx16, avx }
+        Features {
+            sse2: true,
+            x87: true,
+            cx16,
+            avx,
+        }
     }
 
     /// Applies a list such as `+avx2,-cx16`.
@@ -89,7 +94,10 @@ impl Features {
                 _ if enabled && lists(REFUSED_FEATURES, name) => {
                     return Err(Error::unsupported(format_args!("the feature '{name}'")));
                 }
-                _ => self.avx |= enabled && (name.starts_with("avx") || matches!(name, "fma" | "f16c")),
+                _ => {
+                    self.avx |=
+                        enabled && (name.starts_with("avx") || matches!(name, "fma" | "f16c"))
+                }
             }
         }
         Ok(())
@@ -103,7 +111,11 @@ fn items(list: &str) -> impl Iterator<Item = (bool, &str)> {
 
 /// Checks names that a user typed, where an unknown one is a mistake.
 pub fn check_names(processor: Option<&str>, features: &str) -> Result<()> {
-    let is_known = |name| [BASIC_PROCESSORS, CX16_PROCESSORS, AVX_PROCESSORS, "native"].iter().any(|names| lists(names, name));
+    let is_known = |name| {
+        [BASIC_PROCESSORS, CX16_PROCESSORS, AVX_PROCESSORS, "native"]
+            .iter()
+            .any(|names| lists(names, name))
+    };
     if let Some(name) = processor.filter(|&name| !is_known(name)) {
         return Err(Error::new(format!("'{name}' is not an x86-64 processor")));
     }

@@ -82,16 +82,29 @@ pub enum Symbol {
 
 impl<R> Address<R> {
     pub const fn new(base: Base<R>, displacement: i32) -> Self {
-        Address { base, index: None, scale: 1, segment: Register::None, displacement, symbol: None }
+        Address {
+            base,
+            index: None,
+            scale: 1,
+            segment: Register::None,
+            displacement,
+            symbol: None,
+        }
     }
 
     pub fn of_symbol(symbol: Symbol, modifier: Modifier) -> Self {
-        Address { symbol: Some((symbol, modifier)), ..Address::new(Base::InstructionPointer, 0) }
+        Address {
+            symbol: Some((symbol, modifier)),
+            ..Address::new(Base::InstructionPointer, 0)
+        }
     }
 
     /// An offset from the thread pointer.
     pub fn in_thread(offset: i32) -> Self {
-        Address { segment: Register::FS, ..Address::new(Base::None, offset) }
+        Address {
+            segment: Register::FS,
+            ..Address::new(Base::None, offset)
+        }
     }
 
     #[inline]
@@ -102,8 +115,21 @@ impl<R> Address<R> {
             Base::Stack(area) => Base::Stack(area),
             Base::InstructionPointer => Base::InstructionPointer,
         };
-        let Address { scale, segment, displacement, symbol, .. } = self;
-        Address { base, index: self.index.map(rename), scale, segment, displacement, symbol }
+        let Address {
+            scale,
+            segment,
+            displacement,
+            symbol,
+            ..
+        } = self;
+        Address {
+            base,
+            index: self.index.map(rename),
+            scale,
+            segment,
+            displacement,
+            symbol,
+        }
     }
 }
 

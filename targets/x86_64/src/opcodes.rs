@@ -40,29 +40,116 @@ impl ByFloat {
     }
 }
 
-pub const MOV: Arithmetic = Arithmetic { from_memory: [Mov_r8_rm8, Mov_r16_rm16, Mov_r32_rm32, Mov_r64_rm64], to_memory: [Mov_rm8_r8, Mov_rm16_r16, Mov_rm32_r32, Mov_rm64_r64], immediate: [Mov_rm8_imm8, Mov_rm16_imm16, Mov_rm32_imm32, Mov_rm64_imm32] };
-pub const ADD: Arithmetic = Arithmetic { from_memory: [Add_r8_rm8, Add_r16_rm16, Add_r32_rm32, Add_r64_rm64], to_memory: [Add_rm8_r8, Add_rm16_r16, Add_rm32_r32, Add_rm64_r64], immediate: [Add_rm8_imm8, Add_rm16_imm16, Add_rm32_imm32, Add_rm64_imm32] };
-pub const ADC: Arithmetic = Arithmetic { from_memory: [Adc_r8_rm8, Adc_r16_rm16, Adc_r32_rm32, Adc_r64_rm64], to_memory: [Adc_rm8_r8, Adc_rm16_r16, Adc_rm32_r32, Adc_rm64_r64], immediate: [Adc_rm8_imm8, Adc_rm16_imm16, Adc_rm32_imm32, Adc_rm64_imm32] };
-pub const SUB: Arithmetic = Arithmetic { from_memory: [Sub_r8_rm8, Sub_r16_rm16, Sub_r32_rm32, Sub_r64_rm64], to_memory: [Sub_rm8_r8, Sub_rm16_r16, Sub_rm32_r32, Sub_rm64_r64], immediate: [Sub_rm8_imm8, Sub_rm16_imm16, Sub_rm32_imm32, Sub_rm64_imm32] };
-pub const SBB: Arithmetic = Arithmetic { from_memory: [Sbb_r8_rm8, Sbb_r16_rm16, Sbb_r32_rm32, Sbb_r64_rm64], to_memory: [Sbb_rm8_r8, Sbb_rm16_r16, Sbb_rm32_r32, Sbb_rm64_r64], immediate: [Sbb_rm8_imm8, Sbb_rm16_imm16, Sbb_rm32_imm32, Sbb_rm64_imm32] };
-pub const AND: Arithmetic = Arithmetic { from_memory: [And_r8_rm8, And_r16_rm16, And_r32_rm32, And_r64_rm64], to_memory: [And_rm8_r8, And_rm16_r16, And_rm32_r32, And_rm64_r64], immediate: [And_rm8_imm8, And_rm16_imm16, And_rm32_imm32, And_rm64_imm32] };
-pub const OR: Arithmetic = Arithmetic { from_memory: [Or_r8_rm8, Or_r16_rm16, Or_r32_rm32, Or_r64_rm64], to_memory: [Or_rm8_r8, Or_rm16_r16, Or_rm32_r32, Or_rm64_r64], immediate: [Or_rm8_imm8, Or_rm16_imm16, Or_rm32_imm32, Or_rm64_imm32] };
-pub const XOR: Arithmetic = Arithmetic { from_memory: [Xor_r8_rm8, Xor_r16_rm16, Xor_r32_rm32, Xor_r64_rm64], to_memory: [Xor_rm8_r8, Xor_rm16_r16, Xor_rm32_r32, Xor_rm64_r64], immediate: [Xor_rm8_imm8, Xor_rm16_imm16, Xor_rm32_imm32, Xor_rm64_imm32] };
-pub const CMP: Arithmetic = Arithmetic { from_memory: [Cmp_r8_rm8, Cmp_r16_rm16, Cmp_r32_rm32, Cmp_r64_rm64], to_memory: [Cmp_rm8_r8, Cmp_rm16_r16, Cmp_rm32_r32, Cmp_rm64_r64], immediate: [Cmp_rm8_imm8, Cmp_rm16_imm16, Cmp_rm32_imm32, Cmp_rm64_imm32] };
+pub const MOV: Arithmetic = Arithmetic {
+    from_memory: [Mov_r8_rm8, Mov_r16_rm16, Mov_r32_rm32, Mov_r64_rm64],
+    to_memory: [Mov_rm8_r8, Mov_rm16_r16, Mov_rm32_r32, Mov_rm64_r64],
+    immediate: [Mov_rm8_imm8, Mov_rm16_imm16, Mov_rm32_imm32, Mov_rm64_imm32],
+};
+pub const ADD: Arithmetic = Arithmetic {
+    from_memory: [Add_r8_rm8, Add_r16_rm16, Add_r32_rm32, Add_r64_rm64],
+    to_memory: [Add_rm8_r8, Add_rm16_r16, Add_rm32_r32, Add_rm64_r64],
+    immediate: [Add_rm8_imm8, Add_rm16_imm16, Add_rm32_imm32, Add_rm64_imm32],
+};
+pub const ADC: Arithmetic = Arithmetic {
+    from_memory: [Adc_r8_rm8, Adc_r16_rm16, Adc_r32_rm32, Adc_r64_rm64],
+    to_memory: [Adc_rm8_r8, Adc_rm16_r16, Adc_rm32_r32, Adc_rm64_r64],
+    immediate: [Adc_rm8_imm8, Adc_rm16_imm16, Adc_rm32_imm32, Adc_rm64_imm32],
+};
+pub const SUB: Arithmetic = Arithmetic {
+    from_memory: [Sub_r8_rm8, Sub_r16_rm16, Sub_r32_rm32, Sub_r64_rm64],
+    to_memory: [Sub_rm8_r8, Sub_rm16_r16, Sub_rm32_r32, Sub_rm64_r64],
+    immediate: [Sub_rm8_imm8, Sub_rm16_imm16, Sub_rm32_imm32, Sub_rm64_imm32],
+};
+pub const SBB: Arithmetic = Arithmetic {
+    from_memory: [Sbb_r8_rm8, Sbb_r16_rm16, Sbb_r32_rm32, Sbb_r64_rm64],
+    to_memory: [Sbb_rm8_r8, Sbb_rm16_r16, Sbb_rm32_r32, Sbb_rm64_r64],
+    immediate: [Sbb_rm8_imm8, Sbb_rm16_imm16, Sbb_rm32_imm32, Sbb_rm64_imm32],
+};
+pub const AND: Arithmetic = Arithmetic {
+    from_memory: [And_r8_rm8, And_r16_rm16, And_r32_rm32, And_r64_rm64],
+    to_memory: [And_rm8_r8, And_rm16_r16, And_rm32_r32, And_rm64_r64],
+    immediate: [And_rm8_imm8, And_rm16_imm16, And_rm32_imm32, And_rm64_imm32],
+};
+pub const OR: Arithmetic = Arithmetic {
+    from_memory: [Or_r8_rm8, Or_r16_rm16, Or_r32_rm32, Or_r64_rm64],
+    to_memory: [Or_rm8_r8, Or_rm16_r16, Or_rm32_r32, Or_rm64_r64],
+    immediate: [Or_rm8_imm8, Or_rm16_imm16, Or_rm32_imm32, Or_rm64_imm32],
+};
+pub const XOR: Arithmetic = Arithmetic {
+    from_memory: [Xor_r8_rm8, Xor_r16_rm16, Xor_r32_rm32, Xor_r64_rm64],
+    to_memory: [Xor_rm8_r8, Xor_rm16_r16, Xor_rm32_r32, Xor_rm64_r64],
+    immediate: [Xor_rm8_imm8, Xor_rm16_imm16, Xor_rm32_imm32, Xor_rm64_imm32],
+};
+pub const CMP: Arithmetic = Arithmetic {
+    from_memory: [Cmp_r8_rm8, Cmp_r16_rm16, Cmp_r32_rm32, Cmp_r64_rm64],
+    to_memory: [Cmp_rm8_r8, Cmp_rm16_r16, Cmp_rm32_r32, Cmp_rm64_r64],
+    immediate: [Cmp_rm8_imm8, Cmp_rm16_imm16, Cmp_rm32_imm32, Cmp_rm64_imm32],
+};
 
-pub const SHL: Shift = Shift { by_immediate: [Shl_rm8_imm8, Shl_rm16_imm8, Shl_rm32_imm8, Shl_rm64_imm8], by_cl: [Shl_rm8_CL, Shl_rm16_CL, Shl_rm32_CL, Shl_rm64_CL] };
-pub const SHR: Shift = Shift { by_immediate: [Shr_rm8_imm8, Shr_rm16_imm8, Shr_rm32_imm8, Shr_rm64_imm8], by_cl: [Shr_rm8_CL, Shr_rm16_CL, Shr_rm32_CL, Shr_rm64_CL] };
-pub const SAR: Shift = Shift { by_immediate: [Sar_rm8_imm8, Sar_rm16_imm8, Sar_rm32_imm8, Sar_rm64_imm8], by_cl: [Sar_rm8_CL, Sar_rm16_CL, Sar_rm32_CL, Sar_rm64_CL] };
-pub const ROL: Shift = Shift { by_immediate: [Rol_rm8_imm8, Rol_rm16_imm8, Rol_rm32_imm8, Rol_rm64_imm8], by_cl: [Rol_rm8_CL, Rol_rm16_CL, Rol_rm32_CL, Rol_rm64_CL] };
-pub const ROR: Shift = Shift { by_immediate: [Ror_rm8_imm8, Ror_rm16_imm8, Ror_rm32_imm8, Ror_rm64_imm8], by_cl: [Ror_rm8_CL, Ror_rm16_CL, Ror_rm32_CL, Ror_rm64_CL] };
-pub const SHLD: Shift = Shift { by_immediate: [INVALID, Shld_rm16_r16_imm8, Shld_rm32_r32_imm8, Shld_rm64_r64_imm8], by_cl: [INVALID, Shld_rm16_r16_CL, Shld_rm32_r32_CL, Shld_rm64_r64_CL] };
-pub const SHRD: Shift = Shift { by_immediate: [INVALID, Shrd_rm16_r16_imm8, Shrd_rm32_r32_imm8, Shrd_rm64_r64_imm8], by_cl: [INVALID, Shrd_rm16_r16_CL, Shrd_rm32_r32_CL, Shrd_rm64_r64_CL] };
+pub const SHL: Shift = Shift {
+    by_immediate: [Shl_rm8_imm8, Shl_rm16_imm8, Shl_rm32_imm8, Shl_rm64_imm8],
+    by_cl: [Shl_rm8_CL, Shl_rm16_CL, Shl_rm32_CL, Shl_rm64_CL],
+};
+pub const SHR: Shift = Shift {
+    by_immediate: [Shr_rm8_imm8, Shr_rm16_imm8, Shr_rm32_imm8, Shr_rm64_imm8],
+    by_cl: [Shr_rm8_CL, Shr_rm16_CL, Shr_rm32_CL, Shr_rm64_CL],
+};
+pub const SAR: Shift = Shift {
+    by_immediate: [Sar_rm8_imm8, Sar_rm16_imm8, Sar_rm32_imm8, Sar_rm64_imm8],
+    by_cl: [Sar_rm8_CL, Sar_rm16_CL, Sar_rm32_CL, Sar_rm64_CL],
+};
+pub const ROL: Shift = Shift {
+    by_immediate: [Rol_rm8_imm8, Rol_rm16_imm8, Rol_rm32_imm8, Rol_rm64_imm8],
+    by_cl: [Rol_rm8_CL, Rol_rm16_CL, Rol_rm32_CL, Rol_rm64_CL],
+};
+pub const ROR: Shift = Shift {
+    by_immediate: [Ror_rm8_imm8, Ror_rm16_imm8, Ror_rm32_imm8, Ror_rm64_imm8],
+    by_cl: [Ror_rm8_CL, Ror_rm16_CL, Ror_rm32_CL, Ror_rm64_CL],
+};
+pub const SHLD: Shift = Shift {
+    by_immediate: [
+        INVALID,
+        Shld_rm16_r16_imm8,
+        Shld_rm32_r32_imm8,
+        Shld_rm64_r64_imm8,
+    ],
+    by_cl: [
+        INVALID,
+        Shld_rm16_r16_CL,
+        Shld_rm32_r32_CL,
+        Shld_rm64_r64_CL,
+    ],
+};
+pub const SHRD: Shift = Shift {
+    by_immediate: [
+        INVALID,
+        Shrd_rm16_r16_imm8,
+        Shrd_rm32_r32_imm8,
+        Shrd_rm64_r64_imm8,
+    ],
+    by_cl: [
+        INVALID,
+        Shrd_rm16_r16_CL,
+        Shrd_rm32_r32_CL,
+        Shrd_rm64_r64_CL,
+    ],
+};
 
 pub const TEST: Sized = [Test_rm8_r8, Test_rm16_r16, Test_rm32_r32, Test_rm64_r64];
 pub const XCHG: Sized = [Xchg_rm8_r8, Xchg_rm16_r16, Xchg_rm32_r32, Xchg_rm64_r64];
 pub const XADD: Sized = [Xadd_rm8_r8, Xadd_rm16_r16, Xadd_rm32_r32, Xadd_rm64_r64];
-pub const CMPXCHG: Sized = [Cmpxchg_rm8_r8, Cmpxchg_rm16_r16, Cmpxchg_rm32_r32, Cmpxchg_rm64_r64];
-pub const TEST_IMMEDIATE: Sized = [Test_rm8_imm8, Test_rm16_imm16, Test_rm32_imm32, Test_rm64_imm32];
+pub const CMPXCHG: Sized = [
+    Cmpxchg_rm8_r8,
+    Cmpxchg_rm16_r16,
+    Cmpxchg_rm32_r32,
+    Cmpxchg_rm64_r64,
+];
+pub const TEST_IMMEDIATE: Sized = [
+    Test_rm8_imm8,
+    Test_rm16_imm16,
+    Test_rm32_imm32,
+    Test_rm64_imm32,
+];
 pub const NEG: Sized = [Neg_rm8, Neg_rm16, Neg_rm32, Neg_rm64];
 pub const NOT: Sized = [Not_rm8, Not_rm16, Not_rm32, Not_rm64];
 pub const MUL: Sized = [Mul_rm8, Mul_rm16, Mul_rm32, Mul_rm64];
@@ -73,7 +160,12 @@ pub const IMUL: Sized = [INVALID, Imul_r16_rm16, Imul_r32_rm32, Imul_r64_rm64];
 pub const BSR: Sized = [INVALID, Bsr_r16_rm16, Bsr_r32_rm32, Bsr_r64_rm64];
 pub const BSF: Sized = [INVALID, Bsf_r16_rm16, Bsf_r32_rm32, Bsf_r64_rm64];
 pub const TZCNT: Sized = [INVALID, Tzcnt_r16_rm16, Tzcnt_r32_rm32, Tzcnt_r64_rm64];
-pub const IMUL_IMMEDIATE: Sized = [INVALID, Imul_r16_rm16_imm16, Imul_r32_rm32_imm32, Imul_r64_rm64_imm32];
+pub const IMUL_IMMEDIATE: Sized = [
+    INVALID,
+    Imul_r16_rm16_imm16,
+    Imul_r32_rm32_imm32,
+    Imul_r64_rm64_imm32,
+];
 pub const BT: Sized = [INVALID, Bt_rm16_r16, Bt_rm32_r32, Bt_rm64_r64];
 pub const LEA: Sized = [INVALID, Lea_r16_m, Lea_r32_m, Lea_r64_m];
 pub const BSWAP: Sized = [INVALID, INVALID, Bswap_r32, Bswap_r64];
@@ -83,31 +175,121 @@ pub const SIGN_EXTEND_TO_DWORD: Sized = [Movsx_r32_rm8, Movsx_r32_rm16, INVALID,
 pub const SIGN_EXTEND_TO_QWORD: Sized = [Movsx_r64_rm8, Movsx_r64_rm16, Movsxd_r64_rm32, INVALID];
 
 pub fn set_if(condition: ConditionCode) -> Code {
- const CODES: [Code; 16] = [Seto_rm8, Setno_rm8, Setb_rm8, Setae_rm8, Sete_rm8, Setne_rm8, Setbe_rm8, Seta_rm8, Sets_rm8, Setns_rm8, Setp_rm8, Setnp_rm8, Setl_rm8, Setge_rm8, Setle_rm8, Setg_rm8];
- CODES[condition_number(condition)]
+    const CODES: [Code; 16] = [
+        Seto_rm8, Setno_rm8, Setb_rm8, Setae_rm8, Sete_rm8, Setne_rm8, Setbe_rm8, Seta_rm8,
+        Sets_rm8, Setns_rm8, Setp_rm8, Setnp_rm8, Setl_rm8, Setge_rm8, Setle_rm8, Setg_rm8,
+    ];
+    CODES[condition_number(condition)]
 }
 
 /// For 32 or 64 bits.
 pub fn move_if(condition: ConditionCode, size: Size) -> Code {
- const CODES: [[Code; 2]; 16] = [[Cmovo_r32_rm32, Cmovo_r64_rm64], [Cmovno_r32_rm32, Cmovno_r64_rm64], [Cmovb_r32_rm32, Cmovb_r64_rm64], [Cmovae_r32_rm32, Cmovae_r64_rm64], [Cmove_r32_rm32, Cmove_r64_rm64], [Cmovne_r32_rm32, Cmovne_r64_rm64], [Cmovbe_r32_rm32, Cmovbe_r64_rm64], [Cmova_r32_rm32, Cmova_r64_rm64], [Cmovs_r32_rm32, Cmovs_r64_rm64], [Cmovns_r32_rm32, Cmovns_r64_rm64], [Cmovp_r32_rm32, Cmovp_r64_rm64], [Cmovnp_r32_rm32, Cmovnp_r64_rm64], [Cmovl_r32_rm32, Cmovl_r64_rm64], [Cmovge_r32_rm32, Cmovge_r64_rm64], [Cmovle_r32_rm32, Cmovle_r64_rm64], [Cmovg_r32_rm32, Cmovg_r64_rm64]];
- CODES[condition_number(condition)][usize::from(size == Size::Qword)]
+    const CODES: [[Code; 2]; 16] = [
+        [Cmovo_r32_rm32, Cmovo_r64_rm64],
+        [Cmovno_r32_rm32, Cmovno_r64_rm64],
+        [Cmovb_r32_rm32, Cmovb_r64_rm64],
+        [Cmovae_r32_rm32, Cmovae_r64_rm64],
+        [Cmove_r32_rm32, Cmove_r64_rm64],
+        [Cmovne_r32_rm32, Cmovne_r64_rm64],
+        [Cmovbe_r32_rm32, Cmovbe_r64_rm64],
+        [Cmova_r32_rm32, Cmova_r64_rm64],
+        [Cmovs_r32_rm32, Cmovs_r64_rm64],
+        [Cmovns_r32_rm32, Cmovns_r64_rm64],
+        [Cmovp_r32_rm32, Cmovp_r64_rm64],
+        [Cmovnp_r32_rm32, Cmovnp_r64_rm64],
+        [Cmovl_r32_rm32, Cmovl_r64_rm64],
+        [Cmovge_r32_rm32, Cmovge_r64_rm64],
+        [Cmovle_r32_rm32, Cmovle_r64_rm64],
+        [Cmovg_r32_rm32, Cmovg_r64_rm64],
+    ];
+    CODES[condition_number(condition)][usize::from(size == Size::Qword)]
 }
 
-pub const FLOAT_ADD: ByFloat = ByFloat([Addss_xmm_xmmm32, Addsd_xmm_xmmm64, Addps_xmm_xmmm128, Addpd_xmm_xmmm128]);
-pub const FLOAT_SUB: ByFloat = ByFloat([Subss_xmm_xmmm32, Subsd_xmm_xmmm64, Subps_xmm_xmmm128, Subpd_xmm_xmmm128]);
-pub const FLOAT_MUL: ByFloat = ByFloat([Mulss_xmm_xmmm32, Mulsd_xmm_xmmm64, Mulps_xmm_xmmm128, Mulpd_xmm_xmmm128]);
-pub const FLOAT_DIV: ByFloat = ByFloat([Divss_xmm_xmmm32, Divsd_xmm_xmmm64, Divps_xmm_xmmm128, Divpd_xmm_xmmm128]);
-pub const FLOAT_MIN: ByFloat = ByFloat([Minss_xmm_xmmm32, Minsd_xmm_xmmm64, Minps_xmm_xmmm128, Minpd_xmm_xmmm128]);
-pub const FLOAT_MAX: ByFloat = ByFloat([Maxss_xmm_xmmm32, Maxsd_xmm_xmmm64, Maxps_xmm_xmmm128, Maxpd_xmm_xmmm128]);
-pub const FLOAT_SQRT: ByFloat = ByFloat([Sqrtss_xmm_xmmm32, Sqrtsd_xmm_xmmm64, Sqrtps_xmm_xmmm128, Sqrtpd_xmm_xmmm128]);
-pub const FLOAT_CMP: ByFloat = ByFloat([Cmpss_xmm_xmmm32_imm8, Cmpsd_xmm_xmmm64_imm8, Cmpps_xmm_xmmm128_imm8, Cmppd_xmm_xmmm128_imm8]);
+pub const FLOAT_ADD: ByFloat = ByFloat([
+    Addss_xmm_xmmm32,
+    Addsd_xmm_xmmm64,
+    Addps_xmm_xmmm128,
+    Addpd_xmm_xmmm128,
+]);
+pub const FLOAT_SUB: ByFloat = ByFloat([
+    Subss_xmm_xmmm32,
+    Subsd_xmm_xmmm64,
+    Subps_xmm_xmmm128,
+    Subpd_xmm_xmmm128,
+]);
+pub const FLOAT_MUL: ByFloat = ByFloat([
+    Mulss_xmm_xmmm32,
+    Mulsd_xmm_xmmm64,
+    Mulps_xmm_xmmm128,
+    Mulpd_xmm_xmmm128,
+]);
+pub const FLOAT_DIV: ByFloat = ByFloat([
+    Divss_xmm_xmmm32,
+    Divsd_xmm_xmmm64,
+    Divps_xmm_xmmm128,
+    Divpd_xmm_xmmm128,
+]);
+pub const FLOAT_MIN: ByFloat = ByFloat([
+    Minss_xmm_xmmm32,
+    Minsd_xmm_xmmm64,
+    Minps_xmm_xmmm128,
+    Minpd_xmm_xmmm128,
+]);
+pub const FLOAT_MAX: ByFloat = ByFloat([
+    Maxss_xmm_xmmm32,
+    Maxsd_xmm_xmmm64,
+    Maxps_xmm_xmmm128,
+    Maxpd_xmm_xmmm128,
+]);
+pub const FLOAT_SQRT: ByFloat = ByFloat([
+    Sqrtss_xmm_xmmm32,
+    Sqrtsd_xmm_xmmm64,
+    Sqrtps_xmm_xmmm128,
+    Sqrtpd_xmm_xmmm128,
+]);
+pub const FLOAT_CMP: ByFloat = ByFloat([
+    Cmpss_xmm_xmmm32_imm8,
+    Cmpsd_xmm_xmmm64_imm8,
+    Cmpps_xmm_xmmm128_imm8,
+    Cmppd_xmm_xmmm128_imm8,
+]);
 
-pub const PADD: Sized = [Paddb_xmm_xmmm128, Paddw_xmm_xmmm128, Paddd_xmm_xmmm128, Paddq_xmm_xmmm128];
-pub const PSUB: Sized = [Psubb_xmm_xmmm128, Psubw_xmm_xmmm128, Psubd_xmm_xmmm128, Psubq_xmm_xmmm128];
-pub const PCMPEQ: Sized = [Pcmpeqb_xmm_xmmm128, Pcmpeqw_xmm_xmmm128, Pcmpeqd_xmm_xmmm128, INVALID];
-pub const PCMPGT: Sized = [Pcmpgtb_xmm_xmmm128, Pcmpgtw_xmm_xmmm128, Pcmpgtd_xmm_xmmm128, INVALID];
-pub const PUNPCKL: Sized = [Punpcklbw_xmm_xmmm128, Punpcklwd_xmm_xmmm128, Punpckldq_xmm_xmmm128, Punpcklqdq_xmm_xmmm128];
-pub const PUNPCKH: Sized = [Punpckhbw_xmm_xmmm128, Punpckhwd_xmm_xmmm128, Punpckhdq_xmm_xmmm128, Punpckhqdq_xmm_xmmm128];
+pub const PADD: Sized = [
+    Paddb_xmm_xmmm128,
+    Paddw_xmm_xmmm128,
+    Paddd_xmm_xmmm128,
+    Paddq_xmm_xmmm128,
+];
+pub const PSUB: Sized = [
+    Psubb_xmm_xmmm128,
+    Psubw_xmm_xmmm128,
+    Psubd_xmm_xmmm128,
+    Psubq_xmm_xmmm128,
+];
+pub const PCMPEQ: Sized = [
+    Pcmpeqb_xmm_xmmm128,
+    Pcmpeqw_xmm_xmmm128,
+    Pcmpeqd_xmm_xmmm128,
+    INVALID,
+];
+pub const PCMPGT: Sized = [
+    Pcmpgtb_xmm_xmmm128,
+    Pcmpgtw_xmm_xmmm128,
+    Pcmpgtd_xmm_xmmm128,
+    INVALID,
+];
+pub const PUNPCKL: Sized = [
+    Punpcklbw_xmm_xmmm128,
+    Punpcklwd_xmm_xmmm128,
+    Punpckldq_xmm_xmmm128,
+    Punpcklqdq_xmm_xmmm128,
+];
+pub const PUNPCKH: Sized = [
+    Punpckhbw_xmm_xmmm128,
+    Punpckhwd_xmm_xmmm128,
+    Punpckhdq_xmm_xmmm128,
+    Punpckhqdq_xmm_xmmm128,
+];
 pub const PADDS: Sized = [Paddsb_xmm_xmmm128, Paddsw_xmm_xmmm128, INVALID, INVALID];
 pub const PADDUS: Sized = [Paddusb_xmm_xmmm128, Paddusw_xmm_xmmm128, INVALID, INVALID];
 pub const PSUBS: Sized = [Psubsb_xmm_xmmm128, Psubsw_xmm_xmmm128, INVALID, INVALID];
@@ -116,9 +298,19 @@ pub const PMINS: Sized = [INVALID, Pminsw_xmm_xmmm128, INVALID, INVALID];
 pub const PMAXS: Sized = [INVALID, Pmaxsw_xmm_xmmm128, INVALID, INVALID];
 pub const PMINU: Sized = [Pminub_xmm_xmmm128, INVALID, INVALID, INVALID];
 pub const PMAXU: Sized = [Pmaxub_xmm_xmmm128, INVALID, INVALID, INVALID];
-pub const PSLL: Sized = [INVALID, Psllw_xmm_xmmm128, Pslld_xmm_xmmm128, Psllq_xmm_xmmm128];
+pub const PSLL: Sized = [
+    INVALID,
+    Psllw_xmm_xmmm128,
+    Pslld_xmm_xmmm128,
+    Psllq_xmm_xmmm128,
+];
 pub const PSLL_IMMEDIATE: Sized = [INVALID, Psllw_xmm_imm8, Pslld_xmm_imm8, Psllq_xmm_imm8];
-pub const PSRL: Sized = [INVALID, Psrlw_xmm_xmmm128, Psrld_xmm_xmmm128, Psrlq_xmm_xmmm128];
+pub const PSRL: Sized = [
+    INVALID,
+    Psrlw_xmm_xmmm128,
+    Psrld_xmm_xmmm128,
+    Psrlq_xmm_xmmm128,
+];
 pub const PSRL_IMMEDIATE: Sized = [INVALID, Psrlw_xmm_imm8, Psrld_xmm_imm8, Psrlq_xmm_imm8];
 pub const PSRA: Sized = [INVALID, Psraw_xmm_xmmm128, Psrad_xmm_xmmm128, INVALID];
 pub const PSRA_IMMEDIATE: Sized = [INVALID, Psraw_xmm_imm8, Psrad_xmm_imm8, INVALID];

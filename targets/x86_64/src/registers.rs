@@ -26,7 +26,10 @@ pub const R9: PReg = general(9);
 pub const R10: PReg = general(10);
 pub const R11: PReg = general(11);
 /// The top two places of the x87 stack, as places for results. They are never allocated.
-pub const X87_RESULTS: [PReg; 2] = [PReg::new(0, RegClass::Vector), PReg::new(1, RegClass::Vector)];
+pub const X87_RESULTS: [PReg; 2] = [
+    PReg::new(0, RegClass::Vector),
+    PReg::new(1, RegClass::Vector),
+];
 
 const fn set(class: RegClass, numbers: u32) -> PRegSet {
     let mut set = PRegSet::empty();
@@ -122,5 +125,8 @@ pub fn containing(register: Register) -> Option<PReg> {
 
 pub fn dwarf_number(register: PReg) -> u16 {
     let number = register.hw_enc();
-    [0, 2, 1, 3, 7, 6, 4, 5].get(number).copied().unwrap_or(number as u16)
+    [0, 2, 1, 3, 7, 6, 4, 5]
+        .get(number)
+        .copied()
+        .unwrap_or(number as u16)
 }

@@ -8,7 +8,10 @@ use rcc_codegen::machine::{Finished, Frame};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
 use rcc_codegen::{ModuleSettings, Options};
-use rcc_ir::{Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, Linkage, Module, Result, RmwOp, Type};
+use rcc_ir::{
+    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, Linkage, Module, Result,
+    RmwOp, Type,
+};
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
 
@@ -40,7 +43,13 @@ const LEGAL_TYPES: [Type; 19] = [
     Type::F80,
 ];
 const INTEGER_TYPES: usize = 5;
-const COPY_TYPES: [Type; 5] = [Type::I64.vector(2), Type::I64, Type::I32, Type::I16, Type::I8];
+const COPY_TYPES: [Type; 5] = [
+    Type::I64.vector(2),
+    Type::I64,
+    Type::I32,
+    Type::I16,
+    Type::I8,
+];
 
 /// The most by which an address may differ from a symbol's and still be within its reach in the
 /// small code model.
@@ -59,10 +68,13 @@ impl TargetInfo for X86Info {
         match shape.global {
             Some(id) => {
                 let stands_alone = !shape.has_base && shape.scale == 0;
-                stands_alone && is_near(&module.globals[id]) && shape.offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT
+                stands_alone
+                    && is_near(&module.globals[id])
+                    && shape.offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT
             }
             None => {
-                let has_scale = matches!(shape.scale, 0 | 1 | 2 | 4 | 8) || !shape.has_base && matches!(shape.scale, 3 | 5 | 9);
+                let has_scale = matches!(shape.scale, 0 | 1 | 2 | 4 | 8)
+                    || !shape.has_base && matches!(shape.scale, 3 | 5 | 9);
                 has_scale && self.is_legal_immediate(shape.offset)
             }
         }
@@ -73,7 +85,9 @@ impl TargetInfo for X86Info {
     }
 
     fn is_free_resize(&self, from: Type, to: Type) -> bool {
-        from.is_int() && from.bits() <= 64 && (to.bits() < from.bits() && to != Type::I1 || (from, to) == (Type::I32, Type::I64))
+        from.is_int()
+            && from.bits() <= 64
+            && (to.bits() < from.bits() && to != Type::I1 || (from, to) == (Type::I32, Type::I64))
     }
 
     fn integer_registers(&self) -> u32 {
@@ -99,7 +113,11 @@ impl Lowering for X86 {
 
     #[inline]
     fn register_class(&self, ty: Type) -> RegClass {
-        if ty.is_int() { RegClass::Int } else { RegClass::Float }
+        if ty.is_int() {
+            RegClass::Int
+        } else {
+            RegClass::Float
+        }
     }
 
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
@@ -115,7 +133,8 @@ impl Lowering for X86 {
     }
 
     fn has_atomic(&self, op: RmwOp, used: bool) -> bool {
-        matches!(op, RmwOp::Xchg | RmwOp::Add | RmwOp::Sub) || !used && matches!(op, RmwOp::And | RmwOp::Or | RmwOp::Xor)
+        matches!(op, RmwOp::Xchg | RmwOp::Add | RmwOp::Sub)
+            || !used && matches!(op, RmwOp::And | RmwOp::Or | RmwOp::Xor)
     }
 
     fn has_double_compare_exchange(&self) -> bool {
@@ -123,8 +142,14 @@ impl Lowering for X86 {
     }
 
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
-        if !matches!(convention, Convention::C | Convention::Fast | Convention::Cold | Convention::SysV64) {
-            return Err(Error::unsupported(format_args!("the calling convention '{}'", convention.keyword())));
+        if !matches!(
+            convention,
+            Convention::C | Convention::Fast | Convention::Cold | Convention::SysV64
+        ) {
+            return Err(Error::unsupported(format_args!(
+                "the calling convention '{}'",
+                convention.keyword()
+            )));
         }
         self.check_passable(parts)?;
         Ok(abi::assign_arguments(parts))
@@ -135,8 +160,14 @@ impl Lowering for X86 {
     }
 
     fn check_passable(&self, parts: &[Part]) -> Result<()> {
-        match parts.iter().find(|part| self.features.avx && part.ty.is_vector() && part.index > 0) {
-            Some(part) => Err(Error::unsupported(format_args!("passing a {} in an AVX register", part.whole))),
+        match parts
+            .iter()
+            .find(|part| self.features.avx && part.ty.is_vector() && part.index > 0)
+        {
+            Some(part) => Err(Error::unsupported(format_args!(
+                "passing a {} in an AVX register",
+                part.whole
+            ))),
             None => Ok(()),
         }
     }
@@ -149,9 +180,11 @@ impl Lowering for X86 {
         abi::VA_LIST_SIZE
     }
 
-    fn variadic_area_size(&self) -> u64 { abi::SAVE_AREA_SIZE }
+    fn variadic_area_size(&self) -> u64 {
+        abi::SAVE_AREA_SIZE
+    }
 
-fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
+    fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
         abi::lower_va_start(dag, list, named);
     }
 
@@ -179,16 +212,32 @@ impl Target for X86 {
 
     const INFO: &'static dyn TargetInfo = &X86Info;
 
-    fn new(module: ModuleSettings, attributes: &FunctionAttributes, options: &Options) -> Result<Self> {
-        let text = |key: &str| attributes.string(key).and_then(|value| str::from_utf8(value).ok());
-        let mut features = Features::of_processor(text("target-cpu").or(options.cpu.as_deref()).unwrap_or("x86-64"));
+    fn new(
+        module: ModuleSettings,
+        attributes: &FunctionAttributes,
+        options: &Options,
+    ) -> Result<Self> {
+        let text = |key: &str| {
+            attributes
+                .string(key)
+                .and_then(|value| str::from_utf8(value).ok())
+        };
+        let mut features = Features::of_processor(
+            text("target-cpu")
+                .or(options.cpu.as_deref())
+                .unwrap_or("x86-64"),
+        );
         features.apply(text("target-features").unwrap_or(""))?;
         features.apply(&options.features)?;
         if text("use-soft-float") == Some("true") {
             features.apply("+soft-float")?;
         }
         let implicit_vectors = features.sse2 && !attributes.has(FunctionFlags::NOIMPLICITFLOAT);
-        Ok(X86 { features, module, implicit_vectors })
+        Ok(X86 {
+            features,
+            module,
+            implicit_vectors,
+        })
     }
 
     #[inline]
@@ -208,7 +257,12 @@ impl Target for X86 {
         if class == RegClass::Float { 2 } else { 1 }
     }
 
-    fn emit(&self, emitter: &mut Emitter, function: &Finished<Inst>, extras: &Self::Extras) -> Result<(Code, Vec<LocalData>)> {
+    fn emit(
+        &self,
+        emitter: &mut Emitter,
+        function: &Finished<Inst>,
+        extras: &Self::Extras,
+    ) -> Result<(Code, Vec<LocalData>)> {
         emit::emit(self, emitter, function, extras)
     }
 

@@ -42,24 +42,49 @@ fn invalid(cause: impl std::fmt::Display) -> Error {
 }
 
 impl<T: Target> Builder<'_, T> {
-    pub(super) fn build_asm(&mut self, call: Value, site: &Signature, asm: &Arc<InlineAsm>) -> Result<Node> {
-        let (clobbers, items): (Vec<Item>, Vec<Item>) = constraints::parse(&asm.constraints)?.into_iter().partition(|item| item.clobber);
+    pub(super) fn build_asm(
+        &mut self,
+        call: Value,
+        site: &Signature,
+        asm: &Arc<InlineAsm>,
+    ) -> Result<Node> {
+        let (clobbers, items): (Vec<Item>, Vec<Item>) = constraints::parse(&asm.constraints)?
+            .into_iter()
+            .partition(|item| item.clobber);
         if items.len() > OPERAND_LIMIT {
-            return Err(invalid(format_args!("it has more operands than the limit of {OPERAND_LIMIT}")));
+            return Err(invalid(format_args!(
+                "it has more operands than the limit of {OPERAND_LIMIT}"
+            )));
         }
         let clobbers = self.clobbered_registers(&clobbers)?;
         let sources = self.asm_sources(call, site, &items)?;
-        let mut placement = Placement { taken: [clobbers; 2], ..Placement::default() };
+        let mut placement = Placement {
+            taken: [clobbers; 2],
+            ..Placement::default()
+        };
         let named = self.named_registers(&items, &sources);
         for (item, &(ty, source)) in items.iter().zip(&sources) {
             self.place_operand(&mut placement, item, ty, source, named)?;
         }
         self.check_register_supply(&placement, clobbers)?;
 
-        let Placement { places, operands, outputs, .. } = placement;
-        self.dag.tables.asms.push(AsmSite { asm: Arc::clone(asm), places, clobbers });
+        let Placement {
+            places,
+            operands,
+            outputs,
+            ..
+        } = placement;
+        self.dag.tables.asms.push(AsmSite {
+            asm: Arc::clone(asm),
+            places,
+            clobbers,
+        });
         let types: SmallVec<[Type; 4]> = outputs.iter().map(|&(ty, _)| ty).collect();
-        let results = self.dag.tuple(Kind::Asm(self.dag.tables.asms.len() as u32 - 1), &types, &operands);
+        let results = self.dag.tuple(
+            Kind::Asm(self.dag.tables.asms.len() as u32 - 1),
+            &types,
+            &operands,
+        );
         let mut returned = Nodes::new();
         for (result, (_, source)) in results.into_iter().zip(outputs) {
             match source {
@@ -67,7 +92,9 @@ impl<T: Target> Builder<'_, T> {
                 _ => returned.push(result),
             }
         }
-        self.leafwise(site.result.ty, |this, index, ty, _| this.convert_register(returned[index], ty))
+        self.leafwise(site.result.ty, |this, index, ty, _| {
+            this.convert_register(returned[index], ty)
+        })
     }
 
     fn clobbered_registers(&self, items: &[Item]) -> Result<PRegSet> {
@@ -76,14 +103,23 @@ impl<T: Target> Builder<'_, T> {
             match self.target.asm_clobber(code.trim_matches(['{', '}'])) {
                 Some(Clobber::Register(register)) => registers.add(register),
                 Some(Clobber::Other) => {}
-                None => return Err(Error::unsupported(format_args!("the clobber {code:.40} of inline assembly"))),
+                None => {
+                    return Err(Error::unsupported(format_args!(
+                        "the clobber {code:.40} of inline assembly"
+                    )));
+                }
             }
         }
         Ok(registers)
     }
 
     /// The type and source of each operand.
-    fn asm_sources(&mut self, call: Value, site: &Signature, items: &[Item]) -> Result<Vec<(Type, Source)>> {
+    fn asm_sources(
+        &mut self,
+        call: Value,
+        site: &Signature,
+        items: &[Item],
+    ) -> Result<Vec<(Type, Source)>> {
         let mismatch = || invalid("its constraints do not match its arguments and results");
         let mut results = self.leaves(site.result.ty)?.into_iter();
         let mut params = (1..).zip(&site.params);
@@ -93,20 +129,36 @@ impl<T: Target> Builder<'_, T> {
                 sources.push((results.next().ok_or_else(mismatch)?.0, Source::Returned));
                 continue;
             }
-            let (index, param) = params.next().filter(|(_, param)| param.ty.is_primitive()).ok_or_else(mismatch)?;
+            let (index, param) = params
+                .next()
+                .filter(|(_, param)| param.ty.is_primitive())
+                .ok_or_else(mismatch)?;
             sources.push(if item.indirect {
                 let (address, memory) = self.location(call, index, Access::plain(Align::ONE))?;
-                (self.lower_type(param.pointee), Source::Address(address, memory))
+                (
+                    self.lower_type(param.pointee),
+                    Source::Address(address, memory),
+                )
             } else {
-                (self.lower_type(param.ty), Source::Value(self.operand(call, index)?))
+                (
+                    self.lower_type(param.ty),
+                    Source::Value(self.operand(call, index)?),
+                )
             });
         }
-        if results.next().is_some() || params.next().is_some() { Err(mismatch()) } else { Ok(sources) }
+        if results.next().is_some() || params.next().is_some() {
+            Err(mismatch())
+        } else {
+            Ok(sources)
+        }
     }
 
     /// The registers that some operand asks for by name.
     fn named_registers(&self, items: &[Item], sources: &[(Type, Source)]) -> PRegSet {
-        let codes = items.iter().zip(sources).flat_map(|(item, &(ty, _))| item.codes.iter().map(move |code| (code, ty)));
+        let codes = items
+            .iter()
+            .zip(sources)
+            .flat_map(|(item, &(ty, _))| item.codes.iter().map(move |code| (code, ty)));
         let named = |(code, ty): (&&str, Type)| match self.target.asm_constraint(code, ty)? {
             Constraint::Fixed(register) => Some(register),
             _ => None,
@@ -116,28 +168,54 @@ impl<T: Target> Builder<'_, T> {
 
     /// The best of an operand's alternatives: a constant, else what needs no load or store.
     fn choose_constraint(&self, item: &Item, ty: Type, source: Source) -> Result<Constraint> {
-        let value = if let Source::Value(value) = source { Some(value) } else { None };
+        let value = if let Source::Value(value) = source {
+            Some(value)
+        } else {
+            None
+        };
         let rank = |constraint: &Constraint| match constraint {
             Constraint::Integer(range) => {
                 let readings = [self.dag.as_signed(value?)?, self.dag.as_int(value?)? as i64];
-                readings.iter().any(|number| range.contains(number)).then_some(0)
+                readings
+                    .iter()
+                    .any(|number| range.contains(number))
+                    .then_some(0)
             }
-            Constraint::Constant => matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0),
+            Constraint::Constant => {
+                matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
+            }
             Constraint::Memory if item.indirect => Some(1),
             Constraint::Memory => value.map(|_| 3),
             _ => (ty.is_primitive() && self.dag.is_legal_type(ty)).then_some(2),
         };
         // "g" and "X" stand for several letters.
-        let codes = item.codes.iter().flat_map(|&code| if matches!(code, "g" | "X") { vec!["i", "m", "r"] } else { vec![code] });
+        let codes = item.codes.iter().flat_map(|&code| {
+            if matches!(code, "g" | "X") {
+                vec!["i", "m", "r"]
+            } else {
+                vec![code]
+            }
+        });
         let options = codes.filter_map(|code| self.target.asm_constraint(code, ty));
-        let best = options.filter_map(|option| Some((rank(&option)?, option))).min_by_key(|(rank, _)| *rank);
+        let best = options
+            .filter_map(|option| Some((rank(&option)?, option)))
+            .min_by_key(|(rank, _)| *rank);
         let codes = item.codes.concat();
         best.map(|(_, option)| option).ok_or_else(|| {
-            Error::unsupported(format_args!("the constraint \"{codes:.40}\" of inline assembly, for this {ty} operand,"))
+            Error::unsupported(format_args!(
+                "the constraint \"{codes:.40}\" of inline assembly, for this {ty} operand,"
+            ))
         })
     }
 
-    fn place_operand(&mut self, placement: &mut Placement, item: &Item, ty: Type, source: Source, named: PRegSet) -> Result<()> {
+    fn place_operand(
+        &mut self,
+        placement: &mut Placement,
+        item: &Item,
+        ty: Type,
+        source: Source,
+        named: PRegSet,
+    ) -> Result<()> {
         if let Ok(number) = item.codes[0].parse::<usize>() {
             return self.tie_operand(placement, number, ty, source);
         }
@@ -146,15 +224,24 @@ impl<T: Target> Builder<'_, T> {
             Constraint::Register(class) => (class, None),
             Constraint::Fixed(register) => (register.class(), Some(register)),
             Constraint::OneOf(registers) => {
-                let is_free = |register: &&PReg| !(named | placement.taken[0] | placement.taken[1]).contains(**register);
-                let register = *registers.iter().find(is_free).ok_or_else(|| invalid("it needs more registers than there are"))?;
+                let is_free = |register: &&PReg| {
+                    !(named | placement.taken[0] | placement.taken[1]).contains(**register)
+                };
+                let register = *registers
+                    .iter()
+                    .find(is_free)
+                    .ok_or_else(|| invalid("it needs more registers than there are"))?;
                 (register.class(), Some(register))
             }
             Constraint::Memory => {
                 let (address, memory) = self.operand_in_memory(ty, source);
-                placement.places.push(AsmPlace::Memory { address_space: memory.address_space });
+                placement.places.push(AsmPlace::Memory {
+                    address_space: memory.address_space,
+                });
                 placement.operands.push(address);
-                placement.demands.push((self.target.register_class(self.dag.pointer), [true; 2]));
+                placement
+                    .demands
+                    .push((self.target.register_class(self.dag.pointer), [true; 2]));
                 return Ok(());
             }
             Constraint::Integer(_) | Constraint::Constant => {
@@ -166,7 +253,10 @@ impl<T: Target> Builder<'_, T> {
         placement.demand(class, fixed, sides)?;
         let held = self.type_in_class(ty, class)?;
         if item.output {
-            placement.places.push(AsmPlace::Output { fixed, early: item.early });
+            placement.places.push(AsmPlace::Output {
+                fixed,
+                early: item.early,
+            });
             placement.outputs.push((held, source));
         } else {
             let value = self.operand_value(ty, source);
@@ -176,15 +266,29 @@ impl<T: Target> Builder<'_, T> {
         Ok(())
     }
 
-    fn tie_operand(&mut self, placement: &mut Placement, number: usize, ty: Type, source: Source) -> Result<()> {
+    fn tie_operand(
+        &mut self,
+        placement: &mut Placement,
+        number: usize,
+        ty: Type,
+        source: Source,
+    ) -> Result<()> {
         let is_new = !placement.places.contains(&AsmPlace::Tied(number));
-        let (Some(&AsmPlace::Output { fixed, early }), Source::Value(value), true) = (placement.places.get(number), source, is_new) else {
-            return Err(invalid(format_args!("an input is tied to operand {number}, which is no free output in a register")));
+        let (Some(&AsmPlace::Output { fixed, early }), Source::Value(value), true) =
+            (placement.places.get(number), source, is_new)
+        else {
+            return Err(invalid(format_args!(
+                "an input is tied to operand {number}, which is no free output in a register"
+            )));
         };
-        let outputs_before = placement.places[..number].iter().filter(|place| matches!(place, AsmPlace::Output { .. }));
+        let outputs_before = placement.places[..number]
+            .iter()
+            .filter(|place| matches!(place, AsmPlace::Output { .. }));
         let (held, _) = placement.outputs[outputs_before.count()];
         if !(ty.is_int() && held.is_int() || ty.bits() == held.bits()) {
-            return Err(invalid(format_args!("an input of type {ty} is tied to an output of type {held}")));
+            return Err(invalid(format_args!(
+                "an input of type {ty} is tied to an output of type {held}"
+            )));
         }
         placement.demand(self.target.register_class(held), fixed, [!early, false])?;
         placement.places.push(AsmPlace::Tied(number));
@@ -204,7 +308,10 @@ impl<T: Target> Builder<'_, T> {
         if let Source::Address(address, memory) = source {
             return (address, memory);
         }
-        let (value, (address, memory)) = (self.operand_value(ty, source), self.dag.temporary(self.module.types.size(ty)));
+        let (value, (address, memory)) = (
+            self.operand_value(ty, source),
+            self.dag.temporary(self.module.types.size(ty)),
+        );
         self.dag.store(value, address, memory);
         (address, memory)
     }
@@ -212,25 +319,58 @@ impl<T: Target> Builder<'_, T> {
     /// A legal type of `ty`'s width that lives in registers of `class`.
     fn type_in_class(&self, ty: Type, class: RegClass) -> Result<Type> {
         let ty = if ty == Type::I1 { Type::I8 } else { ty };
-        let mut candidates = [ty].into_iter().chain(self.target.legal_types().iter().copied());
-        let found = candidates.find(|&other| other.bits() == ty.bits() && self.target.register_class(other) == class);
-        found.ok_or_else(|| invalid(format_args!("an operand of type {ty} does not fit its register")))
+        let mut candidates = [ty]
+            .into_iter()
+            .chain(self.target.legal_types().iter().copied());
+        let found = candidates
+            .find(|&other| other.bits() == ty.bits() && self.target.register_class(other) == class);
+        found.ok_or_else(|| {
+            invalid(format_args!(
+                "an operand of type {ty} does not fit its register"
+            ))
+        })
     }
 
     fn convert_register(&mut self, value: Node, ty: Type) -> Node {
-        if self.dag.ty(value).is_int() && ty.is_int() { self.dag.resize(value, ty, false) } else { self.dag.bitcast(value, ty) }
+        if self.dag.ty(value).is_int() && ty.is_int() {
+            self.dag.resize(value, ty, false)
+        } else {
+            self.dag.bitcast(value, ty)
+        }
     }
 
     /// The allocator cannot be asked for the impossible.
     fn check_register_supply(&self, placement: &Placement, clobbers: PRegSet) -> Result<()> {
         let supply = self.target.asm_registers() & clobbers.invert();
         for class in [RegClass::Int, RegClass::Float, RegClass::Vector] {
-            let available = supply.into_iter().filter(|register| register.class() == class).count();
+            let available = supply
+                .into_iter()
+                .filter(|register| register.class() == class)
+                .count();
             // With a tied operand, the allocator keeps the other inputs apart from all outputs.
-            let ties = placement.places.iter().filter(|place| matches!(place, AsmPlace::Tied(_))).count();
-            let count = |side: usize| placement.demands.iter().filter(|demand| demand.0 == class && demand.1[side]).count();
-            let all = placement.demands.iter().filter(|demand| demand.0 == class).count();
-            if count(0).max(count(1)).max(if ties > 0 { all.saturating_sub(ties) } else { 0 }) > available {
+            let ties = placement
+                .places
+                .iter()
+                .filter(|place| matches!(place, AsmPlace::Tied(_)))
+                .count();
+            let count = |side: usize| {
+                placement
+                    .demands
+                    .iter()
+                    .filter(|demand| demand.0 == class && demand.1[side])
+                    .count()
+            };
+            let all = placement
+                .demands
+                .iter()
+                .filter(|demand| demand.0 == class)
+                .count();
+            if count(0).max(count(1)).max(if ties > 0 {
+                all.saturating_sub(ties)
+            } else {
+                0
+            }) > available
+            {
                 return Err(invalid("it needs more registers than there are"));
             }
         }
@@ -242,9 +382,16 @@ impl Placement {
     /// Notes that a register is needed among the inputs, the outputs or both.
     fn demand(&mut self, class: RegClass, fixed: Option<PReg>, sides: [bool; 2]) -> Result<()> {
         self.demands.push((class, sides));
-        for (taken, _) in self.taken.iter_mut().zip(sides).filter(|&(_, is_needed)| is_needed) {
+        for (taken, _) in self
+            .taken
+            .iter_mut()
+            .zip(sides)
+            .filter(|&(_, is_needed)| is_needed)
+        {
             if fixed.is_some_and(|register| taken.contains(register)) {
-                return Err(invalid("two operands, or an operand and a clobber, name the same register"));
+                return Err(invalid(
+                    "two operands, or an operand and a clobber, name the same register",
+                ));
             }
             fixed.into_iter().for_each(|register| taken.add(register));
         }

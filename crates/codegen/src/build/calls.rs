@@ -1,8 +1,6 @@
 //! Calls, tail calls and returns.
 
-use rcc_ir::{
-    Error, Intrinsic, Op, Param, ParamFlags, Result, Signature, TailCall, Type, Value,
-};
+use rcc_ir::{Error, Intrinsic, Op, Param, ParamFlags, Result, Signature, TailCall, Type, Value};
 
 use super::Builder;
 use crate::abi::{Outgoing, Parts, Transfer};
@@ -23,12 +21,24 @@ pub(super) struct ResultPointer {
 }
 
 impl ResultPointer {
-    pub(super) fn new<T: Target>(builder: &mut Builder<T>, at_entry: Node, is_hidden: bool) -> Self {
-        ResultPointer { at_entry, register: builder.export_word(at_entry), is_hidden }
+    pub(super) fn new<T: Target>(
+        builder: &mut Builder<T>,
+        at_entry: Node,
+        is_hidden: bool,
+    ) -> Self {
+        ResultPointer {
+            at_entry,
+            register: builder.export_word(at_entry),
+            is_hidden,
+        }
     }
 
     fn node<T: Target>(self, builder: &mut Builder<T>) -> Node {
-        if builder.block == builder.function.entry() { self.at_entry } else { builder.import_word(self.register) }
+        if builder.block == builder.function.entry() {
+            self.at_entry
+        } else {
+            builder.import_word(self.register)
+        }
     }
 }
 
@@ -39,7 +49,10 @@ impl<'a, T: Target> Builder<'a, T> {
         }
         if let (true, Some(part)) = (param.flags.contains(ParamFlags::BYVAL), parts.last_mut()) {
             part.copied = Some(self.module.types.size(param.pointee));
-            part.align = param.stack_align.or(param.align).or(Some(self.module.types.align(param.pointee)));
+            part.align = param
+                .stack_align
+                .or(param.align)
+                .or(Some(self.module.types.align(param.pointee)));
         }
         Ok(())
     }
@@ -48,16 +61,23 @@ impl<'a, T: Target> Builder<'a, T> {
     pub(super) fn result_parts(&self, signature: &Signature) -> Result<Option<Parts>> {
         let mut parts = Parts::new();
         self.describe(&signature.result, &mut parts)?;
-self.target.check_passable(&parts)?;
+        self.target.check_passable(&parts)?;
         Ok((parts.len() <= 1 || self.target.assign_results(&parts).is_some()).then_some(parts))
     }
 
-    pub(super) fn parameter_parts(&self, signature: &Signature, returns_in_memory: bool) -> Result<Parts> {
+    pub(super) fn parameter_parts(
+        &self,
+        signature: &Signature,
+        returns_in_memory: bool,
+    ) -> Result<Parts> {
         let mut parts = Parts::new();
         if returns_in_memory {
             self.describe(&Param::new(Type::PTR), &mut parts)?;
         }
-        signature.params.iter().try_for_each(|param| self.describe(param, &mut parts))?;
+        signature
+            .params
+            .iter()
+            .try_for_each(|param| self.describe(param, &mut parts))?;
         Ok(parts)
     }
 
@@ -70,16 +90,32 @@ self.target.check_passable(&parts)?;
     fn merged_site(&self, call: Value) -> std::borrow::Cow<'a, Signature> {
         const PASSING: ParamFlags = EXTENSIONS.union(ParamFlags::BYVAL).union(ParamFlags::NEST);
         let mut site = std::borrow::Cow::Borrowed(self.site(call));
-        let declared = self.function.callee_signature(self.module, call).map_or(&[][..], |callee| &callee.params);
-        for (index, param) in declared.iter().enumerate().filter(|(_, param)| param.flags.intersects(PASSING)) {
-            if site.params.get(index).is_some_and(|own| own.ty == param.ty && !own.flags.intersects(PASSING)) {
+        let declared = self
+            .function
+            .callee_signature(self.module, call)
+            .map_or(&[][..], |callee| &callee.params);
+        for (index, param) in declared
+            .iter()
+            .enumerate()
+            .filter(|(_, param)| param.flags.intersects(PASSING))
+        {
+            if site
+                .params
+                .get(index)
+                .is_some_and(|own| own.ty == param.ty && !own.flags.intersects(PASSING))
+            {
                 site.to_mut().params[index] = param.clone();
             }
         }
         site
     }
 
-    fn arguments(&mut self, call: Value, site: &Signature, result_pointer: Option<Node>) -> Result<Outgoing> {
+    fn arguments(
+        &mut self,
+        call: Value,
+        site: &Signature,
+        result_pointer: Option<Node>,
+    ) -> Result<Outgoing> {
         let parts = self.parameter_parts(site, result_pointer.is_some())?;
         let mut values: Nodes = result_pointer.into_iter().collect();
         for (argument, param) in self.function.operands(call).skip(1).zip(&site.params) {
@@ -100,20 +136,32 @@ self.target.check_passable(&parts)?;
             return self.build_asm(call, self.site(call), self.function.asm(asm));
         }
         if matches!(self.function.op(call), Op::Call(_, TailCall::Required)) {
-            return Err(Error::unsupported("this 'musttail' call, which is variadic or has 'byval' arguments,"));
+            return Err(Error::unsupported(
+                "this 'musttail' call, which is variadic or has 'byval' arguments,",
+            ));
         }
         let site = self.merged_site(call);
         let (ty, callee) = (site.result.ty, self.operand(call, 0)?);
         let results = self.result_parts(&site)?;
-        let in_memory = results.is_none().then(|| self.dag.temporary(self.module.types.size(ty)));
+        let in_memory = results
+            .is_none()
+            .then(|| self.dag.temporary(self.module.types.size(ty)));
         let arguments = self.arguments(call, &site, in_memory.map(|(address, _)| address))?;
-        let received = self.dag.call(callee, site.convention, site.is_variadic(), &arguments, &results.unwrap_or_default())?;
+        let received = self.dag.call(
+            callee,
+            site.convention,
+            site.is_variadic(),
+            &arguments,
+            &results.unwrap_or_default(),
+        )?;
         match in_memory {
             _ if ty == Type::VOID => Ok(Node::NONE),
             Some((address, memory)) => self.load_value(ty, address, memory),
             None => {
                 let mut received = &received[..];
-                self.leafwise(ty, |this, _, leaf, _| this.dag.receive(leaf, site.result.flags, &mut received))
+                self.leafwise(ty, |this, _, leaf, _| {
+                    this.dag.receive(leaf, site.result.flags, &mut received)
+                })
             }
         }
     }
@@ -123,14 +171,25 @@ self.target.check_passable(&parts)?;
         let function = self.function;
         (function.op(terminator) == Op::Return).then_some(())?;
         let has_no_code = |inst: &Value| {
-            matches!(function.op(*inst), Op::Intrinsic(Intrinsic::LifetimeEnd | Intrinsic::Assume, _))
+            matches!(
+                function.op(*inst),
+                Op::Intrinsic(Intrinsic::LifetimeEnd | Intrinsic::Assume, _)
+            )
         };
-        let call = std::iter::successors(function.previous(terminator), |&inst| function.previous(inst))
-            .find(|inst| !has_no_code(inst))?;
-        let is_disabled = || self.signature.attributes.string("disable-tail-calls").is_some_and(|value| value == "true");
+        let call = std::iter::successors(function.previous(terminator), |&inst| {
+            function.previous(inst)
+        })
+        .find(|inst| !has_no_code(inst))?;
+        let is_disabled = || {
+            self.signature
+                .attributes
+                .string("disable-tail-calls")
+                .is_some_and(|value| value == "true")
+        };
         match function.op(call) {
             Op::Call(_, TailCall::Required) => return Some(call),
-            Op::Call(_, TailCall::Allowed) if self.settings.optimise && self.allows_tail_calls && !is_disabled() => {}
+            Op::Call(_, TailCall::Allowed)
+                if self.settings.optimise && self.allows_tail_calls && !is_disabled() => {}
             _ => return None,
         }
         let (own, given) = (&self.signature.result, &self.site(call).result);
@@ -146,31 +205,55 @@ self.target.check_passable(&parts)?;
     pub(super) fn build_tail_call(&mut self, call: Value) -> Result<bool> {
         let site = self.merged_site(call);
         let is_required = matches!(self.function.op(call), Op::Call(_, TailCall::Required));
-        let copies = |signature: &Signature| signature.params.iter().any(|param| param.flags.contains(ParamFlags::BYVAL));
+        let copies = |signature: &Signature| {
+            signature
+                .params
+                .iter()
+                .any(|param| param.flags.contains(ParamFlags::BYVAL))
+        };
         let hidden = self.result_pointer.filter(|pointer| pointer.is_hidden);
         let parts = self.parameter_parts(&site, hidden.is_some())?;
         let assignment = self.target.assign_arguments(site.convention, &parts)?;
         // Incoming arguments were loaded on entry, so their places are free, unless one is `byval`.
         let fits = assignment.stack_size <= self.parameters.stack_size && !copies(self.signature);
-        let is_asm = matches!(self.function.op(self.function.operand(call, 0)), Op::InlineAsm(_));
-        if is_asm || assignment.stack_size > 0 && (!fits || copies(&site)) || is_required && site.is_variadic() {
+        let is_asm = matches!(
+            self.function.op(self.function.operand(call, 0)),
+            Op::InlineAsm(_)
+        );
+        if is_asm
+            || assignment.stack_size > 0 && (!fits || copies(&site))
+            || is_required && site.is_variadic()
+        {
             return Ok(false);
         }
         let callee = self.operand(call, 0)?;
         let hidden = hidden.map(|pointer| pointer.node(self));
         let arguments = self.arguments(call, &site, hidden)?;
         self.build_guard(true);
-        let (operands, transfer) = self.dag.pass_arguments(callee, &arguments, &assignment, Area::Incoming);
-        let transfer = self.dag.add_transfer(Transfer { variadic: site.is_variadic(), ..transfer });
-        self.dag.node(Kind::TailCall(transfer), Type::VOID, &operands);
+        let (operands, transfer) =
+            self.dag
+                .pass_arguments(callee, &arguments, &assignment, Area::Incoming);
+        let transfer = self.dag.add_transfer(Transfer {
+            variadic: site.is_variadic(),
+            ..transfer
+        });
+        self.dag
+            .node(Kind::TailCall(transfer), Type::VOID, &operands);
         Ok(true)
     }
 
     pub(super) fn build_return(&mut self, inst: Value) -> Result<()> {
         let result = &self.signature.result;
-        let returned = self.function.operands(inst).next().map(|value| self.moved_node(value)).transpose()?;
+        let returned = self
+            .function
+            .operands(inst)
+            .next()
+            .map(|value| self.moved_node(value))
+            .transpose()?;
         let mut outgoing = Outgoing::default();
-        let pointer = self.result_pointer.map(|pointer| (pointer.node(self), pointer.is_hidden));
+        let pointer = self
+            .result_pointer
+            .map(|pointer| (pointer.node(self), pointer.is_hidden));
         match (returned, pointer) {
             (Some(node), Some((address, true))) => {
                 self.store_value(result.ty, node, address, Memory::plain(rcc_ir::Align::ONE))?;
@@ -181,14 +264,25 @@ self.target.check_passable(&parts)?;
             }
             (None, _) => {}
         }
-        if let Some((address, _)) = pointer.filter(|_| outgoing.parts.is_empty() && self.target.returns_result_pointer()) {
+        if let Some((address, _)) =
+            pointer.filter(|_| outgoing.parts.is_empty() && self.target.returns_result_pointer())
+        {
             self.describe(&Param::new(Type::PTR), &mut outgoing.parts)?;
             outgoing.values.push(address);
         }
         self.build_guard(true);
-        let registers = self.target.assign_results(&outgoing.parts).unwrap_or_default().registers().collect();
-        let transfer = self.dag.add_transfer(Transfer { operands: registers, ..Transfer::default() });
-        self.dag.node(Kind::Return(transfer), Type::VOID, &outgoing.values);
+        let registers = self
+            .target
+            .assign_results(&outgoing.parts)
+            .unwrap_or_default()
+            .registers()
+            .collect();
+        let transfer = self.dag.add_transfer(Transfer {
+            operands: registers,
+            ..Transfer::default()
+        });
+        self.dag
+            .node(Kind::Return(transfer), Type::VOID, &outgoing.values);
         Ok(())
     }
 }

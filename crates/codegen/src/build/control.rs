@@ -11,7 +11,9 @@ use crate::target::Target;
 impl<'a, T: Target> Builder<'a, T> {
     fn live_phis(&self, block: Block) -> impl Iterator<Item = Value> + use<'a, T> {
         let function = self.function;
-        function.phis(block).filter(|&phi| function.use_count(phi) > 0)
+        function
+            .phis(block)
+            .filter(|&phi| function.use_count(phi) > 0)
     }
 
     pub(super) fn receive_phis(&mut self, block: Block) -> Result<()> {
@@ -31,7 +33,8 @@ impl<'a, T: Target> Builder<'a, T> {
     }
 
     pub(super) fn probability(&self, block: Block, successor: usize) -> f32 {
-        self.probabilities.map_or(0.5, |probabilities| probabilities.of(block, successor))
+        self.probabilities
+            .map_or(0.5, |probabilities| probabilities.of(block, successor))
     }
 
     pub(super) fn build_terminator(&mut self, block: Block, inst: Value) -> Result<()> {
@@ -51,11 +54,18 @@ impl<'a, T: Target> Builder<'a, T> {
             }
             Op::Unreachable | Op::IndirectBranch => self.end_block(Kind::Unreachable, &[], &[]),
             Op::CallBr(_) => Err(Error::unsupported("'callbr' (asm goto)")),
-            _ => Err(Error::unsupported("exception handling ('invoke', 'resume')")),
+            _ => Err(Error::unsupported(
+                "exception handling ('invoke', 'resume')",
+            )),
         }
     }
 
-    pub(super) fn end_block(&mut self, kind: Kind, operands: &[Node], successors: &[(Block, f32)]) -> Result<()> {
+    pub(super) fn end_block(
+        &mut self,
+        kind: Kind,
+        operands: &[Node],
+        successors: &[(Block, f32)],
+    ) -> Result<()> {
         self.dag.node(kind, Type::VOID, operands);
         self.machine.blocks[self.block].successors = successors.into();
         self.select_block()
@@ -76,24 +86,37 @@ impl<'a, T: Target> Builder<'a, T> {
         self.end_block(Kind::Jump, &[], &[(to, 1.0)])
     }
 
-    pub(super) fn branch(&mut self, condition: Node, if_true: Block, if_false: Block, probability: f32) -> Result<()> {
+    pub(super) fn branch(
+        &mut self,
+        condition: Node,
+        if_true: Block,
+        if_false: Block,
+        probability: f32,
+    ) -> Result<()> {
         match self.dag.as_int(condition) {
             Some(0) => self.jump(if_false),
-            None if if_true != if_false => {
-                self.end_block(Kind::Branch, &[condition], &[(if_true, probability), (if_false, 1.0 - probability)])
-            }
+            None if if_true != if_false => self.end_block(
+                Kind::Branch,
+                &[condition],
+                &[(if_true, probability), (if_false, 1.0 - probability)],
+            ),
             _ => self.jump(if_true),
         }
     }
 
     /// A new machine block that belongs to the same IR block as the current one.
     pub(super) fn extra_block(&mut self) -> Block {
-        self.machine.new_block(self.machine.blocks[self.block].source)
+        self.machine
+            .new_block(self.machine.blocks[self.block].source)
     }
 
     /// The machine block to which a branch goes for an edge of the IR.
     pub(super) fn edge_target(&mut self, edge: Edge) -> Block {
-        if self.live_phis(edge.block).next().is_none() { edge.block } else { self.landing(edge) }
+        if self.live_phis(edge.block).next().is_none() {
+            edge.block
+        } else {
+            self.landing(edge)
+        }
     }
 
     fn landing(&mut self, edge: Edge) -> Block {
@@ -125,13 +148,29 @@ impl<'a, T: Target> Builder<'a, T> {
             }
             let landing = self.landing(edge);
             if let Some(labels) = self.unclaimed_labels.remove(&edge.block) {
-                labels.into_iter().for_each(|label| self.machine.labels[label] = landing);
+                labels
+                    .into_iter()
+                    .for_each(|label| self.machine.labels[label] = landing);
                 self.machine.blocks[landing].labelled = true;
                 owned.push(landing);
-            } else if let Some(label) = self.function.labels.iter().position(|&other| other == edge.block) {
-                let kind = Kind::BlockAddress { function: self.function.id, label: label as u32 };
-                let (address, wanted) = (self.operand(inst, 0)?, self.dag.node(kind, self.dag.pointer, &[]));
-                let (matches, otherwise) = (self.dag.icmp(IntPredicate::Eq, address, wanted), self.extra_block());
+            } else if let Some(label) = self
+                .function
+                .labels
+                .iter()
+                .position(|&other| other == edge.block)
+            {
+                let kind = Kind::BlockAddress {
+                    function: self.function.id,
+                    label: label as u32,
+                };
+                let (address, wanted) = (
+                    self.operand(inst, 0)?,
+                    self.dag.node(kind, self.dag.pointer, &[]),
+                );
+                let (matches, otherwise) = (
+                    self.dag.icmp(IntPredicate::Eq, address, wanted),
+                    self.extra_block(),
+                );
                 self.branch(matches, landing, otherwise, 0.25)?;
                 self.block = otherwise;
             }
@@ -140,7 +179,8 @@ impl<'a, T: Target> Builder<'a, T> {
             return self.end_block(Kind::Unreachable, &[], &[]);
         }
         let share = 1.0 / owned.len() as f32;
-        let successors: Vec<(Block, f32)> = owned.into_iter().map(|landing| (landing, share)).collect();
+        let successors: Vec<(Block, f32)> =
+            owned.into_iter().map(|landing| (landing, share)).collect();
         let address = self.operand(inst, 0)?;
         self.end_block(Kind::IndirectJump, &[address], &successors)
     }

@@ -2,7 +2,8 @@
 //! protector, and how its parameters arrive.
 
 use rcc_ir::{
-    Align, Block, Composite, EntityRef, FunctionFlags, Intrinsic, Op, ParamFlags, Result, Type, Value,
+    Align, Block, Composite, EntityRef, FunctionFlags, Intrinsic, Op, ParamFlags, Result, Type,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -28,15 +29,23 @@ impl<T: Target> Builder<'_, T> {
                 // These are used in machine blocks other than their own.
                 let leaves_block = matches!(op, Op::Phi | Op::Switch | Op::IndirectBranch);
                 for operand in function.operands(inst) {
-                    if leaves_block || function.block_of(operand).unwrap_or(function.entry()) != block {
+                    if leaves_block
+                        || function.block_of(operand).unwrap_or(function.entry()) != block
+                    {
                         self.homes[operand.index()] = Home::Shared;
                     }
                 }
                 match op {
                     Op::Alloca { .. } if function.use_count(inst) == 0 => {}
                     Op::Alloca { .. } if function.is_static_alloca(inst) => allocas.push(inst),
-                    Op::Alloca { .. } | Op::Intrinsic(Intrinsic::StackRestore, _) => self.machine.frame.is_dynamic = true,
-                    Op::Call(..) if function.call_flags(self.module, inst).contains(FunctionFlags::RETURNS_TWICE) => {
+                    Op::Alloca { .. } | Op::Intrinsic(Intrinsic::StackRestore, _) => {
+                        self.machine.frame.is_dynamic = true
+                    }
+                    Op::Call(..)
+                        if function
+                            .call_flags(self.module, inst)
+                            .contains(FunctionFlags::RETURNS_TWICE) =>
+                    {
                         self.allows_tail_calls = false;
                         self.machine.frame.prologue_at_entry = true;
                     }
@@ -46,25 +55,42 @@ impl<T: Target> Builder<'_, T> {
         }
         self.assign_slots(&allocas);
         self.machine.labels = function.labels.clone();
-        for (label, block) in function.labels.iter().enumerate().filter_map(|(label, block)| Some((label, block.get()?))) {
+        for (label, block) in function
+            .labels
+            .iter()
+            .enumerate()
+            .filter_map(|(label, block)| Some((label, block.get()?)))
+        {
             self.unclaimed_labels.entry(block).or_default().push(label);
         }
     }
 
     fn assign_slots(&mut self, allocas: &[Value]) {
         let attributes = &self.signature.attributes;
-        let distrusts_caller = attributes.string("stackrealign").is_some() || attributes.stack_align.is_some();
+        let distrusts_caller =
+            attributes.string("stackrealign").is_some() || attributes.stack_align.is_some();
         let usual = self.target.stack_align();
         let frame = &mut self.machine.frame;
-        frame.realign = distrusts_caller.then(|| usual.max(attributes.stack_align.unwrap_or(usual)));
+        frame.realign =
+            distrusts_caller.then(|| usual.max(attributes.stack_align.unwrap_or(usual)));
         // With a moving stack pointer, slots are found from the frame pointer, which is never
         // realigned; so each slot that needs more is made larger, and aligned within itself.
-        let trusted = if distrusts_caller { Align::of(u64::from(self.dag.pointer.bits() / 8)) } else { usual };
+        let trusted = if distrusts_caller {
+            Align::of(u64::from(self.dag.pointer.bits() / 8))
+        } else {
+            usual
+        };
         let mut needs_guard = attributes.has(FunctionFlags::SSPREQ)
             || frame.is_dynamic && attributes.has(FunctionFlags::SSP | FunctionFlags::SSPSTRONG);
         for &inst in allocas {
-            let Op::Alloca { align, .. } = self.function.op(inst) else { continue };
-            let size = self.function.alloca_size(&self.module.types, inst).unwrap_or(u64::MAX).min(1 << 62);
+            let Op::Alloca { align, .. } = self.function.op(inst) else {
+                continue;
+            };
+            let size = self
+                .function
+                .alloca_size(&self.module.types, inst)
+                .unwrap_or(u64::MAX)
+                .min(1 << 62);
             let slot = self.dag.tables.slots.len() as u32;
             self.homes[inst.index()] = if self.machine.frame.is_dynamic && align > trusted {
                 self.dag.add_slot(size + align.bytes(), Align::ONE);
@@ -78,21 +104,29 @@ impl<T: Target> Builder<'_, T> {
         if needs_guard || attributes.has(FunctionFlags::SSPSTRONG) && self.some_slot_escapes() {
             self.machine.frame.guard = Some(self.dag.tables.slots.len() as u32);
             self.machine.frame.prologue_at_entry = true;
-            self.guard = Some(self.dag.add_slot(u64::from(self.dag.pointer.bits() / 8), trusted.min(Align::of(8))));
+            self.guard = Some(self.dag.add_slot(
+                u64::from(self.dag.pointer.bits() / 8),
+                trusted.min(Align::of(8)),
+            ));
         }
     }
 
     /// Whether the function's stack protector regards `alloca` as a buffer.
     fn may_overflow(&self, alloca: Value) -> bool {
         let attributes = &self.signature.attributes;
-        let Op::Alloca { element, .. } = self.function.op(alloca) else { return false };
+        let Op::Alloca { element, .. } = self.function.op(alloca) else {
+            return false;
+        };
         if !attributes.has(FunctionFlags::SSP | FunctionFlags::SSPSTRONG | FunctionFlags::SSPREQ) {
             return false;
         }
-        let stated = attributes.string("stack-protector-buffer-size").and_then(|size| size.to_string().parse().ok());
+        let stated = attributes
+            .string("stack-protector-buffer-size")
+            .and_then(|size| size.to_string().parse().ok());
         let weak = !attributes.has(FunctionFlags::SSPSTRONG | FunctionFlags::SSPREQ);
         let least_characters = weak.then_some(stated.unwrap_or(PROTECTED_BUFFER));
-        self.function.as_unsigned(self.function.operand(alloca, 0)) != Some(1) || self.holds_array(element, least_characters)
+        self.function.as_unsigned(self.function.operand(alloca, 0)) != Some(1)
+            || self.holds_array(element, least_characters)
     }
 
     /// Whether `ty` holds any array, or one of at least `least_characters` characters.
@@ -120,9 +154,14 @@ impl<T: Target> Builder<'_, T> {
         function.all_insts().any(|inst| {
             let harmless = matches!(
                 function.op(inst),
-                Op::Load(_) | Op::Store(_) | Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _)
+                Op::Load(_)
+                    | Op::Store(_)
+                    | Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _)
             );
-            function.operands(inst).skip(usize::from(harmless)).any(|operand| function.is_static_alloca(operand))
+            function
+                .operands(inst)
+                .skip(usize::from(harmless))
+                .any(|operand| function.is_static_alloca(operand))
         })
     }
 
@@ -134,11 +173,15 @@ impl<T: Target> Builder<'_, T> {
         let received = self.receive_parts(&parts);
         let mut received = &received[..];
         if returns_in_memory {
-            let pointer = self.dag.receive(self.dag.pointer, ParamFlags::empty(), &mut received);
+            let pointer = self
+                .dag
+                .receive(self.dag.pointer, ParamFlags::empty(), &mut received);
             self.result_pointer = Some(ResultPointer::new(self, pointer, true));
         }
         for (argument, param) in self.function.arguments().zip(&signature.params) {
-            let node = self.leafwise(param.ty, |this, _, ty, _| this.dag.receive(ty, param.flags, &mut received))?;
+            let node = self.leafwise(param.ty, |this, _, ty, _| {
+                this.dag.receive(ty, param.flags, &mut received)
+            })?;
             self.define(argument, node);
             if param.flags.contains(ParamFlags::SRET) && self.target.returns_result_pointer() {
                 self.result_pointer = Some(ResultPointer::new(self, node, false));
@@ -150,10 +193,19 @@ impl<T: Target> Builder<'_, T> {
 
     fn receive_parts(&mut self, parts: &Parts) -> Nodes {
         let places = self.parameters.places.clone();
-        let in_register = |(part, place): (&crate::abi::Part, &Place)| matches!(place, Place::Register(_)).then_some(part.ty);
-        let types: SmallVec<[Type; 8]> = parts.iter().zip(&places).filter_map(in_register).collect();
-        let transfer = self.dag.add_transfer(Transfer { results: self.parameters.registers().collect(), ..Transfer::default() });
-        let mut registers = self.dag.tuple(Kind::Parameters(transfer), &types, &[]).into_iter();
+        let in_register = |(part, place): (&crate::abi::Part, &Place)| {
+            matches!(place, Place::Register(_)).then_some(part.ty)
+        };
+        let types: SmallVec<[Type; 8]> =
+            parts.iter().zip(&places).filter_map(in_register).collect();
+        let transfer = self.dag.add_transfer(Transfer {
+            results: self.parameters.registers().collect(),
+            ..Transfer::default()
+        });
+        let mut registers = self
+            .dag
+            .tuple(Kind::Parameters(transfer), &types, &[])
+            .into_iter();
         let mut received = Nodes::new();
         for (part, place) in parts.iter().zip(places) {
             let Place::Stack(offset) = place else {
@@ -161,7 +213,11 @@ impl<T: Target> Builder<'_, T> {
                 continue;
             };
             let (address, memory) = self.dag.argument_address(Area::Incoming, offset);
-            received.push(if part.copied.is_some() { address } else { self.dag.load(part.ty, address, memory) });
+            received.push(if part.copied.is_some() {
+                address
+            } else {
+                self.dag.load(part.ty, address, memory)
+            });
         }
         received
     }
@@ -170,14 +226,19 @@ impl<T: Target> Builder<'_, T> {
     pub(super) fn build_guard(&mut self, check: bool) {
         if let Some(area) = self.guard {
             let address = self.dag.stack(area, 0);
-            self.dag.node(Kind::StackGuard { check }, Type::VOID, &[address]);
+            self.dag
+                .node(Kind::StackGuard { check }, Type::VOID, &[address]);
         }
     }
 
     /// Decides what depends on every block having been selected.
     pub(super) fn settle_frame(&mut self) {
         let (frame, tables) = (&mut self.machine.frame, &self.dag.tables);
-        let needed = tables.slots.iter().map(|slot| slot.align).fold(tables.outgoing_align, Align::max);
+        let needed = tables
+            .slots
+            .iter()
+            .map(|slot| slot.align)
+            .fold(tables.outgoing_align, Align::max);
         if needed > self.target.stack_align() {
             frame.realign = frame.realign.max(Some(needed));
         }

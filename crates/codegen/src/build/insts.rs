@@ -43,8 +43,12 @@ impl<T: Target> Builder<'_, T> {
             return Ok(quotient);
         }
         // An addition can be part of an address.
-        let is_sum = op == BinaryOp::Or && flags.contains(Flags::DISJOINT) && self.dag.as_int(right).is_some();
-        Ok(self.dag.binary(if is_sum { BinaryOp::Add } else { op }, left, right))
+        let is_sum = op == BinaryOp::Or
+            && flags.contains(Flags::DISJOINT)
+            && self.dag.as_int(right).is_some();
+        Ok(self
+            .dag
+            .binary(if is_sum { BinaryOp::Add } else { op }, left, right))
     }
 
     /// A pure operation of an instruction or constant expression, on nodes with their IR types.
@@ -58,7 +62,11 @@ impl<T: Target> Builder<'_, T> {
             Op::FCmp(predicate) => self.dag.fcmp(predicate, at(0), at(1)),
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => self.dag.resize(at(0), lowered, false),
             Op::Cast(CastOp::AddrSpaceCast) if self.dag.ty(at(0)) == lowered => at(0),
-            Op::Cast(CastOp::AddrSpaceCast) => return Err(Error::unsupported("a cast between pointers of different sizes")),
+            Op::Cast(CastOp::AddrSpaceCast) => {
+                return Err(Error::unsupported(
+                    "a cast between pointers of different sizes",
+                ));
+            }
             Op::Cast(op) => self.dag.cast(op, at(0), lowered),
             Op::Address { scale, offset } => {
                 let mut address = at(0);
@@ -71,17 +79,24 @@ impl<T: Target> Builder<'_, T> {
             }
             Op::Select => {
                 let arms = [1, 2].map(|index| self.leaves_of(at(index)));
-                self.leafwise(ty, |this, leaf, _, _| this.dag.select(at(0), arms[0][leaf], arms[1][leaf]))?
+                self.leafwise(ty, |this, leaf, _, _| {
+                    this.dag.select(at(0), arms[0][leaf], arms[1][leaf])
+                })?
             }
             // A scalar node has one value already, but a vector may have undefined lanes.
             Op::Freeze if ty.is_primitive() && !ty.is_vector() && self.is_defined(at(0)) => at(0),
             Op::Freeze => {
                 let leaves = self.leaves_of(at(0));
-                self.leafwise(ty, |this, leaf, ty, _| this.dag.node(Kind::Freeze, ty, &[leaves[leaf]]))?
+                self.leafwise(ty, |this, leaf, ty, _| {
+                    this.dag.node(Kind::Freeze, ty, &[leaves[leaf]])
+                })?
             }
             Op::ExtractElement => self.extract_element(at(0), at(1)),
             Op::InsertElement => self.insert_element(at(0), at(1), at(2)),
-            Op::Shuffle(mask) => self.dag.shuffle(at(0), at(1), self.function.mask(mask).iter().copied()),
+            Op::Shuffle(mask) => {
+                self.dag
+                    .shuffle(at(0), at(1), self.function.mask(mask).iter().copied())
+            }
             Op::ExtractValue(index) => {
                 let range = self.member_leaves(operands[0].1, index)?;
                 let leaves = Nodes::from_slice(&self.dag.operands(at(0))[range]);
@@ -119,11 +134,17 @@ impl<T: Target> Builder<'_, T> {
         if let Some(lane) = self.constant_lane(vector, index) {
             return self.dag.lane(vector, lane);
         }
-        let (size, index) = (ty.scalar_bits() / 8, self.dag.resize(index, self.dag.pointer, false));
+        let (size, index) = (
+            ty.scalar_bits() / 8,
+            self.dag.resize(index, self.dag.pointer, false),
+        );
         if !ty.scalar_bits().is_multiple_of(8) || !size.is_power_of_two() {
             let first = self.dag.lane(vector, 0);
             return (1..ty.lanes()).fold(first, |otherwise, lane| {
-                let (is_lane, value) = (self.dag.icmp_int(IntPredicate::Eq, index, lane), self.dag.lane(vector, lane));
+                let (is_lane, value) = (
+                    self.dag.icmp_int(IntPredicate::Eq, index, lane),
+                    self.dag.lane(vector, lane),
+                );
                 self.dag.select(is_lane, value, otherwise)
             });
         }
@@ -133,7 +154,8 @@ impl<T: Target> Builder<'_, T> {
         let within = self.dag.binary_int(BinaryOp::And, index, room - 1);
         let offset = self.dag.binary_int(BinaryOp::Mul, within, size);
         let address = self.dag.binary(BinaryOp::Add, start, offset);
-        self.dag.load(ty.scalar(), address, memory.at_offset(size.into()))
+        self.dag
+            .load(ty.scalar(), address, memory.at_offset(size.into()))
     }
 
     fn insert_element(&mut self, vector: Node, value: Node, index: Node) -> Node {
@@ -141,11 +163,24 @@ impl<T: Target> Builder<'_, T> {
             return self.dag.with_lane(vector, lane, value);
         }
         let ty = self.dag.ty(vector);
-        let number = if ty.lanes() <= 256 && ty.scalar_bits() <= 8 { Type::I8 } else if ty.scalar_bits() <= 16 { Type::I16 } else { Type::I32 };
-        let numbers: Nodes = (0..ty.lanes()).map(|lane| self.dag.int(number, lane.into())).collect();
-        let numbers = self.dag.node(Kind::BuildVector, ty.with_scalar(number), &numbers);
+        let number = if ty.lanes() <= 256 && ty.scalar_bits() <= 8 {
+            Type::I8
+        } else if ty.scalar_bits() <= 16 {
+            Type::I16
+        } else {
+            Type::I32
+        };
+        let numbers: Nodes = (0..ty.lanes())
+            .map(|lane| self.dag.int(number, lane.into()))
+            .collect();
+        let numbers = self
+            .dag
+            .node(Kind::BuildVector, ty.with_scalar(number), &numbers);
         let index = self.dag.resize(index, number, false);
-        let (indexes, values) = (self.dag.splat(ty.with_scalar(number), index), self.dag.splat(ty, value));
+        let (indexes, values) = (
+            self.dag.splat(ty.with_scalar(number), index),
+            self.dag.splat(ty, value),
+        );
         let is_lane = self.dag.icmp(IntPredicate::Eq, numbers, indexes);
         self.dag.select(is_lane, values, vector)
     }

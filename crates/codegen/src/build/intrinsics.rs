@@ -7,14 +7,22 @@ use crate::dag::{Kind, Memory, Node, Nodes};
 use crate::target::Target;
 
 impl<T: Target> Builder<'_, T> {
-    pub(super) fn build_intrinsic(&mut self, inst: Value, intrinsic: Intrinsic, aligns: [Align; 2]) -> Result<Node> {
+    pub(super) fn build_intrinsic(
+        &mut self,
+        inst: Value,
+        intrinsic: Intrinsic,
+        aligns: [Align; 2],
+    ) -> Result<Node> {
         use Intrinsic::*;
         match intrinsic {
-            LifetimeStart | LifetimeEnd | Assume | SideEffect | DoNothing | NoAliasScopeDecl | InvariantEnd | VaEnd => {
-                Ok(Node::NONE)
-            }
+            LifetimeStart | LifetimeEnd | Assume | SideEffect | DoNothing | NoAliasScopeDecl
+            | InvariantEnd | VaEnd => Ok(Node::NONE),
             InvariantStart => Ok(self.dag.undef(self.dag.pointer)),
-            Expect | ExpectWithProbability | ThreadLocalAddress | LaunderInvariantGroup | StripInvariantGroup
+            Expect
+            | ExpectWithProbability
+            | ThreadLocalAddress
+            | LaunderInvariantGroup
+            | StripInvariantGroup
             | ArithmeticFence => self.operand(inst, 0),
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 self.build_block_operation(inst, intrinsic, aligns)?;
@@ -30,9 +38,17 @@ impl<T: Target> Builder<'_, T> {
         }
     }
 
-    fn build_block_operation(&mut self, inst: Value, intrinsic: Intrinsic, aligns: [Align; 2]) -> Result<()> {
+    fn build_block_operation(
+        &mut self,
+        inst: Value,
+        intrinsic: Intrinsic,
+        aligns: [Align; 2],
+    ) -> Result<()> {
         let volatile = self.function.is_volatile(inst);
-        let [write, read] = aligns.map(|align| Access { volatile, ..Access::plain(align) });
+        let [write, read] = aligns.map(|align| Access {
+            volatile,
+            ..Access::plain(align)
+        });
         let (to, size) = (self.location(inst, 0, write)?, self.operand(inst, 2)?);
         if matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline) {
             let byte = self.operand(inst, 1)?;
@@ -44,7 +60,12 @@ impl<T: Target> Builder<'_, T> {
         Ok(())
     }
 
-    fn lower_intrinsic(&mut self, inst: Value, intrinsic: Intrinsic, operands: &[Node]) -> Result<Node> {
+    fn lower_intrinsic(
+        &mut self,
+        inst: Value,
+        intrinsic: Intrinsic,
+        operands: &[Node],
+    ) -> Result<Node> {
         use Intrinsic::*;
         let ty = self.function.ty(inst);
         let lowered = self.lower_type(ty);
@@ -62,11 +83,23 @@ impl<T: Target> Builder<'_, T> {
                     Modf => [Modf, Trunc],
                     _ => [Sin, Cos],
                 };
-                self.leafwise(ty, |this, index, ty, _| this.dag.node(Kind::Intrinsic(pair[index]), ty, operands))?
+                self.leafwise(ty, |this, index, ty, _| {
+                    this.dag.node(Kind::Intrinsic(pair[index]), ty, operands)
+                })?
             }
             ReduceFAdd | ReduceFMul if self.function.flags(inst).contains(Flags::REASSOC) => {
-                let total = self.dag.node(Kind::Intrinsic(intrinsic), ty, &operands[1..]);
-                self.dag.binary(if intrinsic == ReduceFAdd { BinaryOp::FAdd } else { BinaryOp::FMul }, operands[0], total)
+                let total = self
+                    .dag
+                    .node(Kind::Intrinsic(intrinsic), ty, &operands[1..]);
+                self.dag.binary(
+                    if intrinsic == ReduceFAdd {
+                        BinaryOp::FAdd
+                    } else {
+                        BinaryOp::FMul
+                    },
+                    operands[0],
+                    total,
+                )
             }
             PtrMask => {
                 let mask = self.dag.resize(operands[1], lowered, true);
@@ -79,20 +112,37 @@ impl<T: Target> Builder<'_, T> {
                 let distance = self.dag.resize(distance, lowered, true);
                 self.dag.binary(BinaryOp::Add, operands[0], distance)
             }
-            VaStart => { self.machine.frame.variadic_size = self.target.variadic_area_size();
-                self.target.lower_va_start(&mut self.dag, operands[0], &self.parameters);
+            VaStart => {
+                self.machine.frame.variadic_size = self.target.variadic_area_size();
+                self.target
+                    .lower_va_start(&mut self.dag, operands[0], &self.parameters);
                 Node::NONE
             }
             VaCopy => {
-                self.dag.copy_bytes([(operands[0], word), (operands[1], word)], self.target.va_list_size());
+                self.dag.copy_bytes(
+                    [(operands[0], word), (operands[1], word)],
+                    self.target.va_list_size(),
+                );
                 Node::NONE
             }
-            StackSave | StackRestore | Prefetch | ClearCache | ThreadPointer | AddressOfReturnAddress
-            | FrameAddress | ReturnAddress | ReadCycleCounter | GetRounding | Trap | DebugTrap | UbsanTrap => {
-                self.dag.node(Kind::Effect(intrinsic), lowered, operands)
-            }
+            StackSave
+            | StackRestore
+            | Prefetch
+            | ClearCache
+            | ThreadPointer
+            | AddressOfReturnAddress
+            | FrameAddress
+            | ReturnAddress
+            | ReadCycleCounter
+            | GetRounding
+            | Trap
+            | DebugTrap
+            | UbsanTrap => self.dag.node(Kind::Effect(intrinsic), lowered, operands),
             _ if !ty.is_primitive() || operands.is_empty() || intrinsic == EhTypeIdFor => {
-                return Err(Error::unsupported(format_args!("'llvm.{}'", intrinsic.info().name)));
+                return Err(Error::unsupported(format_args!(
+                    "'llvm.{}'",
+                    intrinsic.info().name
+                )));
             }
             _ => self.dag.node(Kind::Intrinsic(intrinsic), lowered, operands),
         })

@@ -9,30 +9,53 @@ use crate::target::Target;
 
 impl<T: Target> Builder<'_, T> {
     pub(super) fn build_alloca(&mut self, inst: Value, element: Type, align: Align) -> Result<()> {
-        if !matches!(self.homes[inst.index()], Home::Local | Home::Shared) || self.function.use_count(inst) == 0 {
+        if !matches!(self.homes[inst.index()], Home::Local | Home::Shared)
+            || self.function.use_count(inst) == 0
+        {
             return Ok(());
         }
         let count = self.operand(inst, 0)?;
         let count = self.dag.resize(count, self.dag.pointer, false);
-        let size = self.dag.binary_int(BinaryOp::Mul, count, self.module.types.size(element) as i64);
+        let size =
+            self.dag
+                .binary_int(BinaryOp::Mul, count, self.module.types.size(element) as i64);
         let is_overaligned = align > self.target.stack_align();
-        let padded = self.dag.offset(size, if is_overaligned { align.bytes() } else { 0 });
+        let padded = self
+            .dag
+            .offset(size, if is_overaligned { align.bytes() } else { 0 });
         let start = self.dag.node(Kind::Allocate, self.dag.pointer, &[padded]);
-        let address = if is_overaligned { self.align_up(start, align) } else { start };
+        let address = if is_overaligned {
+            self.align_up(start, align)
+        } else {
+            start
+        };
         self.define(inst, address);
         Ok(())
     }
 
     /// The address that is operand `index` of `inst`, and how to access it.
     #[inline]
-    pub(super) fn location(&mut self, inst: Value, index: usize, access: Access) -> Result<(Node, Memory)> {
+    pub(super) fn location(
+        &mut self,
+        inst: Value,
+        index: usize,
+        access: Access,
+    ) -> Result<(Node, Memory)> {
         let pointer = self.function.operand(inst, index);
         let address_space = self.function.ty(pointer).address_space().unwrap_or(0) as u16;
         let address = self.node(pointer)?;
         if self.dag.ty(address) != self.dag.pointer {
-            return Err(Error::unsupported(format_args!("an access to address space {address_space}")));
+            return Err(Error::unsupported(format_args!(
+                "an access to address space {address_space}"
+            )));
         }
-        Ok((address, Memory { access, address_space }))
+        Ok((
+            address,
+            Memory {
+                access,
+                address_space,
+            },
+        ))
     }
 
     /// The integer type in which an atomic access to a `ty` is made.
@@ -40,7 +63,9 @@ impl<T: Target> Builder<'_, T> {
         let bits = self.lower_type(ty).bits();
         if bits < 8 || !bits.is_power_of_two() || access.align.bytes() < u64::from(bits / 8) {
             let (ty, align) = (self.module.types.display(ty), access.align.bytes());
-            return Err(Error::unsupported(format_args!("an atomic access to {ty} with alignment {align}")));
+            return Err(Error::unsupported(format_args!(
+                "an atomic access to {ty} with alignment {align}"
+            )));
         }
         Ok(Type::int(bits.min(Type::MAX_INT_BITS)))
     }
@@ -49,7 +74,9 @@ impl<T: Target> Builder<'_, T> {
         let (address, memory) = self.location(inst, 0, access)?;
         let ty = self.function.ty(inst);
         if access.is_atomic() {
-            let bits = self.dag.load(self.atomic_type(ty, access)?, address, memory);
+            let bits = self
+                .dag
+                .load(self.atomic_type(ty, access)?, address, memory);
             return Ok(self.dag.bitcast(bits, self.lower_type(ty)));
         }
         self.load_value(ty, address, memory)
@@ -60,7 +87,9 @@ impl<T: Target> Builder<'_, T> {
         if ty.is_primitive() {
             return Ok(self.dag.load(self.lower_type(ty), address, memory));
         }
-        self.leafwise(ty, |this, _, leaf, offset| this.dag.load_at(leaf, address, offset, memory))
+        self.leafwise(ty, |this, _, leaf, offset| {
+            this.dag.load_at(leaf, address, offset, memory)
+        })
     }
 
     pub(super) fn build_store(&mut self, inst: Value, access: Access) -> Result<()> {
@@ -74,7 +103,13 @@ impl<T: Target> Builder<'_, T> {
     }
 
     #[inline]
-    pub(super) fn store_value(&mut self, ty: Type, value: Node, address: Node, memory: Memory) -> Result<()> {
+    pub(super) fn store_value(
+        &mut self,
+        ty: Type,
+        value: Node,
+        address: Node,
+        memory: Memory,
+    ) -> Result<()> {
         if ty.is_primitive() {
             self.dag.store(value, address, memory);
             return Ok(());
@@ -96,11 +131,15 @@ impl<T: Target> Builder<'_, T> {
         let value = self.operand(inst, 1)?;
         let value = self.dag.bitcast(value, integer);
         if let Op::AtomicRmw(op, _) = op {
-            let old = self.dag.node(Kind::AtomicRmw(op, memory), integer, &[value, address]);
+            let old = self
+                .dag
+                .node(Kind::AtomicRmw(op, memory), integer, &[value, address]);
             return Ok(self.dag.bitcast(old, self.lower_type(ty)));
         }
         let new = self.operand(inst, 2)?;
-        let old = self.dag.node(Kind::CmpXchg(memory), integer, &[value, new, address]);
+        let old = self
+            .dag
+            .node(Kind::CmpXchg(memory), integer, &[value, new, address]);
         let succeeded = self.dag.icmp(IntPredicate::Eq, old, value);
         Ok(self.gather(self.function.ty(inst), &[old, succeeded]))
     }
@@ -109,7 +148,10 @@ impl<T: Target> Builder<'_, T> {
         let ty = self.function.ty(inst);
         let (part, count) = self.dag.register_types(self.lower_type(ty));
         if !ty.is_primitive() || count > 1 && ty != Type::I128 {
-            return Err(Error::unsupported(format_args!("'va_arg' of {}", self.module.types.display(ty))));
+            return Err(Error::unsupported(format_args!(
+                "'va_arg' of {}",
+                self.module.types.display(ty)
+            )));
         }
         let list = self.operand(inst, 0)?;
         let address = self.target.lower_va_arg(&mut self.dag, list, part, count);

@@ -34,7 +34,7 @@ pub(crate) struct Builder<'a, T: Target> {
     dag: Dag<'a>,
     machine: MachineFunction<T::Inst>,
     extras: T::Extras,
-scratch: Scratch,
+    scratch: Scratch,
     /// The machine block that is being built.
     block: Block,
     /// Each value's node, and the machine block in which that holds.
@@ -52,7 +52,11 @@ scratch: Scratch,
     allows_tail_calls: bool,
 }
 
-pub(crate) struct Selected<T: Target> { pub machine: MachineFunction<T::Inst>, pub tables: Tables, pub extras: T::Extras }
+pub(crate) struct Selected<T: Target> {
+    pub machine: MachineFunction<T::Inst>,
+    pub tables: Tables,
+    pub extras: T::Extras,
+}
 
 /// Selects the instructions for the blocks `order` of `function`.
 pub(crate) fn build<T: Target>(
@@ -74,7 +78,7 @@ pub(crate) fn build<T: Target>(
         dag: Dag::new(target, pointer, settings.optimise),
         machine: MachineFunction::with_capacity(function.value_count() + 8, function.block_count()),
         extras: T::Extras::default(),
-scratch: Scratch::default(),
+        scratch: Scratch::default(),
         block: function.entry(),
         nodes: vec![(Block::NONE, Node::NONE); function.value_count()],
         homes: vec![Home::Local; function.value_count()],
@@ -94,7 +98,11 @@ scratch: Scratch::default(),
         builder.build_block(block)?;
     }
     builder.settle_frame();
-    Ok(Selected { machine: builder.machine, tables: builder.dag.tables, extras: builder.extras })
+    Ok(Selected {
+        machine: builder.machine,
+        tables: builder.dag.tables,
+        extras: builder.extras,
+    })
 }
 
 impl<T: Target> Builder<'_, T> {
@@ -106,7 +114,11 @@ impl<T: Target> Builder<'_, T> {
         self.receive_phis(block)?;
         let terminator = self.function.terminator(block);
         let tail_call = self.tail_call_before(terminator);
-        for inst in self.function.insts(block).take_while(|&inst| inst != terminator) {
+        for inst in self
+            .function
+            .insts(block)
+            .take_while(|&inst| inst != terminator)
+        {
             if Some(inst) == tail_call && self.build_tail_call(inst)? {
                 return self.select_block();
             }
@@ -119,7 +131,14 @@ impl<T: Target> Builder<'_, T> {
     /// Legalises and selects the current block, which must have its terminator.
     fn select_block(&mut self) -> Result<()> {
         let nodes = self.dag.finish(&mut self.scratch.uses)?;
-        Selector::run((self.target, self.module), &self.dag, (&mut self.machine, &mut self.extras), &mut self.scratch, self.block, nodes)?;
+        Selector::run(
+            (self.target, self.module),
+            &self.dag,
+            (&mut self.machine, &mut self.extras),
+            &mut self.scratch,
+            self.block,
+            nodes,
+        )?;
         self.dag.clear();
         Ok(())
     }

@@ -67,7 +67,11 @@ struct Subtree<'c> {
 }
 
 fn share(part: f32, whole: f32) -> f32 {
-    if whole > 0.0 { (part / whole).clamp(0.0, 1.0) } else { 0.5 }
+    if whole > 0.0 {
+        (part / whole).clamp(0.0, 1.0)
+    } else {
+        0.5
+    }
 }
 
 fn span(cases: &[Case]) -> i128 {
@@ -90,26 +94,53 @@ impl<T: Target> Builder<'_, T> {
             return self.build_wide_switch(block, inst, default);
         }
         let numbers = |signed: bool| {
-            function.operands(inst).skip(1).map(move |case| match signed {
-                true => i128::from(function.as_signed(case).unwrap_or(0)),
-                false => i128::from(function.as_unsigned(case).unwrap_or(0)),
-            })
+            function
+                .operands(inst)
+                .skip(1)
+                .map(move |case| match signed {
+                    true => i128::from(function.as_signed(case).unwrap_or(0)),
+                    false => i128::from(function.as_unsigned(case).unwrap_or(0)),
+                })
         };
-        let extent = |signed| numbers(signed).max().unwrap_or(0) - numbers(signed).min().unwrap_or(0);
+        let extent =
+            |signed| numbers(signed).max().unwrap_or(0) - numbers(signed).min().unwrap_or(0);
         let signed = extent(true) < extent(false);
         let mut cases = Vec::with_capacity(edges.len());
-        for (index, number) in (1..).zip(numbers(signed)).filter(|&(index, _)| edges[index].block != edges[0].block) {
-            let (to, probability) = (self.edge_target(edges[index]), self.probability(block, index));
-            cases.push(Case { low: number, high: number, to, probability });
+        for (index, number) in (1..)
+            .zip(numbers(signed))
+            .filter(|&(index, _)| edges[index].block != edges[0].block)
+        {
+            let (to, probability) = (
+                self.edge_target(edges[index]),
+                self.probability(block, index),
+            );
+            cases.push(Case {
+                low: number,
+                high: number,
+                to,
+                probability,
+            });
         }
         merge_neighbours(&mut cases);
-        let default_is_reachable = function.first(edges[0].block).is_some_and(|first| function.op(first) != Op::Unreachable);
-        let switch = Switch { value, signed, default, default_is_reachable };
+        let default_is_reachable = function
+            .first(edges[0].block)
+            .is_some_and(|first| function.op(first) != Op::Unreachable);
+        let switch = Switch {
+            value,
+            signed,
+            default,
+            default_is_reachable,
+        };
         let clusters = self.cluster(&cases);
         let least = if signed { -(1 << (ty.bits() - 1)) } else { 0 };
         let bounds = (least, least + (1 << ty.bits()) - 1);
         let default_probability = self.probability(block, 0);
-        let mut work = vec![Subtree { block: self.block, clusters: &clusters, bounds, default_probability }];
+        let mut work = vec![Subtree {
+            block: self.block,
+            clusters: &clusters,
+            bounds,
+            default_probability,
+        }];
         while let Some(subtree) = work.pop() {
             self.block = subtree.block;
             match subtree.clusters.len() {
@@ -138,8 +169,16 @@ impl<T: Target> Builder<'_, T> {
         let word = i128::from(self.dag.pointer.bits());
         let mut clusters = Vec::new();
         while !cases.is_empty() {
-            let longest = |fits: &dyn Fn(&[Case]) -> bool| (1..=cases.len()).take_while(|&end| fits(&cases[..end])).count();
-            let table = if is_dense(cases) { cases.len() } else { longest(&is_dense) };
+            let longest = |fits: &dyn Fn(&[Case]) -> bool| {
+                (1..=cases.len())
+                    .take_while(|&end| fits(&cases[..end]))
+                    .count()
+            };
+            let table = if is_dense(cases) {
+                cases.len()
+            } else {
+                longest(&is_dense)
+            };
             let bits = longest(&|cases| span(cases) <= word && destinations(cases).len() <= 3);
             let bits_pay = bits > 0 && bits > 2 * destinations(&cases[..bits]).len();
             let (method, length) = match table >= LEAST_IN_TABLE && self.settings.jump_tables {
@@ -147,7 +186,10 @@ impl<T: Target> Builder<'_, T> {
                 _ if bits_pay => (Method::Bits, bits),
                 _ => (Method::Compare, 1),
             };
-            clusters.push(Cluster { cases: &cases[..length], method });
+            clusters.push(Cluster {
+                cases: &cases[..length],
+                method,
+            });
             cases = &cases[length..];
         }
         clusters
@@ -155,8 +197,17 @@ impl<T: Target> Builder<'_, T> {
 
     /// Splits the clusters where the two sides are about equally likely, but never so unevenly
     /// that the tree grows deep.
-    fn build_fork<'c>(&mut self, switch: &Switch, subtree: Subtree<'c>) -> Result<[Subtree<'c>; 2]> {
-        let Subtree { clusters, bounds, default_probability, .. } = subtree;
+    fn build_fork<'c>(
+        &mut self,
+        switch: &Switch,
+        subtree: Subtree<'c>,
+    ) -> Result<[Subtree<'c>; 2]> {
+        let Subtree {
+            clusters,
+            bounds,
+            default_probability,
+            ..
+        } = subtree;
         let total: f32 = clusters.iter().map(Cluster::probability).sum();
         let mut before = 0.0;
         let median = clusters.iter().take_while(|cluster| {
@@ -164,19 +215,32 @@ impl<T: Target> Builder<'_, T> {
             before <= total / 2.0
         });
         let margin = clusters.len().div_ceil(8);
-        let (lower, upper) = clusters.split_at(median.count().clamp(margin, clusters.len() - margin));
+        let (lower, upper) =
+            clusters.split_at(median.count().clamp(margin, clusters.len() - margin));
         let (pivot, _) = upper[0].bounds();
         let value = self.node(switch.value)?;
-        let less = if switch.signed { IntPredicate::Slt } else { IntPredicate::Ult };
+        let less = if switch.signed {
+            IntPredicate::Slt
+        } else {
+            IntPredicate::Ult
+        };
         let is_lower = self.dag.icmp_int(less, value, pivot as i64);
-        let halves = [(upper, (pivot, bounds.1)), (lower, (bounds.0, pivot - 1))].map(|(clusters, bounds)| Subtree {
-            block: self.extra_block(),
-            clusters,
-            bounds,
-            default_probability: default_probability / 2.0,
-        });
-        let lower_probability = lower.iter().map(Cluster::probability).sum::<f32>() + default_probability / 2.0;
-        self.branch(is_lower, halves[1].block, halves[0].block, share(lower_probability, total + default_probability))?;
+        let halves = [(upper, (pivot, bounds.1)), (lower, (bounds.0, pivot - 1))].map(
+            |(clusters, bounds)| Subtree {
+                block: self.extra_block(),
+                clusters,
+                bounds,
+                default_probability: default_probability / 2.0,
+            },
+        );
+        let lower_probability =
+            lower.iter().map(Cluster::probability).sum::<f32>() + default_probability / 2.0;
+        self.branch(
+            is_lower,
+            halves[1].block,
+            halves[0].block,
+            share(lower_probability, total + default_probability),
+        )?;
         Ok(halves)
     }
 
@@ -184,24 +248,42 @@ impl<T: Target> Builder<'_, T> {
     fn build_chain(&mut self, switch: &Switch, subtree: Subtree) -> Result<()> {
         let mut clusters = subtree.clusters.to_vec();
         clusters.sort_by(|first, second| second.probability().total_cmp(&first.probability()));
-        let mut remaining = clusters.iter().map(Cluster::probability).sum::<f32>() + subtree.default_probability;
+        let mut remaining =
+            clusters.iter().map(Cluster::probability).sum::<f32>() + subtree.default_probability;
         for (index, cluster) in clusters.iter().enumerate() {
             let (low, high) = cluster.bounds();
             let is_last = index + 1 == clusters.len();
-            let inside = if cluster.method == Method::Compare { cluster.cases[0].to } else { self.extra_block() };
-            let outside = if is_last { switch.default } else { self.extra_block() };
+            let inside = if cluster.method == Method::Compare {
+                cluster.cases[0].to
+            } else {
+                self.extra_block()
+            };
+            let outside = if is_last {
+                switch.default
+            } else {
+                self.extra_block()
+            };
             let value = self.node(switch.value)?;
             let offset = self.dag.binary_int(BinaryOp::Sub, value, low as i64);
             let is_inside = match (low, high) {
-                bounds if bounds == subtree.bounds || is_last && !switch.default_is_reachable => self.dag.int(Type::I1, 1),
+                bounds if bounds == subtree.bounds || is_last && !switch.default_is_reachable => {
+                    self.dag.int(Type::I1, 1)
+                }
                 _ if low == high => self.dag.icmp_int(IntPredicate::Eq, value, low as i64),
-                _ => self.dag.icmp_int(IntPredicate::Ule, offset, (high - low) as i64),
+                _ => self
+                    .dag
+                    .icmp_int(IntPredicate::Ule, offset, (high - low) as i64),
             };
             let index = (cluster.method != Method::Compare).then(|| {
                 let index = self.dag.resize(offset, self.dag.pointer, false);
                 self.export_word(index)
             });
-            self.branch(is_inside, inside, outside, share(cluster.probability(), remaining))?;
+            self.branch(
+                is_inside,
+                inside,
+                outside,
+                share(cluster.probability(), remaining),
+            )?;
             remaining -= cluster.probability();
             if let Some(index) = index {
                 self.block = inside;
@@ -212,7 +294,11 @@ impl<T: Target> Builder<'_, T> {
             }
             self.block = outside;
         }
-        if clusters.is_empty() { self.jump(switch.default) } else { Ok(()) }
+        if clusters.is_empty() {
+            self.jump(switch.default)
+        } else {
+            Ok(())
+        }
     }
 
     fn build_table(&mut self, switch: &Switch, cases: &[Case], index: VReg) -> Result<()> {
@@ -232,25 +318,45 @@ impl<T: Target> Builder<'_, T> {
             if entries.len() < start {
                 entries.resize(start, number_of(switch.default, 0.0));
             }
-            entries.resize((case.high - cases[0].low) as usize + 1, number_of(case.to, share(case.probability, total)));
+            entries.resize(
+                (case.high - cases[0].low) as usize + 1,
+                number_of(case.to, share(case.probability, total)),
+            );
         }
-        self.machine.jump_tables.push(JumpTable { block: self.block, successors: entries });
-        self.end_block(Kind::JumpTable(self.machine.jump_tables.len() as u32 - 1), &[index], &successors)
+        self.machine.jump_tables.push(JumpTable {
+            block: self.block,
+            successors: entries,
+        });
+        self.end_block(
+            Kind::JumpTable(self.machine.jump_tables.len() as u32 - 1),
+            &[index],
+            &successors,
+        )
     }
 
     fn build_bit_tests(&mut self, switch: &Switch, cases: &[Case], index: VReg) -> Result<()> {
         let blocks = destinations(cases);
         for (number, &to) in blocks.iter().enumerate() {
             let own = cases.iter().filter(|case| case.to == to);
-            let bits = own.flat_map(|case| case.low..=case.high).fold(0u64, |bits, value| bits | 1 << (value - cases[0].low));
-            let (bits, index) = (self.dag.int(self.dag.pointer, bits as i64), self.import_word(index));
+            let bits = own
+                .flat_map(|case| case.low..=case.high)
+                .fold(0u64, |bits, value| bits | 1 << (value - cases[0].low));
+            let (bits, index) = (
+                self.dag.int(self.dag.pointer, bits as i64),
+                self.import_word(index),
+            );
             let shifted = self.dag.binary(BinaryOp::LShr, bits, index);
             let is_member = self.dag.resize(shifted, Type::I1, false);
             if number + 1 == blocks.len() {
                 return self.branch(is_member, to, switch.default, 0.6);
             }
             let otherwise = self.extra_block();
-            self.branch(is_member, to, otherwise, 1.0 / (blocks.len() - number) as f32)?;
+            self.branch(
+                is_member,
+                to,
+                otherwise,
+                1.0 / (blocks.len() - number) as f32,
+            )?;
             self.block = otherwise;
         }
         Ok(())

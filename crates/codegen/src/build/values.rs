@@ -3,8 +3,8 @@
 //! An aggregate is a flat bundle of its *leaves*, the scalars and vectors in it.
 
 use rcc_ir::{
-    Align, BinaryOp, Composite, Constant, ConstantKind, EntityRef, Error, GlobalId, Op, Result, Type,
-    Value,
+    Align, BinaryOp, Composite, Constant, ConstantKind, EntityRef, Error, GlobalId, Op, Result,
+    Type, Value,
 };
 use regalloc2::VReg;
 use smallvec::SmallVec;
@@ -39,7 +39,11 @@ impl<T: Target> Builder<'_, T> {
     /// The DAG's type for a scalar or vector.
     #[inline]
     pub(super) fn lower_type(&self, ty: Type) -> Type {
-        if ty.has_pointers() { self.module.layout().int_type(ty) } else { ty }
+        if ty.has_pointers() {
+            self.module.layout().int_type(ty)
+        } else {
+            ty
+        }
     }
 
     #[inline]
@@ -53,9 +57,19 @@ impl<T: Target> Builder<'_, T> {
         Ok(leaves)
     }
 
-    fn find_leaves(&self, ty: Type, start: u64, leaves: &mut Leaves, budget: &mut usize) -> Result<()> {
+    fn find_leaves(
+        &self,
+        ty: Type,
+        start: u64,
+        leaves: &mut Leaves,
+        budget: &mut usize,
+    ) -> Result<()> {
         let types = &self.module.types;
-        let too_large = || Error::new(format!("an aggregate value has more members than the limit of {MEMBER_LIMIT}"));
+        let too_large = || {
+            Error::new(format!(
+                "an aggregate value has more members than the limit of {MEMBER_LIMIT}"
+            ))
+        };
         *budget = budget.checked_sub(1).ok_or_else(too_large)?;
         match types.composite(ty) {
             None if ty.is_primitive() => leaves.push((self.lower_type(ty), start)),
@@ -64,7 +78,12 @@ impl<T: Target> Builder<'_, T> {
                     self.find_leaves(member, start + offset, leaves, budget)?;
                 }
             }
-            _ => return Err(Error::unsupported(format_args!("a value of type {}", types.display(ty)))),
+            _ => {
+                return Err(Error::unsupported(format_args!(
+                    "a value of type {}",
+                    types.display(ty)
+                )));
+            }
         }
         Ok(())
     }
@@ -72,7 +91,11 @@ impl<T: Target> Builder<'_, T> {
     /// The node for a value of type `ty` with these leaves.
     #[inline]
     pub(super) fn gather(&mut self, ty: Type, leaves: &[Node]) -> Node {
-        if ty.is_primitive() { leaves[0] } else { self.dag.bundle(Type::VOID, leaves) }
+        if ty.is_primitive() {
+            leaves[0]
+        } else {
+            self.dag.bundle(Type::VOID, leaves)
+        }
     }
 
     /// Makes a value of type `ty` leaf by leaf, from each one's number, type and offset.
@@ -85,13 +108,19 @@ impl<T: Target> Builder<'_, T> {
             return Ok(make(self, 0, self.lower_type(ty), 0));
         }
         let leaves = self.leaves(ty)?.into_iter().enumerate();
-        let nodes: Nodes = leaves.map(|(index, (leaf, offset))| make(self, index, leaf, offset)).collect();
+        let nodes: Nodes = leaves
+            .map(|(index, (leaf, offset))| make(self, index, leaf, offset))
+            .collect();
         Ok(self.gather(ty, &nodes))
     }
 
     #[inline]
     pub(super) fn leaves_of(&self, node: Node) -> Nodes {
-        Nodes::from_slice(if self.dag.kind(node) == Kind::Bundle { self.dag.operands(node) } else { std::slice::from_ref(&node) })
+        Nodes::from_slice(if self.dag.kind(node) == Kind::Bundle {
+            self.dag.operands(node)
+        } else {
+            std::slice::from_ref(&node)
+        })
     }
 
     #[inline]
@@ -108,7 +137,9 @@ impl<T: Target> Builder<'_, T> {
     /// Like [`Self::node`], for a user that only moves the value and so can leave it undefined.
     pub(super) fn moved_node(&mut self, value: Value) -> Result<Node> {
         match self.function.op(value) {
-            Op::Undef | Op::Poison => self.leafwise(self.function.ty(value), |this, _, ty, _| this.dag.undef(ty)),
+            Op::Undef | Op::Poison => {
+                self.leafwise(self.function.ty(value), |this, _, ty, _| this.dag.undef(ty))
+            }
             _ => self.node(value),
         }
     }
@@ -127,14 +158,17 @@ impl<T: Target> Builder<'_, T> {
             (Home::Registers(first), _) => self.import_registers(ty, first),
             _ => match self.function.as_constant(value) {
                 Some(constant) => self.constant(&constant),
-                None => Err(Error::unsupported(format_args!("a value of type {ty} as an operand"))),
+                None => Err(Error::unsupported(format_args!(
+                    "a value of type {ty} as an operand"
+                ))),
             },
         }
     }
 
     pub(super) fn align_up(&mut self, value: Node, align: Align) -> Node {
         let beyond = self.dag.offset(value, align.bytes() - 1);
-        self.dag.binary_int(BinaryOp::And, beyond, -(align.bytes() as i64))
+        self.dag
+            .binary_int(BinaryOp::And, beyond, -(align.bytes() as i64))
     }
 
     fn import_registers(&mut self, ty: Type, first: u32) -> Result<Node> {
@@ -142,7 +176,10 @@ impl<T: Target> Builder<'_, T> {
         self.leafwise(ty, |this, _, leaf, _| {
             let (part, count) = this.dag.register_types(leaf);
             let class = this.target.register_class(part);
-            let input = |number| this.dag.node(Kind::Input(VReg::new(number, class)), part, &[]);
+            let input = |number| {
+                this.dag
+                    .node(Kind::Input(VReg::new(number, class)), part, &[])
+            };
             let parts: Nodes = numbers.by_ref().take(count as usize).map(input).collect();
             this.dag.take_registers(leaf, &mut &parts[..])
         })
@@ -163,14 +200,18 @@ impl<T: Target> Builder<'_, T> {
         let mut parts = Nodes::new();
         self.push_parts(node, &mut parts);
         for part in parts {
-            let register = self.machine.new_register(self.target.register_class(self.dag.ty(part)));
+            let register = self
+                .machine
+                .new_register(self.target.register_class(self.dag.ty(part)));
             self.dag.node(Kind::Export(register), Type::VOID, &[part]);
         }
     }
 
     /// Puts an integer as wide as an address in a new register.
     pub(super) fn export_word(&mut self, node: Node) -> VReg {
-        let register = self.machine.new_register(self.target.register_class(self.dag.pointer));
+        let register = self
+            .machine
+            .new_register(self.target.register_class(self.dag.pointer));
         self.dag.node(Kind::Export(register), Type::VOID, &[node]);
         register
     }
@@ -202,10 +243,14 @@ impl<T: Target> Builder<'_, T> {
         Ok(match &constant.kind {
             ConstantKind::Bits(bits) => self.dag.constant(ty, bits.clone()),
             ConstantKind::Global { id, offset } => self.global(ty, *id, *offset),
-            &ConstantKind::BlockAddress { function, label } => {
-                self.dag.node(Kind::BlockAddress { function, label }, self.dag.pointer, &[])
+            &ConstantKind::BlockAddress { function, label } => self.dag.node(
+                Kind::BlockAddress { function, label },
+                self.dag.pointer,
+                &[],
+            ),
+            ConstantKind::Undef | ConstantKind::Poison if ty.is_vector() => {
+                self.dag.undef(self.lower_type(ty))
             }
-            ConstantKind::Undef | ConstantKind::Poison if ty.is_vector() => self.dag.undef(self.lower_type(ty)),
             // An undefined scalar is zero, so that all its users agree.
             ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => {
                 self.leafwise(ty, |this, _, leaf, _| this.dag.int(leaf, 0))?
@@ -227,7 +272,9 @@ impl<T: Target> Builder<'_, T> {
                     leaves.extend(self.leaves_of(node));
                 }
                 match ty.is_vector() {
-                    true => self.dag.node(Kind::BuildVector, self.lower_type(ty), &leaves),
+                    true => self
+                        .dag
+                        .node(Kind::BuildVector, self.lower_type(ty), &leaves),
                     false => self.gather(ty, &leaves),
                 }
             }

@@ -43,14 +43,25 @@ impl Dag<'_> {
         let size = self.as_int(size).filter(|&size| size <= INLINE_LIMIT);
         if size.is_none() {
             let name = intrinsic.info().name;
-            self.fail(Type::VOID, Error::unsupported(format_args!("'llvm.{name}' of a variable size, or of over 1 MiB,")));
+            self.fail(
+                Type::VOID,
+                Error::unsupported(format_args!(
+                    "'llvm.{name}' of a variable size, or of over 1 MiB,"
+                )),
+            );
         }
         size
     }
 
     fn block_call(&mut self, name: &str, locations: &[Location], value: Node, size: Node) {
-        if locations.iter().any(|(_, memory)| memory.address_space != 0) {
-            self.fail(Type::VOID, Error::unsupported(format_args!("a long '{name}' in another address space")));
+        if locations
+            .iter()
+            .any(|(_, memory)| memory.address_space != 0)
+        {
+            self.fail(
+                Type::VOID,
+                Error::unsupported(format_args!("a long '{name}' in another address space")),
+            );
         }
         let size = self.resize(size, self.pointer, false);
         self.library_call(name, Type::VOID, &[locations[0].0, value, size]);
@@ -62,22 +73,41 @@ impl Dag<'_> {
     }
 
     /// `memcpy` or `memmove`, to the first location from the second.
-    pub(crate) fn copy_block(&mut self, intrinsic: Intrinsic, locations: [Location; 2], size: Node) {
+    pub(crate) fn copy_block(
+        &mut self,
+        intrinsic: Intrinsic,
+        locations: [Location; 2],
+        size: Node,
+    ) {
         let [(to, write), (from, read)] = locations;
         let is_move = intrinsic == Intrinsic::Memmove;
         let Some(size) = self.inline_size(intrinsic, size) else {
-            return self.block_call(if is_move { "memmove" } else { "memcpy" }, &locations, from, size);
+            return self.block_call(
+                if is_move { "memmove" } else { "memcpy" },
+                &locations,
+                from,
+                size,
+            );
         };
         let accesses = self.accesses(size, write.access.is_plain());
         for group in accesses.chunks(if is_move { usize::MAX } else { 2 }) {
-            let loads: Nodes = group.iter().map(|&(ty, offset)| self.load_at(ty, from, offset, read)).collect();
+            let loads: Nodes = group
+                .iter()
+                .map(|&(ty, offset)| self.load_at(ty, from, offset, read))
+                .collect();
             for (&(_, offset), loaded) in group.iter().zip(loads) {
                 self.store_at(loaded, to, offset, write);
             }
         }
     }
 
-    pub(crate) fn fill_block(&mut self, intrinsic: Intrinsic, location: Location, byte: Node, size: Node) {
+    pub(crate) fn fill_block(
+        &mut self,
+        intrinsic: Intrinsic,
+        location: Location,
+        byte: Node,
+        size: Node,
+    ) {
         let Some(size) = self.inline_size(intrinsic, size) else {
             let byte = self.resize(byte, Type::I32, false);
             return self.block_call("memset", &[location], byte, size);

@@ -78,11 +78,19 @@ impl Dag<'_> {
 
     fn add_constant(&mut self, ty: Type, value: Node, constant: i64) -> Option<Node> {
         let kind = match self.kind(value) {
-            Kind::Global { id, offset } => Kind::Global { id, offset: offset.wrapping_add(constant) },
+            Kind::Global { id, offset } => Kind::Global {
+                id,
+                offset: offset.wrapping_add(constant),
+            },
             Kind::Stack { area, offset } => {
                 // Far offsets stay additions, so that the frame's own offset cannot overflow.
-                let offset = constant.checked_add(offset.into()).filter(|sum| sum.unsigned_abs() < 1 << 29)?;
-                Kind::Stack { area, offset: offset as i32 }
+                let offset = constant
+                    .checked_add(offset.into())
+                    .filter(|sum| sum.unsigned_abs() < 1 << 29)?;
+                Kind::Stack {
+                    area,
+                    offset: offset as i32,
+                }
             }
             Kind::Binary(BinaryOp::Add) => {
                 let (base, inner) = self.pair(value);
@@ -117,7 +125,10 @@ impl Dag<'_> {
             return all;
         }
         let of = |index: usize| self.possible_bits_within(self.operand(node, index), depth - 1);
-        let amount = || self.as_int(self.operand(node, 1)).map(|amount| amount as u32);
+        let amount = || {
+            self.as_int(self.operand(node, 1))
+                .map(|amount| amount as u32)
+        };
         all & match self.kind(node) {
             Kind::Int(value) => value,
             Kind::Cast(CastOp::ZExt | CastOp::Trunc) => of(0),
@@ -154,21 +165,31 @@ impl Dag<'_> {
         const SEXT: Kind = Kind::Cast(CastOp::SExt);
         if let Some(bits) = self.bits(self.splatted(value).unwrap_or(value)) {
             let width = ty.scalar_bits();
-            let resized = if kind == SEXT { bits.resize_signed(width) } else { bits.resize(width) };
+            let resized = if kind == SEXT {
+                bits.resize_signed(width)
+            } else {
+                bits.resize(width)
+            };
             return Some(self.constant(ty, resized));
         }
         let inner = self.kind(value);
         let merged = match (kind, inner) {
-            (TRUNC | Kind::Widen, ZEXT | SEXT | Kind::Widen) | (SEXT, SEXT) | (ZEXT | SEXT, ZEXT) => {
-                inner
-            }
+            (TRUNC | Kind::Widen, ZEXT | SEXT | Kind::Widen)
+            | (SEXT, SEXT)
+            | (ZEXT | SEXT, ZEXT) => inner,
             (TRUNC | Kind::Widen, TRUNC) => Kind::Widen,
             _ => return None,
         };
-        ty.is_int().then(|| self.resize_with(merged, self.operand(value, 0), ty))
+        ty.is_int()
+            .then(|| self.resize_with(merged, self.operand(value, 0), ty))
     }
 
-    fn combine_compare(&mut self, predicate: IntPredicate, left: Node, right: Node) -> Option<Node> {
+    fn combine_compare(
+        &mut self,
+        predicate: IntPredicate,
+        left: Node,
+        right: Node,
+    ) -> Option<Node> {
         let ordering = match (self.as_int(left), self.as_int(right)) {
             (Some(_), Some(_)) if predicate.is_signed() => {
                 self.as_signed(left).cmp(&self.as_signed(right))
@@ -181,7 +202,11 @@ impl Dag<'_> {
                     _ => left,
                 };
                 (self.ty(flag) == Type::I1).then_some(())?;
-                return Some(if predicate == IntPredicate::Ne { flag } else { self.not(flag) });
+                return Some(if predicate == IntPredicate::Ne {
+                    flag
+                } else {
+                    self.not(flag)
+                });
             }
             _ => return None,
         };
@@ -224,7 +249,9 @@ impl Dag<'_> {
     fn combine_shuffle(&mut self, ty: Type, mask: u32, left: Node, right: Node) -> Option<Node> {
         let count = self.ty(left).lanes() as i32;
         let picks_in_order = |first: i32| {
-            (first..).zip(self.mask(mask)).all(|(lane, &picked)| picked < 0 || picked == lane)
+            (first..)
+                .zip(self.mask(mask))
+                .all(|(lane, &picked)| picked < 0 || picked == lane)
         };
         if ty == self.ty(left) && (picks_in_order(0) || picks_in_order(count)) {
             return Some(if picks_in_order(0) { left } else { right });

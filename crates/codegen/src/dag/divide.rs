@@ -8,7 +8,12 @@ use crate::target::Action;
 
 impl Dag<'_> {
     /// `divisor` is not zero, and has at most 64 bits.
-    pub(super) fn divide_by_constant(&mut self, op: BinaryOp, value: Node, divisor: u64) -> Option<Node> {
+    pub(super) fn divide_by_constant(
+        &mut self,
+        op: BinaryOp,
+        value: Node,
+        divisor: u64,
+    ) -> Option<Node> {
         let ty = self.ty(value);
         if op == URem && divisor.is_power_of_two() {
             return Some(self.binary_int(And, value, (divisor - 1) as i64));
@@ -26,12 +31,18 @@ impl Dag<'_> {
 
     /// A division that is known to leave no remainder: a shift, then the divisor's inverse modulo
     /// a power of two.
-    pub(crate) fn divide_exactly(&mut self, op: BinaryOp, value: Node, divisor: Node) -> Option<Node> {
+    pub(crate) fn divide_exactly(
+        &mut self,
+        op: BinaryOp,
+        value: Node,
+        divisor: Node,
+    ) -> Option<Node> {
         let signed = self.as_signed(divisor).filter(|&divisor| divisor > 0)?;
         let shift = signed.trailing_zeros();
         let odd = signed >> shift;
         // Each step of Newton's method doubles the number of correct bits, from three.
-        let refine = |inverse: i64, _| inverse.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(inverse)));
+        let refine =
+            |inverse: i64, _| inverse.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(inverse)));
         let shifted = self.binary_int(if op == SDiv { AShr } else { LShr }, value, shift);
         Some(self.binary_int(Mul, shifted, (0..5).fold(odd, refine)))
     }
@@ -87,13 +98,19 @@ impl Dag<'_> {
             let is_negative = self.binary_int(LShr, value, bits - 1);
             self.binary(Add, floor, is_negative)
         };
-        Some(if divisor < 0 { self.negate(quotient) } else { quotient })
+        Some(if divisor < 0 {
+            self.negate(quotient)
+        } else {
+            quotient
+        })
     }
 
     /// `None` if the target has no cheap way. Legalisation may then reach a type that has one.
     fn multiply_high(&mut self, value: Node, multiplier: u128, signed: bool) -> Option<Node> {
         let (kind, ty) = (Kind::MulHigh { signed }, self.ty(value));
-        if !self.is_legal_type(ty) || self.target.action(self, kind, ty, &[value; 2]) == Action::Unroll {
+        if !self.is_legal_type(ty)
+            || self.target.action(self, kind, ty, &[value; 2]) == Action::Unroll
+        {
             return None;
         }
         let multiplier = self.int(ty, multiplier as i64);

@@ -19,12 +19,21 @@ pub enum Kind {
     /// The bits of a wider integer or float: see [`Dag::bits`](super::Dag::bits).
     Wide(u32),
     Undef,
-    Global { id: GlobalId, offset: i64 },
+    Global {
+        id: GlobalId,
+        offset: i64,
+    },
     /// A function of the run-time library: see [`Tables::externals`](super::Tables::externals).
     External(u32),
-    BlockAddress { function: GlobalId, label: u32 },
+    BlockAddress {
+        function: GlobalId,
+        label: u32,
+    },
     /// An address in the stack frame.
-    Stack { area: Area, offset: i32 },
+    Stack {
+        area: Area,
+        offset: i32,
+    },
     /// A value from another block.
     Input(VReg),
     /// The address of this thread's copy of a variable.
@@ -46,18 +55,29 @@ pub enum Kind {
     /// its type, and of `modf`'s the fraction.
     Intrinsic(Intrinsic),
     /// Whether an addition, subtraction or multiplication overflows.
-    Overflow { op: BinaryOp, signed: bool },
+    Overflow {
+        op: BinaryOp,
+        signed: bool,
+    },
     /// The upper half of a product.
-    MulHigh { signed: bool },
+    MulHigh {
+        signed: bool,
+    },
     /// A tuple: the lower and the upper half of a product.
-    MulWide { signed: bool },
+    MulWide {
+        signed: bool,
+    },
     /// A tuple: the quotient and the remainder.
-    DivRem { signed: bool },
+    DivRem {
+        signed: bool,
+    },
     /// A tuple: the limbs of a sum or difference. It takes the limbs of one number, lowest first,
     /// then those of the other.
     CarryChain(BinaryOp),
     /// Whether one number is below another, with operands like a [`Kind::CarryChain`]'s.
-    WideLess { signed: bool },
+    WideLess {
+        signed: bool,
+    },
 
     /// One operand for each lane.
     BuildVector,
@@ -91,7 +111,9 @@ pub enum Kind {
     /// Size. Lowers the stack pointer and gives the address of the new space.
     Allocate,
     /// The address of the guard's copy. Fills it in, or checks it.
-    StackGuard { check: bool },
+    StackGuard {
+        check: bool,
+    },
     /// A tuple: the arguments that arrive in registers.
     Parameters(u32),
     /// A tuple. Callee, then the arguments that go in registers.
@@ -124,11 +146,17 @@ pub struct Memory {
 
 impl Memory {
     pub fn plain(align: rcc_ir::Align) -> Self {
-        Memory { access: Access::plain(align), address_space: 0 }
+        Memory {
+            access: Access::plain(align),
+            address_space: 0,
+        }
     }
 
     pub fn at_offset(self, offset: u64) -> Self {
-        Memory { access: self.access.at_offset(offset), ..self }
+        Memory {
+            access: self.access.at_offset(offset),
+            ..self
+        }
     }
 }
 
@@ -138,7 +166,10 @@ impl Kind {
     pub fn is_root(self) -> bool {
         use Kind::*;
         self.may_write()
-            || matches!(self, Parameters(_) | Export(_) | Jump | Branch | JumpTable(_))
+            || matches!(
+                self,
+                Parameters(_) | Export(_) | Jump | Branch | JumpTable(_)
+            )
             || matches!(self, IndirectJump | Return(_) | TailCall(_) | Unreachable)
     }
 
@@ -159,7 +190,9 @@ impl Kind {
     #[inline]
     pub fn is_rematerialised(self) -> bool {
         use Kind::*;
-        matches!(self, Int(_) | Float(_) | Wide(_) | Undef | Global { .. } | External(_))
-            || matches!(self, BlockAddress { .. } | Stack { .. })
+        matches!(
+            self,
+            Int(_) | Float(_) | Wide(_) | Undef | Global { .. } | External(_)
+        ) || matches!(self, BlockAddress { .. } | Stack { .. })
     }
 }

@@ -20,7 +20,11 @@ impl Dag<'_> {
     #[inline]
     pub fn int(&mut self, ty: Type, value: i64) -> Node {
         if ty.is_int() && ty.scalar_bits() <= 64 {
-            return self.node(Kind::Int(value as u64 & low_mask(ty.scalar_bits())), ty, &[]);
+            return self.node(
+                Kind::Int(value as u64 & low_mask(ty.scalar_bits())),
+                ty,
+                &[],
+            );
         }
         self.constant(ty, WideInt::signed(ty.scalar_bits(), value.into()))
     }
@@ -54,10 +58,13 @@ impl Dag<'_> {
 
     pub fn external(&mut self, name: &str) -> Node {
         let externals = &mut self.tables.externals;
-        let index = externals.iter().position(|known| known == name).unwrap_or_else(|| {
-            externals.push(name.into());
-            externals.len() - 1
-        });
+        let index = externals
+            .iter()
+            .position(|known| known == name)
+            .unwrap_or_else(|| {
+                externals.push(name.into());
+                externals.len() - 1
+            });
         self.node(Kind::External(index as u32), self.pointer, &[])
     }
 
@@ -138,11 +145,19 @@ impl Dag<'_> {
     }
 
     pub fn resize(&mut self, value: Node, ty: Type, signed: bool) -> Node {
-        self.resize_with(Kind::Cast(if signed { CastOp::SExt } else { CastOp::ZExt }), value, ty)
+        self.resize_with(
+            Kind::Cast(if signed { CastOp::SExt } else { CastOp::ZExt }),
+            value,
+            ty,
+        )
     }
 
     pub fn icmp(&mut self, predicate: IntPredicate, left: Node, right: Node) -> Node {
-        self.node(Kind::ICmp(predicate), self.ty(left).with_scalar(Type::I1), &[left, right])
+        self.node(
+            Kind::ICmp(predicate),
+            self.ty(left).with_scalar(Type::I1),
+            &[left, right],
+        )
     }
 
     pub fn icmp_int(&mut self, predicate: IntPredicate, left: Node, right: impl Into<i64>) -> Node {
@@ -151,11 +166,19 @@ impl Dag<'_> {
     }
 
     pub fn fcmp(&mut self, predicate: FloatPredicate, left: Node, right: Node) -> Node {
-        self.node(Kind::FCmp(predicate), self.ty(left).with_scalar(Type::I1), &[left, right])
+        self.node(
+            Kind::FCmp(predicate),
+            self.ty(left).with_scalar(Type::I1),
+            &[left, right],
+        )
     }
 
     pub fn select(&mut self, condition: Node, if_true: Node, if_false: Node) -> Node {
-        self.node(Kind::Select, self.ty(if_true), &[condition, if_true, if_false])
+        self.node(
+            Kind::Select,
+            self.ty(if_true),
+            &[condition, if_true, if_false],
+        )
     }
 
     /// An intrinsic whose result has the type of its first operand.
@@ -177,7 +200,12 @@ impl Dag<'_> {
         self.node(Kind::InsertLane(lane), self.ty(vector), &[vector, value])
     }
 
-    pub fn shuffle(&mut self, left: Node, right: Node, mask: impl IntoIterator<Item = i32>) -> Node {
+    pub fn shuffle(
+        &mut self,
+        left: Node,
+        right: Node,
+        mask: impl IntoIterator<Item = i32>,
+    ) -> Node {
         self.masks.push(mask.into_iter().collect());
         let index = self.masks.len() - 1;
         let ty = self.ty(left).vector(self.masks[index].len() as u32);

@@ -151,22 +151,33 @@ impl<'a> Dag<'a> {
     /// A scalar integer constant of up to 64 bits, zero-extended.
     #[inline]
     pub fn as_int(&self, node: Node) -> Option<u64> {
-        if let Kind::Int(value) = self.kind(node) { Some(value) } else { None }
+        if let Kind::Int(value) = self.kind(node) {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// A scalar integer constant of up to 64 bits, sign-extended.
     #[inline]
     pub fn as_signed(&self, node: Node) -> Option<i64> {
-        Some(rcc_ir::sign_extend(self.as_int(node)?, self.ty(node).scalar_bits()))
+        Some(rcc_ir::sign_extend(
+            self.as_int(node)?,
+            self.ty(node).scalar_bits(),
+        ))
     }
 
     /// What every defined lane of a vector holds, if that is known to be the same.
     pub fn splatted(&self, node: Node) -> Option<Node> {
         (self.kind(node) == Kind::BuildVector).then_some(())?;
-        let mut lanes = self.operands(node).iter().filter(|&&lane| self.kind(lane) != Kind::Undef);
+        let mut lanes = self
+            .operands(node)
+            .iter()
+            .filter(|&&lane| self.kind(lane) != Kind::Undef);
         let first = *lanes.next()?;
         let is_same = |lane: Node| {
-            lane == first || self.kind(first).is_rematerialised() && self.kind(lane) == self.kind(first)
+            lane == first
+                || self.kind(first).is_rematerialised() && self.kind(lane) == self.kind(first)
         };
         lanes.all(|&lane| is_same(lane)).then_some(first)
     }
@@ -174,7 +185,8 @@ impl<'a> Dag<'a> {
     /// An integer constant, or the one in every lane of a vector.
     #[inline]
     pub fn as_splat(&self, node: Node) -> Option<u64> {
-        self.as_int(node).or_else(|| self.as_int(self.splatted(node)?))
+        self.as_int(node)
+            .or_else(|| self.as_int(self.splatted(node)?))
     }
 
     /// The bits of a scalar constant of any width.
@@ -204,7 +216,11 @@ impl<'a> Dag<'a> {
     }
 
     pub fn add_slot(&mut self, size: u64, align: Align) -> Area {
-        self.tables.slots.push(Slot { size, align, guarded: false });
+        self.tables.slots.push(Slot {
+            size,
+            align,
+            guarded: false,
+        });
         Area::Slot(self.tables.slots.len() as u32 - 1)
     }
 
@@ -233,7 +249,8 @@ impl<'a> Dag<'a> {
         }
         self.has_illegal_nodes = self.has_illegal_nodes
             || !self.is_legal_type(ty)
-            || !operands.is_empty() && self.target.action(self, kind, ty, operands) != Action::Legal;
+            || !operands.is_empty()
+                && self.target.action(self, kind, ty, operands) != Action::Legal;
         self.intern(kind, ty, operands)
     }
 
@@ -260,7 +277,9 @@ impl<'a> Dag<'a> {
                 self.push(Kind::Result(index as u32), ty, &[tuple]);
             }
         }
-        (1..=types.len()).map(|index| Node::new(tuple.index() + index)).collect()
+        (1..=types.len())
+            .map(|index| Node::new(tuple.index() + index))
+            .collect()
     }
 
     pub(crate) fn bundle(&mut self, ty: Type, members: &[Node]) -> Node {
@@ -288,7 +307,13 @@ impl<'a> Dag<'a> {
     fn push(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let (start, count) = (self.pool.len() as u32, operands.len() as u32);
         operands.iter().for_each(|&operand| self.pool.push(operand));
-        let node = self.nodes.push(NodeData { kind, ty, start, count, epoch: self.epoch });
+        let node = self.nodes.push(NodeData {
+            kind,
+            ty,
+            start,
+            count,
+            epoch: self.epoch,
+        });
         self.epoch += u32::from(kind.may_write());
         node
     }
@@ -312,7 +337,9 @@ impl<'a> Dag<'a> {
         uses.resize(self.nodes.len(), 0);
         for node in (self.first..self.nodes.len()).rev().map(Node::new) {
             if uses[node.index()] > 0 || self.kind(node).is_root() {
-                self.operands(node).iter().for_each(|operand| uses[operand.index()] += 1);
+                self.operands(node)
+                    .iter()
+                    .for_each(|operand| uses[operand.index()] += 1);
             }
         }
     }
@@ -326,9 +353,14 @@ impl<'a> Dag<'a> {
             if uses[node.index()] == 0 && !kind.is_root() || matches!(kind, Kind::Result(_)) {
                 continue;
             }
-            let operands: Nodes = self.operands(node).iter().map(|old| remade[old.index()]).collect();
+            let operands: Nodes = self
+                .operands(node)
+                .iter()
+                .map(|old| remade[old.index()])
+                .collect();
             if ty == Type::TOKEN {
-                let types: SmallVec<[Type; 4]> = self.results(node).map(|old| self.ty(old)).collect();
+                let types: SmallVec<[Type; 4]> =
+                    self.results(node).map(|old| self.ty(old)).collect();
                 let results = self.tuple(kind, &types, &operands);
                 remade[node.index() + 1..][..results.len()].copy_from_slice(&results);
             } else {

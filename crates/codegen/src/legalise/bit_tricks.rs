@@ -12,7 +12,8 @@ fn alternating(width: u32) -> i64 {
 
 /// 1, 2, 4 and so on, from `first` to below `end`.
 fn doubling(first: u32, end: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(first), |width| Some(width * 2)).take_while(move |&width| width < end)
+    std::iter::successors(Some(first), |width| Some(width * 2))
+        .take_while(move |&width| width < end)
 }
 
 impl Dag<'_> {
@@ -33,9 +34,15 @@ impl Dag<'_> {
                 let trailing = self.binary(And, less, inverse);
                 self.intrinsic(Intrinsic::Ctpop, &[trailing])
             }
-            Intrinsic::Bswap => doubling(8, bits).fold(value, |value, width| self.swap_groups(value, width)),
+            Intrinsic::Bswap => {
+                doubling(8, bits).fold(value, |value, width| self.swap_groups(value, width))
+            }
             Intrinsic::BitReverse => {
-                let swapped = if bits > 8 { self.intrinsic(Intrinsic::Bswap, &[value]) } else { value };
+                let swapped = if bits > 8 {
+                    self.intrinsic(Intrinsic::Bswap, &[value])
+                } else {
+                    value
+                };
                 doubling(1, 8).fold(swapped, |value, width| self.swap_groups(value, width))
             }
             _ => return None,

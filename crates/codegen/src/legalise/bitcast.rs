@@ -19,7 +19,9 @@ impl Dag<'_> {
             (true, false) if ty.is_int() => self.vector_to_integer(value, ty),
             (false, true) if from.is_int() => self.integer_to_vector(value, ty),
             (false, false) => self.bitcast_in_memory(value, ty),
-            _ if ty.bits() > Type::MAX_INT_BITS || ty.bits() > 64 && in_bytes(ty) && in_bytes(from) => {
+            _ if ty.bits() > Type::MAX_INT_BITS
+                || ty.bits() > 64 && in_bytes(ty) && in_bytes(from) =>
+            {
                 self.bitcast_in_memory(value, ty)
             }
             _ => {
@@ -30,7 +32,8 @@ impl Dag<'_> {
     }
 
     pub(super) fn bitcast_in_memory(&mut self, value: Node, ty: Type) -> Node {
-        let (address, memory) = self.temporary(u64::from(ty.bits().div_ceil(8)).next_power_of_two());
+        let (address, memory) =
+            self.temporary(u64::from(ty.bits().div_ceil(8)).next_power_of_two());
         self.store(value, address, memory);
         self.load(ty, address, memory)
     }
@@ -50,7 +53,11 @@ impl Dag<'_> {
             let chunks = self.members(vector);
             let chunk_bits = self.ty(chunks[0]).bits();
             for first in (0..count).map(|index| index * limb.bits()) {
-                pieces.push(self.piece_of(chunks[(first / chunk_bits) as usize], limb, first % chunk_bits));
+                pieces.push(self.piece_of(
+                    chunks[(first / chunk_bits) as usize],
+                    limb,
+                    first % chunk_bits,
+                ));
             }
             return self.join(ty, &pieces);
         } else {

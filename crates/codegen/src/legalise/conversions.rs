@@ -12,7 +12,11 @@ impl Dag<'_> {
     pub(super) fn expand_conversion(&mut self, op: CastOp, value: Node, ty: Type) -> Option<Node> {
         use CastOp::*;
         let from = self.ty(value);
-        let (integer, float) = if from.has_ints() { (from, ty) } else { (ty, from) };
+        let (integer, float) = if from.has_ints() {
+            (from, ty)
+        } else {
+            (ty, from)
+        };
         Some(match op {
             FpExt if from == Type::BF16 && ty == Type::F32 => {
                 let bits = self.to_int(value);
@@ -23,9 +27,13 @@ impl Dag<'_> {
             FpTrunc if ty == Type::BF16 => self.round_to_bfloat(value),
             SiToFp | UiToFp | FpToSi | FpToUi => match integer.bits() {
                 _ if float.bits() < 32 => self.promote(Kind::Cast(op), ty, &[value], Type::F64),
-                bits if bits > LIBRARY_BITS && from == integer => self.long_to_float(value, ty, op == SiToFp),
+                bits if bits > LIBRARY_BITS && from == integer => {
+                    self.long_to_float(value, ty, op == SiToFp)
+                }
                 bits if bits > LIBRARY_BITS => self.float_to_long(value, ty),
-                _ if !self.is_legal_type(integer) => self.library_operation(Kind::Cast(op), ty, &[value]),
+                _ if !self.is_legal_type(integer) => {
+                    self.library_operation(Kind::Cast(op), ty, &[value])
+                }
                 _ if op == UiToFp => self.unsigned_to_float(value, ty),
                 _ if op == FpToUi => self.float_to_unsigned(value, ty),
                 _ => return None,
@@ -43,7 +51,10 @@ impl Dag<'_> {
             self.binary(FAdd, direct, wrap)
         } else {
             // Halving keeps the lost bit in the lowest place, so that rounding still sees it.
-            let (half, odd) = (self.binary_int(LShr, value, 1), self.binary_int(And, value, 1));
+            let (half, odd) = (
+                self.binary_int(LShr, value, 1),
+                self.binary_int(And, value, 1),
+            );
             let sticky = self.binary(Or, half, odd);
             let converted = self.cast(CastOp::SiToFp, sticky, ty);
             self.binary(FAdd, converted, converted)
@@ -64,7 +75,11 @@ impl Dag<'_> {
     /// Converts the leading bits, with a sticky bit for the rest, and scales the result.
     fn long_to_float(&mut self, value: Node, ty: Type, signed: bool) -> Node {
         let long = self.ty(value);
-        let sign = if signed { self.sign_mask(value) } else { self.int(long, 0) };
+        let sign = if signed {
+            self.sign_mask(value)
+        } else {
+            self.int(long, 0)
+        };
         let magnitude = self.negate_if(sign, value);
         let zeros = self.count_zeros(Intrinsic::Ctlz, magnitude);
         let zeros = self.resize(zeros, Type::I32, false);
@@ -74,7 +89,8 @@ impl Dag<'_> {
         let leading = self.binary(LShr, magnitude, amount);
         let restored = self.binary(Shl, leading, amount);
         let inexact = self.icmp(IntPredicate::Ne, restored, magnitude);
-        let [leading, sticky] = [leading, inexact].map(|part| self.resize(part, Type::int(LIBRARY_BITS), false));
+        let [leading, sticky] =
+            [leading, inexact].map(|part| self.resize(part, Type::int(LIBRARY_BITS), false));
         let leading = self.binary(Or, leading, sticky);
         let converted = self.cast(CastOp::UiToFp, leading, ty);
         let positive = self.intrinsic(Intrinsic::Ldexp, &[converted, dropped]);
@@ -92,25 +108,39 @@ impl Dag<'_> {
         let downwards = self.negate(dropped);
         let scaled = self.intrinsic(Intrinsic::Ldexp, &[value, downwards]);
         let leading = self.cast(CastOp::FpToSi, scaled, Type::int(LIBRARY_BITS));
-        let (leading, amount) = (self.resize(leading, ty, true), self.resize(dropped, ty, false));
+        let (leading, amount) = (
+            self.resize(leading, ty, true),
+            self.resize(dropped, ty, false),
+        );
         self.binary(Shl, leading, amount)
     }
 
     pub(super) fn convert_saturating(&mut self, value: Node, ty: Type, signed: bool) -> Node {
         let (float, bits) = (self.ty(value), ty.scalar_bits());
         let (op, least, most) = match signed {
-            true => (CastOp::FpToSi, WideInt::signed_min(bits), WideInt::signed_max(bits)),
+            true => (
+                CastOp::FpToSi,
+                WideInt::signed_min(bits),
+                WideInt::signed_max(bits),
+            ),
             false => (CastOp::FpToUi, WideInt::zero(bits), WideInt::all_ones(bits)),
         };
         let ceiling = self.power_of_two(float, bits - u32::from(signed));
-        let floor = if signed { self.node(Kind::FNeg, float, &[ceiling]) } else { self.int(float, 0) };
+        let floor = if signed {
+            self.node(Kind::FNeg, float, &[ceiling])
+        } else {
+            self.int(float, 0)
+        };
         let mut result = self.cast(op, value, ty);
         for (predicate, bound, outcome) in [
             (FloatPredicate::Ole, floor, least),
             (FloatPredicate::Oge, ceiling, most),
             (FloatPredicate::Uno, value, WideInt::zero(bits)),
         ] {
-            let (applies, outcome) = (self.fcmp(predicate, value, bound), self.constant(ty, outcome));
+            let (applies, outcome) = (
+                self.fcmp(predicate, value, bound),
+                self.constant(ty, outcome),
+            );
             result = self.select(applies, outcome, result);
         }
         result
@@ -138,7 +168,8 @@ impl Dag<'_> {
         }
         let nearest = self.cast(CastOp::FpTrunc, value, Type::F32);
         let restored = self.cast(CastOp::FpExt, nearest, ty);
-        let [restored, exact] = [restored, value].map(|number| self.intrinsic(Intrinsic::Fabs, &[number]));
+        let [restored, exact] =
+            [restored, value].map(|number| self.intrinsic(Intrinsic::Fabs, &[number]));
         let [went_up, inexact] = [FloatPredicate::Ogt, FloatPredicate::One].map(|predicate| {
             let holds = self.fcmp(predicate, restored, exact);
             self.resize(holds, Type::I32, false)

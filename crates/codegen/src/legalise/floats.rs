@@ -11,7 +11,10 @@ struct Fields(FloatKind);
 
 impl Fields {
     fn of(ty: Type) -> Self {
-        Fields(ty.float_kind().expect("the verifier checked that this is a float"))
+        Fields(
+            ty.float_kind()
+                .expect("the verifier checked that this is a float"),
+        )
     }
 
     fn largest_exponent(self) -> u128 {
@@ -59,13 +62,17 @@ impl Dag<'_> {
                 self.binary(FMul, value, one)
             }
             (
-                Kind::Intrinsic(which @ (MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)),
+                Kind::Intrinsic(
+                    which @ (MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum),
+                ),
                 &[left, right],
             ) => self.extreme(which, left, right),
             (Kind::Intrinsic(which @ (FpToSiSat | FpToUiSat)), &[value]) => {
                 self.convert_saturating(value, ty, which == FpToSiSat)
             }
-            (Kind::Intrinsic(IsFpClass), &[value, classes]) => self.classify(value, self.as_int(classes)?),
+            (Kind::Intrinsic(IsFpClass), &[value, classes]) => {
+                self.classify(value, self.as_int(classes)?)
+            }
             _ => return None,
         })
     }
@@ -73,7 +80,15 @@ impl Dag<'_> {
     fn extreme(&mut self, which: Intrinsic, left: Node, right: Node) -> Node {
         use Intrinsic::*;
         let least = matches!(which, MinNum | Minimum | MinimumNum);
-        let right_wins = self.fcmp(if least { FloatPredicate::Olt } else { FloatPredicate::Ogt }, right, left);
+        let right_wins = self.fcmp(
+            if least {
+                FloatPredicate::Olt
+            } else {
+                FloatPredicate::Ogt
+            },
+            right,
+            left,
+        );
         let mut result = self.select(right_wins, right, left);
         if !matches!(which, MinNum | MaxNum) {
             // Equal numbers have the same bits, but for the sign of a zero.
@@ -84,7 +99,11 @@ impl Dag<'_> {
             result = self.select(equal, merged, result);
         }
         // So far a NaN on either side has given `left`.
-        let tested = if matches!(which, Minimum | Maximum) { right } else { left };
+        let tested = if matches!(which, Minimum | Maximum) {
+            right
+        } else {
+            left
+        };
         let is_nan = self.fcmp(FloatPredicate::Uno, tested, tested);
         self.select(is_nan, right, result)
     }

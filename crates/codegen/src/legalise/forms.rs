@@ -8,9 +8,15 @@ use crate::dag::{Dag, Kind, Node, Nodes};
 pub enum Form {
     Legal,
     /// An integer in legal integers, lowest first. Spare bits of the last are unspecified.
-    Limbs { limb: Type, count: u32 },
+    Limbs {
+        limb: Type,
+        count: u32,
+    },
     /// A vector in legal vectors of the same element. Spare lanes of the last are unspecified.
-    Chunks { chunk: Type, count: u32 },
+    Chunks {
+        chunk: Type,
+        count: u32,
+    },
     /// A vector of `i1` as one of wider integers, each all ones or zero. Within a block they have
     /// whatever width their producer gave; between blocks, the value has this type.
     Mask(Type),
@@ -27,10 +33,18 @@ impl Dag<'_> {
         if !ty.is_vector() {
             let integers = legal_types.iter().copied().filter(|legal| legal.is_int());
             let wide_enough = integers.filter(|legal| legal.bits() >= ty.bits());
-            let limb = wide_enough.min_by_key(|legal| legal.bits()).unwrap_or(self.pointer);
-            return Form::Limbs { limb, count: ty.bits().div_ceil(limb.bits()) };
+            let limb = wide_enough
+                .min_by_key(|legal| legal.bits())
+                .unwrap_or(self.pointer);
+            return Form::Limbs {
+                limb,
+                count: ty.bits().div_ceil(limb.bits()),
+            };
         }
-        let mut vectors = legal_types.iter().copied().filter(|legal| legal.is_vector());
+        let mut vectors = legal_types
+            .iter()
+            .copied()
+            .filter(|legal| legal.is_vector());
         if ty.lanes() == 1 {
             Form::Lanes
         } else if ty.scalar() == Type::I1 {
@@ -39,8 +53,13 @@ impl Dag<'_> {
                 Form::Mask(ty.with_scalar(Type::int(bits)))
             })
         } else {
-            let chunks = |chunk: Type| Form::Chunks { chunk, count: ty.lanes().div_ceil(chunk.lanes()) };
-            vectors.find(|vector| vector.scalar() == ty.scalar()).map_or(Form::Lanes, chunks)
+            let chunks = |chunk: Type| Form::Chunks {
+                chunk,
+                count: ty.lanes().div_ceil(chunk.lanes()),
+            };
+            vectors
+                .find(|vector| vector.scalar() == ty.scalar())
+                .map_or(Form::Lanes, chunks)
         }
     }
 
@@ -53,7 +72,14 @@ impl Dag<'_> {
     pub(super) fn member_types(&self, ty: Type) -> (Type, u32) {
         match self.form(ty) {
             Form::Legal => (ty, 1),
-            Form::Limbs { limb: member, count } | Form::Chunks { chunk: member, count } => (member, count),
+            Form::Limbs {
+                limb: member,
+                count,
+            }
+            | Form::Chunks {
+                chunk: member,
+                count,
+            } => (member, count),
             Form::Mask(wide) => (wide, 1),
             Form::Lanes => (ty.scalar(), ty.lanes()),
         }
@@ -83,17 +109,27 @@ impl Dag<'_> {
     }
 
     pub(super) fn members(&mut self, value: Node) -> Nodes {
-        (0..self.member_types(self.ty(value)).1).map(|index| self.member(value, index)).collect()
+        (0..self.member_types(self.ty(value)).1)
+            .map(|index| self.member(value, index))
+            .collect()
     }
 
     /// The wide vector that holds a mask, at the width that it happens to have.
     pub(super) fn mask_lanes(&mut self, mask: Node) -> Node {
-        if self.kind(mask) == Kind::Bundle { self.operand(mask, 0) } else { self.member(mask, 0) }
+        if self.kind(mask) == Kind::Bundle {
+            self.operand(mask, 0)
+        } else {
+            self.member(mask, 0)
+        }
     }
 
     /// The opposite of [`Self::members`].
     pub(super) fn join(&mut self, ty: Type, members: &[Node]) -> Node {
-        if self.is_legal_type(ty) { members[0] } else { self.bundle(ty, members) }
+        if self.is_legal_type(ty) {
+            members[0]
+        } else {
+            self.bundle(ty, members)
+        }
     }
 
     pub(super) fn assemble(&mut self, ty: Type, registers: &[Node]) -> Node {
@@ -130,6 +166,10 @@ impl Dag<'_> {
     pub(crate) fn take_registers(&mut self, ty: Type, registers: &mut &[Node]) -> Node {
         let (taken, rest) = registers.split_at(self.register_types(ty).1 as usize);
         *registers = rest;
-        if self.is_legal_type(ty) { taken[0] } else { self.node(Kind::Assemble, ty, taken) }
+        if self.is_legal_type(ty) {
+            taken[0]
+        } else {
+            self.node(Kind::Assemble, ty, taken)
+        }
     }
 }

@@ -8,14 +8,24 @@ use rcc_ir::{CastOp, Intrinsic, Type, WideInt};
 use crate::dag::{Dag, Kind, Node};
 
 impl Dag<'_> {
-    pub(super) fn expand_integer(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
+    pub(super) fn expand_integer(
+        &mut self,
+        kind: Kind,
+        ty: Type,
+        operands: &[Node],
+    ) -> Option<Node> {
         Some(match (kind, operands) {
             (Kind::Binary(op), _) if op.is_division() => {
                 let signed = matches!(op, SDiv | SRem);
-                self.tuple(Kind::DivRem { signed }, &[ty; 2], operands)[usize::from(matches!(op, URem | SRem))]
+                self.tuple(Kind::DivRem { signed }, &[ty; 2], operands)
+                    [usize::from(matches!(op, URem | SRem))]
             }
-            (Kind::Overflow { op: Mul, signed }, &[left, right]) => self.product_overflows(left, right, signed)?,
-            (Kind::Overflow { op, signed }, &[left, right]) => self.sum_overflows(op, left, right, signed),
+            (Kind::Overflow { op: Mul, signed }, &[left, right]) => {
+                self.product_overflows(left, right, signed)?
+            }
+            (Kind::Overflow { op, signed }, &[left, right]) => {
+                self.sum_overflows(op, left, right, signed)
+            }
             (Kind::Intrinsic(intrinsic), &[value, ..]) if self.ty(value).has_ints() => {
                 return self.expand_integer_intrinsic(intrinsic, ty, operands);
             }
@@ -23,7 +33,12 @@ impl Dag<'_> {
         })
     }
 
-    fn expand_integer_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Node]) -> Option<Node> {
+    fn expand_integer_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        ty: Type,
+        operands: &[Node],
+    ) -> Option<Node> {
         use Intrinsic::*;
         Some(match (intrinsic, operands) {
             (SMin, &[left, right]) => self.pick(Slt, left, right),
@@ -42,13 +57,21 @@ impl Dag<'_> {
                 });
                 self.binary(Sub, above, below)
             }
-            (SAddSat | UAddSat, &[left, right]) => self.saturate(Add, left, right, intrinsic == SAddSat),
-            (SSubSat | USubSat, &[left, right]) => self.saturate(Sub, left, right, intrinsic == SSubSat),
-            (SShlSat | UShlSat, &[left, right]) => self.saturate(Shl, left, right, intrinsic == SShlSat),
+            (SAddSat | UAddSat, &[left, right]) => {
+                self.saturate(Add, left, right, intrinsic == SAddSat)
+            }
+            (SSubSat | USubSat, &[left, right]) => {
+                self.saturate(Sub, left, right, intrinsic == SSubSat)
+            }
+            (SShlSat | UShlSat, &[left, right]) => {
+                self.saturate(Shl, left, right, intrinsic == SShlSat)
+            }
             (SMulFix | UMulFix | SMulFixSat | UMulFixSat, &[left, right, scale]) => {
                 self.multiply_fixed_point(intrinsic, left, right, self.as_int(scale)? as u32)?
             }
-            (Fshl | Fshr, &[high, low, amount]) => self.funnel_shift(intrinsic == Fshl, high, low, amount),
+            (Fshl | Fshr, &[high, low, amount]) => {
+                self.funnel_shift(intrinsic == Fshl, high, low, amount)
+            }
             _ => return self.expand_bit_trick(intrinsic, operands[0]),
         })
     }
@@ -72,7 +95,8 @@ impl Dag<'_> {
 
     /// The whole product, at twice the width; `None` past the widest type.
     fn full_product(&mut self, left: Node, right: Node, signed: bool) -> Option<Node> {
-        let bits = Some(2 * self.ty(left).scalar_bits()).filter(|&bits| bits <= Type::MAX_INT_BITS)?;
+        let bits =
+            Some(2 * self.ty(left).scalar_bits()).filter(|&bits| bits <= Type::MAX_INT_BITS)?;
         let wide = self.ty(left).with_scalar(Type::int(bits));
         let [left, right] = [left, right].map(|factor| self.resize(factor, wide, signed));
         Some(self.binary(Mul, left, right))
@@ -92,7 +116,11 @@ impl Dag<'_> {
             let restored = self.binary(if signed { AShr } else { LShr }, result, right);
             self.icmp(Ne, restored, left)
         } else {
-            self.node(Kind::Overflow { op, signed }, ty.with_scalar(Type::I1), &[left, right])
+            self.node(
+                Kind::Overflow { op, signed },
+                ty.with_scalar(Type::I1),
+                &[left, right],
+            )
         };
         let limit = if signed {
             // On overflow the true result has the sign of the left operand.
@@ -104,7 +132,13 @@ impl Dag<'_> {
         self.select(overflows, limit, result)
     }
 
-    fn multiply_fixed_point(&mut self, intrinsic: Intrinsic, left: Node, right: Node, scale: u32) -> Option<Node> {
+    fn multiply_fixed_point(
+        &mut self,
+        intrinsic: Intrinsic,
+        left: Node,
+        right: Node,
+        scale: u32,
+    ) -> Option<Node> {
         let (ty, bits) = (self.ty(left), self.ty(left).scalar_bits());
         let signed = matches!(intrinsic, Intrinsic::SMulFix | Intrinsic::SMulFixSat);
         let product = self.full_product(left, right, signed)?;

@@ -1,8 +1,6 @@
 //! Operations done by the C library or the compiler's run-time library (libgcc, compiler-rt).
 
-use rcc_ir::{
-    BinaryOp, CastOp, Error, FloatKind, FloatPredicate, IntPredicate, Intrinsic, Type,
-};
+use rcc_ir::{BinaryOp, CastOp, Error, FloatKind, FloatPredicate, IntPredicate, Intrinsic, Type};
 
 use crate::dag::{Dag, Kind, Node};
 
@@ -105,7 +103,12 @@ impl Dag<'_> {
 
     /// Each comparison function gives a number that stands to zero as its operands stand to each
     /// other, and that fails its own test if they are unordered.
-    fn compare_by_call(&mut self, predicate: FloatPredicate, mode: &str, operands: &[Node]) -> Node {
+    fn compare_by_call(
+        &mut self,
+        predicate: FloatPredicate,
+        mode: &str,
+        operands: &[Node],
+    ) -> Node {
         use FloatPredicate::*;
         let (stem, test) = match predicate {
             Oeq => ("eq", IntPredicate::Eq),
@@ -115,7 +118,8 @@ impl Dag<'_> {
             Ole => ("le", IntPredicate::Sle),
             Uno => ("unord", IntPredicate::Ne),
             Ueq => {
-                let [equal, unordered] = [Oeq, Uno].map(|part| self.compare_by_call(part, mode, operands));
+                let [equal, unordered] =
+                    [Oeq, Uno].map(|part| self.compare_by_call(part, mode, operands));
                 return self.binary(BinaryOp::Or, equal, unordered);
             }
             False => return self.int(Type::I1, 0),
@@ -130,10 +134,17 @@ impl Dag<'_> {
 
     /// An atomic access that is wider than a register, through libatomic.
     pub(super) fn atomic_call(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
-        let accessed = if ty == Type::VOID { self.ty(operands[0]) } else { ty };
+        let accessed = if ty == Type::VOID {
+            self.ty(operands[0])
+        } else {
+            ty
+        };
         let size = accessed.bits() / 8;
         if !accessed.is_int() || ![64, 128].contains(&accessed.bits()) {
-            return self.fail(ty, Error::unsupported(format_args!("an atomic access to {accessed}")));
+            return self.fail(
+                ty,
+                Error::unsupported(format_args!("an atomic access to {accessed}")),
+            );
         }
         if self.target.has_double_compare_exchange() {
             return self.double_width_atomic(kind, accessed, operands);
@@ -141,10 +152,14 @@ impl Dag<'_> {
         // The strongest ordering serves for all the others; C calls it 5.
         let order = self.int(Type::I32, 5);
         match (kind, operands) {
-            (Kind::Load(_), &[address]) => self.library_call(&format!("__atomic_load_{size}"), ty, &[address, order]),
-            (Kind::Store(_), &[value, address]) => {
-                self.library_call(&format!("__atomic_store_{size}"), ty, &[address, value, order])
+            (Kind::Load(_), &[address]) => {
+                self.library_call(&format!("__atomic_load_{size}"), ty, &[address, order])
             }
+            (Kind::Store(_), &[value, address]) => self.library_call(
+                &format!("__atomic_store_{size}"),
+                ty,
+                &[address, value, order],
+            ),
             (Kind::CmpXchg(_), &[expected, new, address]) => {
                 let (old, memory) = self.temporary(size.into());
                 self.store(expected, old, memory);

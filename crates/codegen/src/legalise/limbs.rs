@@ -14,7 +14,10 @@ impl Dag<'_> {
         let types = || operands.iter().map(|&operand| self.ty(operand)).chain([ty]);
         let illegal = types().find(|&ty| !self.is_legal_type(ty)).unwrap_or(ty);
         if !illegal.is_int() {
-            return self.fail(ty, Error::unsupported(format_args!("'{illegal}' on this processor")));
+            return self.fail(
+                ty,
+                Error::unsupported(format_args!("'{illegal}' on this processor")),
+            );
         }
         let (limb, count) = self.member_types(illegal);
         let whole_bits = limb.bits() * count;
@@ -22,7 +25,8 @@ impl Dag<'_> {
             Kind::Int(_) | Kind::Wide(_) => {
                 let node = self.intern(kind, ty, &[]);
                 let bits = self.bits(node).expect("these kinds are constants");
-                let pieces = (0..count).map(|index| bits.lshr(index * limb.bits()).resize(limb.bits()));
+                let pieces =
+                    (0..count).map(|index| bits.lshr(index * limb.bits()).resize(limb.bits()));
                 let limbs: Nodes = pieces.map(|piece| self.constant(limb, piece)).collect();
                 self.bundle(ty, &limbs)
             }
@@ -30,7 +34,9 @@ impl Dag<'_> {
                 self.resize_limbs(kind, operands[0], ty)
             }
             _ if whole_bits > Type::MAX_INT_BITS => self.refuse(kind, ty, operands),
-            _ if whole_bits != illegal.bits() => self.promote(kind, ty, operands, Type::int(whole_bits)),
+            _ if whole_bits != illegal.bits() => {
+                self.promote(kind, ty, operands, Type::int(whole_bits))
+            }
             _ => self.compute_in_limbs(kind, ty, operands),
         }
     }
@@ -48,7 +54,9 @@ impl Dag<'_> {
         let spare = top_bits * limbs.len() as u32 - self.ty(value).bits();
         let top = match kind {
             Kind::Widen => limbs[last],
-            Kind::Cast(CastOp::ZExt) => self.binary_int(And, limbs[last], low_mask(top_bits - spare) as i64),
+            Kind::Cast(CastOp::ZExt) => {
+                self.binary_int(And, limbs[last], low_mask(top_bits - spare) as i64)
+            }
             _ => {
                 let raised = self.binary_int(Shl, limbs[last], spare);
                 self.binary_int(AShr, raised, spare)
@@ -68,19 +76,26 @@ impl Dag<'_> {
             return self.expand(kind, ty, operands);
         };
         let left = self.members(first);
-        let right = operands.get(1).map(|&second| self.members(second)).unwrap_or_default();
+        let right = operands
+            .get(1)
+            .map(|&second| self.members(second))
+            .unwrap_or_default();
         let limbs = match kind {
-            Kind::Binary(op @ (And | Or | Xor)) => {
-                left.iter().zip(&right).map(|(&a, &b)| self.binary(op, a, b)).collect()
-            }
+            Kind::Binary(op @ (And | Or | Xor)) => left
+                .iter()
+                .zip(&right)
+                .map(|(&a, &b)| self.binary(op, a, b))
+                .collect(),
             Kind::Binary(op @ (Add | Sub)) => self.carry_chain(op, &left, &right),
             Kind::Binary(Mul) => self.multiply_limbs(&left, &right),
             Kind::Binary(op @ (Shl | LShr | AShr)) => self.shift_limbs(op, left, right[0]),
             Kind::Binary(_) => return self.library_operation(kind, ty, operands),
             Kind::ICmp(predicate) => return self.compare_limbs(predicate, &left, &right),
-            Kind::Intrinsic(reversal @ (Intrinsic::Bswap | Intrinsic::BitReverse)) => {
-                left.iter().rev().map(|&limb| self.intrinsic(reversal, &[limb])).collect()
-            }
+            Kind::Intrinsic(reversal @ (Intrinsic::Bswap | Intrinsic::BitReverse)) => left
+                .iter()
+                .rev()
+                .map(|&limb| self.intrinsic(reversal, &[limb]))
+                .collect(),
             Kind::Intrinsic(counter @ (Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz)) => {
                 let count = self.count_in_limbs(counter, left);
                 return self.resize(count, ty, false);
@@ -92,7 +107,10 @@ impl Dag<'_> {
 
     fn carry_chain(&mut self, op: BinaryOp, left: &[Node], right: &[Node]) -> Nodes {
         // Low limbs to which zero is added stay as they are, and give no carry.
-        let unchanged = right.iter().take_while(|&&limb| self.as_int(limb) == Some(0)).count();
+        let unchanged = right
+            .iter()
+            .take_while(|&&limb| self.as_int(limb) == Some(0))
+            .count();
         let mut limbs = Nodes::from_slice(&left[..unchanged]);
         match (&left[unchanged..], &right[unchanged..]) {
             ([], _) => {}
@@ -107,10 +125,17 @@ impl Dag<'_> {
 
     /// The low and high limb of a product.
     fn multiply_wide(&mut self, left: Node, right: Node, signed: bool) -> Nodes {
-        if let Some(zero) = [left, right].into_iter().find(|&limb| self.as_int(limb) == Some(0)) {
+        if let Some(zero) = [left, right]
+            .into_iter()
+            .find(|&limb| self.as_int(limb) == Some(0))
+        {
             return smallvec![zero; 2];
         }
-        self.tuple(Kind::MulWide { signed }, &[self.ty(left); 2], &[left, right])
+        self.tuple(
+            Kind::MulWide { signed },
+            &[self.ty(left); 2],
+            &[left, right],
+        )
     }
 
     /// Whether two limbs are the sign extension of the lower one.
@@ -142,7 +167,11 @@ impl Dag<'_> {
                 highs.push(halves[1]);
             }
             lows.push(self.binary(Mul, left[last], factor));
-            sum = if row == 0 { lows } else { self.carry_chain(Add, &sum, &lows) };
+            sum = if row == 0 {
+                lows
+            } else {
+                self.carry_chain(Add, &sum, &lows)
+            };
             sum = self.carry_chain(Add, &sum, &highs);
         }
         sum
@@ -151,12 +180,19 @@ impl Dag<'_> {
     /// Moves whole limbs, by one stage of selects for each high bit of `amount`, and then bits.
     fn shift_limbs(&mut self, op: BinaryOp, mut limbs: Nodes, amount: Node) -> Nodes {
         let (ty, count) = (self.ty(amount), limbs.len());
-        let filler = if op == AShr { self.sign_mask(limbs[count - 1]) } else { self.int(ty, 0) };
+        let filler = if op == AShr {
+            self.sign_mask(limbs[count - 1])
+        } else {
+            self.int(ty, 0)
+        };
         // In this order, every shift takes its bits from later limbs.
         if op == Shl {
             limbs.reverse();
         }
-        for distance in (0..).map(|stage| 1 << stage).take_while(|&distance| distance < count) {
+        for distance in (0..)
+            .map(|stage| 1 << stage)
+            .take_while(|&distance| distance < count)
+        {
             let bit = self.binary_int(And, amount, distance as u32 * ty.bits());
             let moves = self.icmp_int(IntPredicate::Ne, bit, 0);
             for index in 0..count {
@@ -191,9 +227,24 @@ impl Dag<'_> {
             return self.icmp_int(predicate, differences, 0);
         }
         let swapped = matches!(predicate.unsigned(), Ugt | Ule);
-        let operands = if swapped { [right, left] } else { [left, right] }.concat();
-        let less = self.node(Kind::WideLess { signed: predicate.is_signed() }, Type::I1, &operands);
-        if matches!(predicate.unsigned(), Ult | Ugt) { less } else { self.not(less) }
+        let operands = if swapped {
+            [right, left]
+        } else {
+            [left, right]
+        }
+        .concat();
+        let less = self.node(
+            Kind::WideLess {
+                signed: predicate.is_signed(),
+            },
+            Type::I1,
+            &operands,
+        );
+        if matches!(predicate.unsigned(), Ult | Ugt) {
+            less
+        } else {
+            self.not(less)
+        }
     }
 
     fn count_in_limbs(&mut self, counter: Intrinsic, mut limbs: Nodes) -> Node {

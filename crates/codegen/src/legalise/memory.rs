@@ -7,7 +7,10 @@ use crate::dag::{Dag, Kind, Memory, Node, Nodes};
 
 /// Powers of two, largest first, that add up to `bytes`, each with its offset.
 fn pieces(bytes: u32) -> impl Iterator<Item = (Type, u32)> {
-    let sizes = (0..u32::BITS).rev().map(|log| 1 << log).filter(move |size| bytes & size != 0);
+    let sizes = (0..u32::BITS)
+        .rev()
+        .map(|log| 1 << log)
+        .filter(move |size| bytes & size != 0);
     sizes.map(move |size| (Type::int(8 * size), bytes & !(2 * size - 1)))
 }
 
@@ -18,23 +21,44 @@ impl Dag<'_> {
             return None;
         }
         if ty.bits() > Type::MAX_INT_BITS - 7 {
-            self.fail(Type::VOID, Error::unsupported(format_args!("a memory access to {ty}")));
+            self.fail(
+                Type::VOID,
+                Error::unsupported(format_args!("a memory access to {ty}")),
+            );
             return None;
         }
-        Some(Type::int(if ty.is_vector() { ty.bits() } else { ty.bits().next_multiple_of(8) }))
+        Some(Type::int(if ty.is_vector() {
+            ty.bits()
+        } else {
+            ty.bits().next_multiple_of(8)
+        }))
     }
 
     /// The type of each member of `ty`, its offset, and how many of its bytes belong to the value.
     fn member_places(&self, ty: Type) -> impl Iterator<Item = (Type, u64, u32)> + use<> {
         let (member, count) = self.member_types(ty);
         let (each, total) = (member.bits() / 8, ty.bits() / 8);
-        (0..count).map(move |index| (member, (index * each).into(), each.min(total.saturating_sub(index * each))))
+        (0..count).map(move |index| {
+            (
+                member,
+                (index * each).into(),
+                each.min(total.saturating_sub(index * each)),
+            )
+        })
     }
 
     pub(super) fn load_in_pieces(&mut self, ty: Type, address: Node, memory: Memory) -> Node {
         if let Some(integer) = self.packed_bits_type(ty) {
             let bits = self.load(integer, address, memory);
-            return self.cast(if ty.is_vector() { CastOp::Bitcast } else { CastOp::Trunc }, bits, ty);
+            return self.cast(
+                if ty.is_vector() {
+                    CastOp::Bitcast
+                } else {
+                    CastOp::Trunc
+                },
+                bits,
+                ty,
+            );
         }
         if self.form(ty) == Form::Legal {
             return self.refuse(Kind::Load(memory), ty, &[]);
@@ -52,7 +76,11 @@ impl Dag<'_> {
 
     /// A `ty` whose first `bytes` bytes are loaded.
     fn load_start_of(&mut self, ty: Type, bytes: u32, address: Node, memory: Memory) -> Node {
-        let mut result = if ty.is_vector() { self.undef(ty) } else { self.int(ty, 0) };
+        let mut result = if ty.is_vector() {
+            self.undef(ty)
+        } else {
+            self.int(ty, 0)
+        };
         for (piece, offset) in pieces(bytes) {
             let loaded = self.load_at(piece, address, offset.into(), memory);
             result = if ty.is_vector() {
@@ -70,7 +98,15 @@ impl Dag<'_> {
     pub(super) fn store_in_pieces(&mut self, value: Node, address: Node, memory: Memory) -> Node {
         let ty = self.ty(value);
         if let Some(integer) = self.packed_bits_type(ty) {
-            let bits = self.cast(if ty.is_vector() { CastOp::Bitcast } else { CastOp::ZExt }, value, integer);
+            let bits = self.cast(
+                if ty.is_vector() {
+                    CastOp::Bitcast
+                } else {
+                    CastOp::ZExt
+                },
+                value,
+                integer,
+            );
             return self.store(bits, address, memory);
         }
         if self.form(ty) == Form::Legal {

@@ -29,11 +29,13 @@ impl Dag<'_> {
     pub(crate) fn legalise_types(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         match (kind, operands) {
             (Kind::Undef, _) => self.memberwise(ty, &[], |dag, member, _| dag.undef(member)),
-            (Kind::Freeze, _) => {
-                self.memberwise(ty, operands, |dag, member, parts| dag.node(kind, member, parts))
-            }
+            (Kind::Freeze, _) => self.memberwise(ty, operands, |dag, member, parts| {
+                dag.node(kind, member, parts)
+            }),
             (Kind::Select, &[condition, ..]) if !self.ty(condition).is_vector() => {
-                self.memberwise(ty, &operands[1..], |dag, _, arms| dag.select(condition, arms[0], arms[1]))
+                self.memberwise(ty, &operands[1..], |dag, _, arms| {
+                    dag.select(condition, arms[0], arms[1])
+                })
             }
             (Kind::Assemble, _) => self.assemble(ty, operands),
             (Kind::Part(index), &[value]) => self.part(value, index),
@@ -55,7 +57,13 @@ impl Dag<'_> {
     }
 
     /// Rewrites a node of legal types for which the target has no instruction.
-    pub(crate) fn legalise_operation(&mut self, action: Action, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+    pub(crate) fn legalise_operation(
+        &mut self,
+        action: Action,
+        kind: Kind,
+        ty: Type,
+        operands: &[Node],
+    ) -> Node {
         match action {
             Action::Legal => self.intern(kind, ty, operands),
             Action::Promote(wide) => self.promote(kind, ty, operands, wide),
@@ -71,7 +79,9 @@ impl Dag<'_> {
             (Kind::Cast(CastOp::Bitcast), &[value]) => Some(self.bitcast_in_memory(value, ty)),
             (Kind::Cast(op), &[value]) => self.expand_conversion(op, value, ty),
             (Kind::Load(memory), &[address]) => Some(self.load_in_pieces(ty, address, memory)),
-            (Kind::Store(memory), &[value, address]) => Some(self.store_in_pieces(value, address, memory)),
+            (Kind::Store(memory), &[value, address]) => {
+                Some(self.store_in_pieces(value, address, memory))
+            }
             _ => self
                 .expand_vector(kind, ty, operands)
                 .or_else(|| self.expand_integer(kind, ty, operands))
@@ -84,7 +94,9 @@ impl Dag<'_> {
     fn refuse(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let on = operands.first().map_or(ty, |&operand| self.ty(operand));
         let name = match kind {
-            Kind::Intrinsic(intrinsic) | Kind::Effect(intrinsic) => format!("llvm.{}", intrinsic.info().name),
+            Kind::Intrinsic(intrinsic) | Kind::Effect(intrinsic) => {
+                format!("llvm.{}", intrinsic.info().name)
+            }
             Kind::Binary(op) => op.keyword().to_owned(),
             Kind::Cast(op) => format!("{} to {ty}", op.keyword()),
             _ => format!("{kind:?}"),
@@ -102,7 +114,10 @@ impl Dag<'_> {
         let (member, count) = self.member_types(ty);
         let mut members = Nodes::new();
         for index in 0..count {
-            let parts: Nodes = values.iter().map(|&value| self.member(value, index)).collect();
+            let parts: Nodes = values
+                .iter()
+                .map(|&value| self.member(value, index))
+                .collect();
             members.push(make(self, member, &parts));
         }
         self.join(ty, &members)

@@ -32,7 +32,9 @@ impl Dag<'_> {
                 let high = self.binary_int(LShr, product, ty.scalar_bits());
                 return self.cast(CastOp::Trunc, high, ty);
             }
-            Kind::Intrinsic(intrinsic) => return self.promote_intrinsic(intrinsic, ty, operands, wide),
+            Kind::Intrinsic(intrinsic) => {
+                return self.promote_intrinsic(intrinsic, ty, operands, wide);
+            }
             _ => return self.expand(kind, ty, operands),
         };
         let mut widened = Nodes::from_slice(operands);
@@ -42,14 +44,22 @@ impl Dag<'_> {
         // The wider type holds every unsigned value as a signed one, which is cheaper to convert.
         let result = match kind {
             Kind::ICmp(_) => return self.node(kind, ty, &widened),
-            Kind::Cast(CastOp::SiToFp | CastOp::UiToFp) => return self.cast(CastOp::SiToFp, widened[0], ty),
+            Kind::Cast(CastOp::SiToFp | CastOp::UiToFp) => {
+                return self.cast(CastOp::SiToFp, widened[0], ty);
+            }
             Kind::Cast(_) => self.cast(CastOp::FpToSi, widened[0], wide),
             _ => self.node(kind, wide, &widened),
         };
         self.cast(CastOp::Trunc, result, ty)
     }
 
-    fn promote_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Node], wide: Type) -> Node {
+    fn promote_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        ty: Type,
+        operands: &[Node],
+        wide: Type,
+    ) -> Node {
         let (bits, wide_bits) = (ty.scalar_bits(), wide.scalar_bits());
         let result = match intrinsic {
             Intrinsic::Ctlz => {

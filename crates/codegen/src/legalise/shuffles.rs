@@ -22,7 +22,10 @@ impl Dag<'_> {
                 }
             }
             Form::Mask(wide) => {
-                let lanes: Nodes = lanes.iter().map(|&lane| self.resize(lane, wide.scalar(), true)).collect();
+                let lanes: Nodes = lanes
+                    .iter()
+                    .map(|&lane| self.resize(lane, wide.scalar(), true))
+                    .collect();
                 members.push(self.node(Kind::BuildVector, wide, &lanes));
             }
             _ => members.extend_from_slice(lanes),
@@ -77,14 +80,28 @@ impl Dag<'_> {
         let mut sources = self.members(left);
         let padding = (sources.len() as u32 * self.ty(sources[0]).lanes() - from.lanes()) as i32;
         sources.extend(self.members(right));
-        let skip_padding = |&lane: &i32| if lane < from.lanes() as i32 { lane } else { lane + padding };
+        let skip_padding = |&lane: &i32| {
+            if lane < from.lanes() as i32 {
+                lane
+            } else {
+                lane + padding
+            }
+        };
         let mask: Mask = mask.iter().map(skip_padding).collect();
         let groups = mask.chunks(self.ty(sources[0]).lanes() as usize);
-        let chunks: Nodes = groups.map(|group| self.gather_chunk(&sources, group)).collect();
+        let chunks: Nodes = groups
+            .map(|group| self.gather_chunk(&sources, group))
+            .collect();
         self.join(ty, &chunks)
     }
 
-    pub(super) fn shuffle_by_lanes(&mut self, ty: Type, mask: &[i32], left: Node, right: Node) -> Node {
+    pub(super) fn shuffle_by_lanes(
+        &mut self,
+        ty: Type,
+        mask: &[i32],
+        left: Node,
+        right: Node,
+    ) -> Node {
         let count = self.ty(left).lanes();
         let lanes = mask.iter().map(|&lane| match u32::try_from(lane) {
             Ok(lane) => self.lane(if lane < count { left } else { right }, lane % count),
@@ -98,10 +115,16 @@ impl Dag<'_> {
     fn gather_chunk(&mut self, sources: &[Node], wanted: &[i32]) -> Node {
         let ty = self.ty(sources[0]);
         let width = ty.lanes() as i32;
-        let mut needed: Mask = wanted.iter().filter(|&&lane| lane >= 0).map(|lane| lane / width).collect();
+        let mut needed: Mask = wanted
+            .iter()
+            .filter(|&&lane| lane >= 0)
+            .map(|lane| lane / width)
+            .collect();
         needed.sort_unstable();
         needed.dedup();
-        let Some(&first) = needed.first() else { return self.undef(ty) };
+        let Some(&first) = needed.first() else {
+            return self.undef(ty);
+        };
         let mut result = sources[first as usize];
         let mut mask: Mask = smallvec![-1; width as usize];
         for (step, &source) in needed.iter().enumerate() {
@@ -112,7 +135,10 @@ impl Dag<'_> {
             }
             if step > 0 || needed.len() == 1 {
                 result = self.shuffle(result, sources[source as usize], mask.iter().copied());
-                (0..).zip(&mut mask).filter(|(_, place)| **place >= 0).for_each(|(lane, place)| *place = lane);
+                (0..)
+                    .zip(&mut mask)
+                    .filter(|(_, place)| **place >= 0)
+                    .for_each(|(lane, place)| *place = lane);
             }
         }
         result
@@ -134,7 +160,11 @@ impl Dag<'_> {
                 Kind::Cast(_) => self.int(from, 0),
                 _ => value,
             };
-            let pairs = self.shuffle(value, upper, (0..lanes).flat_map(|lane| [lane, lane + lanes]));
+            let pairs = self.shuffle(
+                value,
+                upper,
+                (0..lanes).flat_map(|lane| [lane, lane + lanes]),
+            );
             self.bitcast(pairs, from.with_scalar(Type::int(2 * bits)))
         };
         self.resize_with(kind, step, ty)

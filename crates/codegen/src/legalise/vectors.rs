@@ -54,22 +54,32 @@ impl Dag<'_> {
                     None => self.unroll(kind, ty, operands),
                 }
             }
-            Kind::Overflow { .. } if self.is_packed(self.ty(first)) => self.expand(kind, ty, operands),
+            Kind::Overflow { .. } if self.is_packed(self.ty(first)) => {
+                self.expand(kind, ty, operands)
+            }
             Kind::Select if self.is_packed(ty) => {
                 let mask = self.resize(first, int_like(ty), true);
                 let chosen = self.by_chunks(kind, ty, &[mask, operands[1], operands[2]]);
                 chosen.unwrap_or_else(|| self.unroll(kind, ty, operands))
             }
-            Kind::Select if matches!(self.form(ty), Form::Mask(_)) => self.blend_bits(first, operands[1], operands[2]),
-            _ => self.by_chunks(kind, ty, operands).unwrap_or_else(|| self.unroll(kind, ty, operands)),
+            Kind::Select if matches!(self.form(ty), Form::Mask(_)) => {
+                self.blend_bits(first, operands[1], operands[2])
+            }
+            _ => self
+                .by_chunks(kind, ty, operands)
+                .unwrap_or_else(|| self.unroll(kind, ty, operands)),
         }
     }
 
     /// Does a lane-wise operation on each chunk; `None` if the chunks do not line up, or if the
     /// target would unroll it and so compute the spare lanes too.
     fn by_chunks(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
-        let lines_up = |other: Type| self.is_packed(other) && other.scalar_bits() == ty.scalar_bits();
-        let mut vectors = operands.iter().map(|&operand| self.ty(operand)).filter(|other| other.is_vector());
+        let lines_up =
+            |other: Type| self.is_packed(other) && other.scalar_bits() == ty.scalar_bits();
+        let mut vectors = operands
+            .iter()
+            .map(|&operand| self.ty(operand))
+            .filter(|other| other.is_vector());
         if !lines_up(ty) || !vectors.all(lines_up) {
             return None;
         }
@@ -80,9 +90,13 @@ impl Dag<'_> {
                 true => dag.member(operand, index),
                 false => operand,
             };
-            let parts: Nodes = operands.iter().map(|&operand| of_chunk(self, operand)).collect();
+            let parts: Nodes = operands
+                .iter()
+                .map(|&operand| of_chunk(self, operand))
+                .collect();
             let simpler = self.combine(kind, chunk, &parts);
-            if simpler.is_none() && self.target.action(self, kind, chunk, &parts) == Action::Unroll {
+            if simpler.is_none() && self.target.action(self, kind, chunk, &parts) == Action::Unroll
+            {
                 return None;
             }
             chunks.push(simpler.unwrap_or_else(|| self.node(kind, chunk, &parts)));
@@ -98,7 +112,10 @@ impl Dag<'_> {
                 true => dag.lane(operand, lane),
                 false => operand,
             };
-            let scalars: Nodes = operands.iter().map(|&operand| of_lane(self, operand)).collect();
+            let scalars: Nodes = operands
+                .iter()
+                .map(|&operand| of_lane(self, operand))
+                .collect();
             lanes.push(self.node(kind, ty.scalar(), &scalars));
         }
         self.node(Kind::BuildVector, ty, &lanes)
@@ -110,7 +127,11 @@ impl Dag<'_> {
         if is_mask(self, from) && self.is_packed(ty) {
             let wide = self.mask_lanes(value);
             let mask = self.resize(wide, ty, true);
-            if kind == Kind::Cast(CastOp::ZExt) { self.binary_int(BinaryOp::And, mask, 1) } else { mask }
+            if kind == Kind::Cast(CastOp::ZExt) {
+                self.binary_int(BinaryOp::And, mask, 1)
+            } else {
+                mask
+            }
         } else if self.is_packed(from) && is_mask(self, ty) {
             let bit = self.binary_int(BinaryOp::And, value, 1);
             let wide = self.negate(bit);
@@ -122,7 +143,12 @@ impl Dag<'_> {
         }
     }
 
-    pub(super) fn expand_vector(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
+    pub(super) fn expand_vector(
+        &mut self,
+        kind: Kind,
+        ty: Type,
+        operands: &[Node],
+    ) -> Option<Node> {
         Some(match (kind, operands) {
             (Kind::Select, &[mask, if_true, if_false]) if self.ty(mask).is_vector() => {
                 let [if_true, if_false] = [if_true, if_false].map(|arm| self.to_int(arm));
@@ -133,7 +159,9 @@ impl Dag<'_> {
                 let mask = self.mask(mask).to_vec();
                 self.shuffle_by_lanes(ty, &mask, left, right)
             }
-            (Kind::Intrinsic(intrinsic), &[vector]) => self.reduce(reduction_step(intrinsic)?, vector),
+            (Kind::Intrinsic(intrinsic), &[vector]) => {
+                self.reduce(reduction_step(intrinsic)?, vector)
+            }
             // Reductions with a starting value are those that keep their order.
             (Kind::Intrinsic(intrinsic), &[start, vector]) => {
                 self.reduce_in_order(reduction_step(intrinsic)?, start, vector, 0)
@@ -152,7 +180,9 @@ impl Dag<'_> {
     /// Folds the vector in halves for as long as it has them.
     fn reduce(&mut self, step: Kind, mut vector: Node) -> Node {
         let ty = self.ty(vector);
-        if let (Form::Mask(_), Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or))) = (self.form(ty), step) {
+        if let (Form::Mask(_), Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or))) =
+            (self.form(ty), step)
+        {
             let bits = self.bitcast(vector, Type::int(ty.lanes()));
             return match op {
                 BinaryOp::And => self.icmp_int(IntPredicate::Eq, bits, -1),

@@ -32,21 +32,36 @@ pub(crate) fn allocate<'c, T: Target>(
     for &block in &shape.order {
         let (range, start) = (&mut function.blocks[block].entries, entries.len() as u32);
         let own = &function.entries[range.start as usize..range.end as usize];
-entries.extend(own.iter().filter(|entry| entry.role != Role::Removed));
+        entries.extend(own.iter().filter(|entry| entry.role != Role::Removed));
         *range = start..entries.len() as u32;
     }
     function.entries = entries;
 
     let view = View::new(target, function, shape);
     let registers = target.registers(&function.frame);
-    let algorithm = if shape.profile.is_some() { Algorithm::Ion } else { Algorithm::Fastalloc };
-    let options = RegallocOptions { verbose_log: false, validate_ssa: verify, algorithm };
-    let failed = |cause: String| Error::new(format!("internal error: register allocation failed: {cause:.300}"));
-    let output = regalloc2::run_with_ctx(&view, &registers, &options, context).map_err(|cause| failed(cause.to_string()))?;
+    let algorithm = if shape.profile.is_some() {
+        Algorithm::Ion
+    } else {
+        Algorithm::Fastalloc
+    };
+    let options = RegallocOptions {
+        verbose_log: false,
+        validate_ssa: verify,
+        algorithm,
+    };
+    let failed = |cause: String| {
+        Error::new(format!(
+            "internal error: register allocation failed: {cause:.300}"
+        ))
+    };
+    let output = regalloc2::run_with_ctx(&view, &registers, &options, context)
+        .map_err(|cause| failed(cause.to_string()))?;
     if verify {
         let mut checker = Checker::new(&view, &registers);
         checker.prepare(output);
-        checker.run().map_err(|cause| failed(format!("{cause:?}")))?;
+        checker
+            .run()
+            .map_err(|cause| failed(format!("{cause:?}")))?;
     }
     Ok(output)
 }
@@ -58,12 +73,23 @@ impl<'a, T: Target> View<'a, T> {
         let mut edge_starts = Vec::with_capacity(2 * shape.order.len() + 1);
         for block in shape.order.iter().map(|&block| &function.blocks[block]) {
             edge_starts.push(edges.len() as u32);
-            edges.extend(block.successors.iter().map(|&(successor, _)| numbered(successor)));
+            edges.extend(
+                block
+                    .successors
+                    .iter()
+                    .map(|&(successor, _)| numbered(successor)),
+            );
             edge_starts.push(edges.len() as u32);
             edges.extend(block.predecessors.iter().copied().map(numbered));
         }
         edge_starts.push(edges.len() as u32);
-        View { target, function, shape, edges, edge_starts }
+        View {
+            target,
+            function,
+            shape,
+            edges,
+            edge_starts,
+        }
     }
 
     #[inline]
@@ -102,7 +128,10 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
 
     fn block_insns(&self, block: regalloc2::Block) -> InstRange {
         let range = &self.block(block).entries;
-        InstRange::new(Inst::new(range.start as usize), Inst::new(range.end as usize))
+        InstRange::new(
+            Inst::new(range.start as usize),
+            Inst::new(range.end as usize),
+        )
     }
 
     fn block_succs(&self, block: regalloc2::Block) -> &[regalloc2::Block] {
@@ -122,7 +151,10 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
     }
 
     fn is_branch(&self, inst: Inst) -> bool {
-        matches!(self.entry(inst).role, Role::Jump | Role::Branch | Role::Indirect)
+        matches!(
+            self.entry(inst).role,
+            Role::Jump | Role::Branch | Role::Indirect
+        )
     }
 
     /// Only a jump has arguments, and it has one successor.
@@ -147,6 +179,9 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
     }
 
     fn is_block_cold(&self, block: regalloc2::Block) -> bool {
-        self.shape.profile.as_ref().is_some_and(|profile| profile.cold[self.shape.order[block.index()]])
+        self.shape
+            .profile
+            .as_ref()
+            .is_some_and(|profile| profile.cold[self.shape.order[block.index()]])
     }
 }

@@ -80,7 +80,10 @@ impl FrameLayout {
             (end, greatest) = (offset + size, greatest.max(align));
             offset as u32
         };
-        let spills = place(spill_units as u64 * u64::from(SPILL_UNIT), Align::of(SPILL_UNIT.into()));
+        let spills = place(
+            spill_units as u64 * u64::from(SPILL_UNIT),
+            Align::of(SPILL_UNIT.into()),
+        );
         let scratch = place(if frame.uses_scratch { 16 } else { 0 }, Align::of(8));
         let variadic = place(frame.variadic_size, Align::of(16));
         let mut order: Vec<u32> = (0..slots.len() as u32).collect();
@@ -94,10 +97,23 @@ impl FrameLayout {
             // Even an empty object has an address of its own.
             offsets[index as usize] = place(slot.size.max(1), slot.align);
         }
-        if end >= FRAME_LIMIT || frame.realign.is_some_and(|align| align.bytes() >= FRAME_LIMIT) {
-            return Err(Error::new("the stack frame is larger than the limit of 1 GiB"));
+        if end >= FRAME_LIMIT
+            || frame
+                .realign
+                .is_some_and(|align| align.bytes() >= FRAME_LIMIT)
+        {
+            return Err(Error::new(
+                "the stack frame is larger than the limit of 1 GiB",
+            ));
         }
-        Ok(FrameLayout { size: end as u32, align: greatest, spills, scratch, variadic, slots: offsets })
+        Ok(FrameLayout {
+            size: end as u32,
+            align: greatest,
+            spills,
+            scratch,
+            variadic,
+            slots: offsets,
+        })
     }
 
     /// `None` for the incoming arguments, which lie above the frame.

@@ -34,7 +34,10 @@ impl<I> FlowGraph for MachineFunction<I> {
 
     #[inline]
     fn successor_at(&self, block: Block, index: usize) -> Option<Block> {
-        self.blocks[block].successors.get(index).map(|&(successor, _)| successor)
+        self.blocks[block]
+            .successors
+            .get(index)
+            .map(|&(successor, _)| successor)
     }
 
     #[inline]
@@ -54,14 +57,23 @@ impl<I: Copy> MachineFunction<I> {
                 self.blocks[successor].predecessors.push(block);
             }
         }
-        if optimise { self.remove_needless_extensions(&order); self.resolve_aliases(); }
-let profile = optimise.then(|| self.profile());
+        if optimise {
+            self.remove_needless_extensions(&order);
+            self.resolve_aliases();
+        }
+        let profile = optimise.then(|| self.profile());
         if let Some(profile) = &profile {
             order = profile.loops.order().to_vec();
         }
         let mut positions = SecondaryMap::with_default(u32::MAX);
-        (0..).zip(&order).for_each(|(position, &block)| positions[block] = position);
-        Shape { order, positions, profile }
+        (0..)
+            .zip(&order)
+            .for_each(|(position, &block)| positions[block] = position);
+        Shape {
+            order,
+            positions,
+            profile,
+        }
     }
 
     /// Gives a block of its own to each edge that joins others and is not a plain jump. Returns the
@@ -69,7 +81,10 @@ let profile = optimise.then(|| self.profile());
     fn split_critical_edges(&mut self) -> Vec<Block> {
         let reachable = reverse_postorder(self);
         let mut incoming: SecondaryMap<Block, u32> = SecondaryMap::with_capacity(self.blocks.len());
-        reachable.iter().flat_map(|&block| self.successor_blocks(block)).for_each(|to| incoming[to] += 1);
+        reachable
+            .iter()
+            .flat_map(|&block| self.successor_blocks(block))
+            .for_each(|to| incoming[to] += 1);
         let mut order = Vec::with_capacity(2 * reachable.len());
         for block in reachable {
             order.push(block);
@@ -104,7 +119,9 @@ let profile = optimise.then(|| self.profile());
     fn profile(&self) -> Profile {
         let dominators = Dominators::new(self);
         let loops = Loops::new(self, &dominators);
-        let frequencies = block_frequencies(self, &loops, |block, index| self.blocks[block].successors[index].1);
+        let frequencies = block_frequencies(self, &loops, |block, index| {
+            self.blocks[block].successors[index].1
+        });
         let mut warm: SecondaryMap<Block, bool> = SecondaryMap::new();
         let mut cold = SecondaryMap::new();
         for &block in loops.order() {
@@ -113,9 +130,15 @@ let profile = optimise.then(|| self.profile());
             cold[block] = !warm[block] && frequencies[block] < usual * COLD_BLOCK;
             let successors = &self.blocks[block].successors;
             for &(successor, probability) in successors {
-                warm[successor] |= !cold[block] && probability * successors.len() as f32 > 2.0 * COLD_EDGE;
+                warm[successor] |=
+                    !cold[block] && probability * successors.len() as f32 > 2.0 * COLD_EDGE;
             }
         }
-        Profile { dominators, loops, frequencies, cold }
+        Profile {
+            dominators,
+            loops,
+            frequencies,
+            cold,
+        }
     }
 }

@@ -31,22 +31,38 @@ pub(super) fn lay_out<I: Copy>(
     shape: &Shape,
     destinations: &SecondaryMap<Block, Block>,
 ) -> Layout {
-    let mut blocks: Vec<Block> = shape.order.iter().copied().filter(|&block| destinations[block] == block).collect();
+    let mut blocks: Vec<Block> = shape
+        .order
+        .iter()
+        .copied()
+        .filter(|&block| destinations[block] == block)
+        .collect();
     let Some(profile) = &shape.profile else {
         blocks.sort_by_key(|&block| (function.blocks[block].source, block));
-        return Layout { blocks, aligned: SecondaryMap::new() };
+        return Layout {
+            blocks,
+            aligned: SecondaryMap::new(),
+        };
     };
     let mut flows = Vec::with_capacity(2 * blocks.len());
     for &from in &blocks {
-        flows.extend(function.blocks[from].successors.iter().map(|&(to, probability)| Flow {
-            from,
-            to: destinations[to],
-            frequency: profile.frequencies[from] * probability,
-        }));
+        flows.extend(
+            function.blocks[from]
+                .successors
+                .iter()
+                .map(|&(to, probability)| Flow {
+                    from,
+                    to: destinations[to],
+                    frequency: profile.frequencies[from] * probability,
+                }),
+        );
     }
     let next = form_chains(function, shape, profile, &flows);
     let blocks = order_chains(&blocks, &next, profile);
-    Layout { aligned: loop_tops(&blocks, &flows, profile), blocks }
+    Layout {
+        aligned: loop_tops(&blocks, &flows, profile),
+        blocks,
+    }
 }
 
 /// For each block, the one that it falls into.
@@ -75,7 +91,10 @@ fn form_chains<I: Copy>(
     // For the first block of a chain its last, and the reverse.
     let mut other_end: SecondaryMap<Block, Block> = SecondaryMap::new();
     for (_, from, to) in candidates {
-        let (first, last) = (other_end[from].get().unwrap_or(from), other_end[to].get().unwrap_or(to));
+        let (first, last) = (
+            other_end[from].get().unwrap_or(from),
+            other_end[to].get().unwrap_or(to),
+        );
         if next[from] == Block::NONE && !is_entered[to] && first != to {
             (next[from], is_entered[to]) = (to, true);
             (other_end[first], other_end[last]) = (last, first);
@@ -85,7 +104,11 @@ fn form_chains<I: Copy>(
 }
 
 /// Each chain stands where its earliest block does in `blocks`.
-fn order_chains(blocks: &[Block], next: &SecondaryMap<Block, Block>, profile: &Profile) -> Vec<Block> {
+fn order_chains(
+    blocks: &[Block],
+    next: &SecondaryMap<Block, Block>,
+    profile: &Profile,
+) -> Vec<Block> {
     let mut previous: SecondaryMap<Block, Block> = SecondaryMap::new();
     for &block in blocks {
         if let Some(following) = next[block].get() {
@@ -112,7 +135,9 @@ fn order_chains(blocks: &[Block], next: &SecondaryMap<Block, Block>, profile: &P
 /// The blocks of loops that hot branches go back to.
 fn loop_tops(blocks: &[Block], flows: &[Flow], profile: &Profile) -> SecondaryMap<Block, bool> {
     let mut positions: SecondaryMap<Block, u32> = SecondaryMap::new();
-    (0..).zip(blocks).for_each(|(position, &block)| positions[block] = position);
+    (0..)
+        .zip(blocks)
+        .for_each(|(position, &block)| positions[block] = position);
     let mut backward: SecondaryMap<Block, f32> = SecondaryMap::new();
     let mut falling: SecondaryMap<Block, f32> = SecondaryMap::new();
     for flow in flows {
@@ -124,9 +149,13 @@ fn loop_tops(blocks: &[Block], flows: &[Flow], profile: &Profile) -> SecondaryMa
     }
     let mut aligned = SecondaryMap::new();
     for &block in blocks {
-        let Some(id) = profile.loops.loop_of(block) else { continue };
-        let is_main_path = backward[block] * ALIGNED_FREQUENCY >= profile.frequencies[profile.loops.header(id)];
-        aligned[block] = is_main_path && backward[block] >= ALIGNED_FREQUENCY * falling[block].max(1.0);
+        let Some(id) = profile.loops.loop_of(block) else {
+            continue;
+        };
+        let is_main_path =
+            backward[block] * ALIGNED_FREQUENCY >= profile.frequencies[profile.loops.header(id)];
+        aligned[block] =
+            is_main_path && backward[block] >= ALIGNED_FREQUENCY * falling[block].max(1.0);
     }
     aligned
 }

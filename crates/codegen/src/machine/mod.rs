@@ -12,8 +12,8 @@ mod widths;
 use std::ops::Range;
 
 pub(crate) use allocate::allocate;
-pub use finish::{Finished, Step};
 pub(crate) use finish::finish;
+pub use finish::{Finished, Step};
 pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, SPILL_UNIT, Slot};
 pub(crate) use graph::Shape;
 use rcc_ir::{Block, PrimaryMap};
@@ -95,8 +95,8 @@ pub struct MachineFunction<I> {
     clobber_sets: Vec<PRegSet>,
     /// What each virtual register stands for: itself, unless it is an alias.
     aliases: Vec<VReg>,
-/// How many low bits of each virtual register may be set.
-widths: Vec<u8>,
+    /// How many low bits of each virtual register may be set.
+    widths: Vec<u8>,
 }
 
 impl<I: Copy> MachineFunction<I> {
@@ -114,12 +114,15 @@ impl<I: Copy> MachineFunction<I> {
             operands: Vec::with_capacity(2 * size),
             clobber_sets: vec![PRegSet::empty()],
             aliases: Vec::with_capacity(2 * size),
-widths: Vec::with_capacity(2 * size),
+            widths: Vec::with_capacity(2 * size),
         }
     }
 
     pub(crate) fn new_block(&mut self, source: Block) -> Block {
-        self.blocks.push(MachineBlock { source, ..MachineBlock::default() })
+        self.blocks.push(MachineBlock {
+            source,
+            ..MachineBlock::default()
+        })
     }
 
     pub(crate) fn register_count(&self) -> usize {
@@ -130,7 +133,7 @@ widths: Vec::with_capacity(2 * size),
     pub fn new_register(&mut self, class: RegClass) -> VReg {
         let register = VReg::new(self.aliases.len(), class);
         self.aliases.push(register);
-self.widths.push(widths::UNKNOWN_WIDTH);
+        self.widths.push(widths::UNKNOWN_WIDTH);
         register
     }
 
@@ -142,23 +145,37 @@ self.widths.push(widths::UNKNOWN_WIDTH);
     }
 
     #[inline]
-    pub(crate) fn new_entry(&mut self, role: Role, inst: Option<I>, operands: &[Operand], clobbers: PRegSet) -> Entry {
+    pub(crate) fn new_entry(
+        &mut self,
+        role: Role,
+        inst: Option<I>,
+        operands: &[Operand],
+        clobbers: PRegSet,
+    ) -> Entry {
         let entry = Entry {
             role,
             inst: self.insts.len() as u32,
             first_operand: self.operands.len() as u32,
             operand_count: operands.len() as u16,
-            clobbers: if clobbers == PRegSet::empty() { 0 } else { self.intern_clobbers(clobbers, operands) },
+            clobbers: if clobbers == PRegSet::empty() {
+                0
+            } else {
+                self.intern_clobbers(clobbers, operands)
+            },
         };
         self.insts.extend(inst);
-        operands.iter().for_each(|&operand| self.operands.push(operand));
+        operands
+            .iter()
+            .for_each(|&operand| self.operands.push(operand));
         entry
     }
 
     /// The allocator wants a result's register left out of the clobbers. There are few such sets.
     fn intern_clobbers(&mut self, mut clobbers: PRegSet, operands: &[Operand]) -> u16 {
         for operand in operands {
-            if let (OperandKind::Def, OperandConstraint::FixedReg(register)) = (operand.kind(), operand.constraint()) {
+            if let (OperandKind::Def, OperandConstraint::FixedReg(register)) =
+                (operand.kind(), operand.constraint())
+            {
                 clobbers.remove(register);
             }
         }
@@ -192,7 +209,12 @@ self.widths.push(widths::UNKNOWN_WIDTH);
         for operand in &mut self.operands {
             let register = self.aliases[operand.vreg().vreg()];
             if register != operand.vreg() {
-                *operand = Operand::new(register, operand.constraint(), operand.kind(), operand.pos());
+                *operand = Operand::new(
+                    register,
+                    operand.constraint(),
+                    operand.kind(),
+                    operand.pos(),
+                );
             }
         }
     }

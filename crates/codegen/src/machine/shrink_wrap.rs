@@ -16,14 +16,25 @@ pub(super) fn prologue_block<I>(
     profile: &Profile,
     needy: impl Iterator<Item = Block>,
 ) -> Block {
-    let Profile { dominators, loops, frequencies, .. } = profile;
+    let Profile {
+        dominators,
+        loops,
+        frequencies,
+        ..
+    } = profile;
     let entry = Block::new(0);
-    let mut block = needy.reduce(|first, second| dominators.common(first, second)).unwrap_or(entry);
+    let mut block = needy
+        .reduce(|first, second| dominators.common(first, second))
+        .unwrap_or(entry);
     while loops.loop_of(block).is_some() {
         block = dominators.parent(block).unwrap_or(entry);
     }
     let pays = frequencies[block] < 1.0 - LEAST_SAVING;
-    if pays && !reaches_itself(function, block) { block } else { entry }
+    if pays && !reaches_itself(function, block) {
+        block
+    } else {
+        entry
+    }
 }
 
 /// Finds the cycles that are no natural loops.
@@ -31,7 +42,11 @@ fn reaches_itself(graph: &impl FlowGraph, start: Block) -> bool {
     let mut seen: SecondaryMap<Block, bool> = SecondaryMap::new();
     let mut work = vec![start];
     while let Some(block) = work.pop() {
-        work.extend(graph.successor_blocks(block).filter(|&next| !std::mem::replace(&mut seen[next], true)));
+        work.extend(
+            graph
+                .successor_blocks(block)
+                .filter(|&next| !std::mem::replace(&mut seen[next], true)),
+        );
     }
     seen[start]
 }

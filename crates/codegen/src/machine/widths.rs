@@ -32,14 +32,29 @@ impl<I: Copy> MachineFunction<I> {
 
     /// Starts from the best case, and widens each parameter to its widest argument.
     fn find_parameter_widths(&mut self, order: &[rcc_ir::Block]) {
-        let indexes = order.iter().flat_map(|&block| self.blocks[block].parameters.clone());
-let parameters: Vec<usize> = indexes.map(|index| self.block_values[index as usize].vreg()).collect();
-        parameters.iter().for_each(|&parameter| self.widths[parameter] = 0);
+        let indexes = order
+            .iter()
+            .flat_map(|&block| self.blocks[block].parameters.clone());
+        let parameters: Vec<usize> = indexes
+            .map(|index| self.block_values[index as usize].vreg())
+            .collect();
+        parameters
+            .iter()
+            .for_each(|&parameter| self.widths[parameter] = 0);
         for _ in 0..MOST_ROUNDS {
             let mut changed = false;
-            for block in order.iter().map(|&block| &self.blocks[block]).filter(|block| !block.arguments.is_empty()) {
-                for (argument, parameter) in block.arguments.clone().zip(self.blocks[block.successors[0].0].parameters.clone()) {
-                    let [argument, parameter] = [argument, parameter].map(|index| self.block_values[index as usize].vreg());
+            for block in order
+                .iter()
+                .map(|&block| &self.blocks[block])
+                .filter(|block| !block.arguments.is_empty())
+            {
+                for (argument, parameter) in block
+                    .arguments
+                    .clone()
+                    .zip(self.blocks[block.successors[0].0].parameters.clone())
+                {
+                    let [argument, parameter] =
+                        [argument, parameter].map(|index| self.block_values[index as usize].vreg());
                     changed |= self.widths[argument] > self.widths[parameter];
                     self.widths[parameter] = self.widths[parameter].max(self.widths[argument]);
                 }
@@ -48,6 +63,8 @@ let parameters: Vec<usize> = indexes.map(|index| self.block_values[index as usiz
                 return;
             }
         }
-        parameters.iter().for_each(|&parameter| self.widths[parameter] = UNKNOWN_WIDTH);
+        parameters
+            .iter()
+            .for_each(|&parameter| self.widths[parameter] = UNKNOWN_WIDTH);
     }
 }

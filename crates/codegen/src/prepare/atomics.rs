@@ -1,8 +1,8 @@
 //! Atomic operations that the target lacks, as compare-and-exchange loops.
 
 use rcc_ir::{
-    Access, AtomicOrdering, BinaryOp, Builder, CastOp, Function, IntPredicate, Intrinsic, Module, Op, RmwOp, Type,
-    Value,
+    Access, AtomicOrdering, BinaryOp, Builder, CastOp, Function, IntPredicate, Intrinsic, Module,
+    Op, RmwOp, Type, Value,
 };
 
 use super::loops::insert_loop;
@@ -10,27 +10,56 @@ use crate::target::Lowering;
 
 pub(super) fn expand(module: &Module, function: &mut Function, target: &dyn Lowering, inst: Value) {
     let op = function.op(inst);
-    let ty = function.ty(if matches!(op, Op::Load(_)) { inst } else { function.operand(inst, 1) });
+    let ty = function.ty(if matches!(op, Op::Load(_)) {
+        inst
+    } else {
+        function.operand(inst, 1)
+    });
     let bits = module.layout().scalar_bits(ty) * ty.lanes();
     let is_double = bits > module.layout().scalar_bits(Type::PTR);
     let (update, access) = match op {
         // What cannot be atomic at all is refused later.
         _ if !bits.is_power_of_two() || !(8..=128).contains(&bits) => return,
-        Op::AtomicRmw(op, access) if is_double || !target.has_atomic(op, function.use_count(inst) > 0) => (Some(op), access),
-        Op::Store(access) if is_double && target.has_double_compare_exchange() => (Some(RmwOp::Xchg), access),
+        Op::AtomicRmw(op, access)
+            if is_double || !target.has_atomic(op, function.use_count(inst) > 0) =>
+        {
+            (Some(op), access)
+        }
+        Op::Store(access) if is_double && target.has_double_compare_exchange() => {
+            (Some(RmwOp::Xchg), access)
+        }
         Op::Load(access) if is_double && target.has_double_compare_exchange() => (None, access),
         _ => return,
     };
     let integer = if ty.is_pointer() { ty } else { Type::int(bits) };
-    let Ok(pair) = module.types.tuple(&[integer, Type::I1]) else { return };
+    let Ok(pair) = module.types.tuple(&[integer, Type::I1]) else {
+        return;
+    };
     let address = function.operand(inst, 0);
-    let access = Access { ordering: AtomicOrdering::SeqCst, ..access };
-    let exchange = Op::CmpXchg { access, failure: AtomicOrdering::SeqCst, weak: false };
+    let access = Access {
+        ordering: AtomicOrdering::SeqCst,
+        ..access
+    };
+    let exchange = Op::CmpXchg {
+        access,
+        failure: AtomicOrdering::SeqCst,
+        weak: false,
+    };
     // The first guess may be torn or stale: the exchange then fails, and gives a better one.
-    let guess = Builder::before(function, inst).load(integer, address, Access { volatile: true, ..Access::plain(access.align) });
+    let guess = Builder::before(function, inst).load(
+        integer,
+        address,
+        Access {
+            volatile: true,
+            ..Access::plain(access.align)
+        },
+    );
     let [old] = insert_loop(function, inst, [guess], |builder, [old]| {
         let new = update.map_or(old, |update| {
-            let (old, operand) = (reinterpret(builder, old, ty), builder.function.operand(inst, 1));
+            let (old, operand) = (
+                reinterpret(builder, old, ty),
+                builder.function.operand(inst, 1),
+            );
             let new = apply(builder, update, old, operand);
             reinterpret(builder, new, integer)
         });
@@ -46,7 +75,11 @@ pub(super) fn expand(module: &Module, function: &mut Function, target: &dyn Lowe
 }
 
 fn reinterpret(builder: &mut Builder, value: Value, ty: Type) -> Value {
-    if builder.function.ty(value) == ty { value } else { builder.cast(CastOp::Bitcast, value, ty) }
+    if builder.function.ty(value) == ty {
+        value
+    } else {
+        builder.cast(CastOp::Bitcast, value, ty)
+    }
 }
 
 /// What `op` stores, when memory holds `old`.
@@ -77,7 +110,10 @@ fn apply(builder: &mut Builder, op: RmwOp, old: Value, operand: Value) -> Value 
             builder.binary_int(Xor, both, -1)
         }
         RmwOp::UIncWrap => {
-            let (wraps, zero) = (builder.icmp(IntPredicate::Uge, old, operand), builder.function.zero(ty));
+            let (wraps, zero) = (
+                builder.icmp(IntPredicate::Uge, old, operand),
+                builder.function.zero(ty),
+            );
             let next = builder.binary_int(Add, old, 1);
             builder.select(wraps, zero, next)
         }

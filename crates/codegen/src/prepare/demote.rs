@@ -1,6 +1,8 @@
 //! Keeps chosen values in stack slots of their own instead of in registers.
 
-use rcc_ir::{Access, Block, Builder, Function, FunctionFlags, Module, Op, SecondaryMap, Type, Value};
+use rcc_ir::{
+    Access, Block, Builder, Function, FunctionFlags, Module, Op, SecondaryMap, Type, Value,
+};
 use rcc_passes::Context;
 
 /// The allocator's cost grows with the number of pairs of a value and a block that it is live in.
@@ -10,13 +12,18 @@ const LIVE_ALLOWANCE: u64 = 100_000;
 
 /// The block in which `user` needs its operand number `index`.
 fn place_of_use(function: &Function, user: Value, block: Block, index: usize) -> Block {
-    if function.op(user) == Op::Phi { function.predecessors(block)[index].block } else { block }
+    if function.op(user) == Op::Phi {
+        function.predecessors(block)[index].block
+    } else {
+        block
+    }
 }
 
 /// Whether the value would have a register.
 fn is_variable(function: &Function, value: Value) -> bool {
     let is_computed = function.block_of(value).is_some() && !function.is_static_alloca(value);
-    is_computed && function.ty(value) != Type::TOKEN || matches!(function.op(value), Op::Argument(_))
+    is_computed && function.ty(value) != Type::TOKEN
+        || matches!(function.op(value), Op::Argument(_))
 }
 
 /// Demotes the longest-lived values until the rest are within the allocator's budget.
@@ -29,23 +36,44 @@ pub(super) fn limit_live_ranges(function: &mut Function, context: &mut Context) 
     let mut spans: SecondaryMap<Value, u32> = SecondaryMap::new();
     for &block in loops.order() {
         for user in function.insts(block) {
-            for (index, value) in function.operands(user).enumerate().filter(|&(_, value)| is_variable(function, value)) {
-                let (defined, used) = (function.block_of(value).unwrap_or(function.entry()), place_of_use(function, user, block, index));
+            for (index, value) in function
+                .operands(user)
+                .enumerate()
+                .filter(|&(_, value)| is_variable(function, value))
+            {
+                let (defined, used) = (
+                    function.block_of(value).unwrap_or(function.entry()),
+                    place_of_use(function, user, block, index),
+                );
                 // A value from outside a loop lives to that loop's end.
-                let around = loops.loop_of(used).filter(|&id| !loops.contains(id, defined));
-                let last = around.and_then(|id| loops.blocks(id).last()).unwrap_or(&used);
-                spans[value] = spans[value].max(loops.position(*last).saturating_sub(loops.position(defined)));
+                let around = loops
+                    .loop_of(used)
+                    .filter(|&id| !loops.contains(id, defined));
+                let last = around
+                    .and_then(|id| loops.blocks(id).last())
+                    .unwrap_or(&used);
+                spans[value] = spans[value].max(
+                    loops
+                        .position(*last)
+                        .saturating_sub(loops.position(defined)),
+                );
             }
         }
     }
-    let mut longest: Vec<(u32, Value)> = spans.iter().map(|(value, &span)| (span, value)).filter(|&(span, _)| span > 0).collect();
+    let mut longest: Vec<(u32, Value)> = spans
+        .iter()
+        .map(|(value, &span)| (span, value))
+        .filter(|&(span, _)| span > 0)
+        .collect();
     let mut total: u64 = longest.iter().map(|&(span, _)| u64::from(span)).sum();
     if total <= budget {
         return;
     }
     longest.sort_unstable();
     let mut chosen = Vec::new();
-    while total > budget && let Some((span, value)) = longest.pop() {
+    while total > budget
+        && let Some((span, value)) = longest.pop()
+    {
         total -= u64::from(span);
         chosen.push(value);
     }
@@ -56,7 +84,11 @@ pub(super) fn limit_live_ranges(function: &mut Function, context: &mut Context) 
 /// value that may be live across such a call gets a slot that is never shared.
 pub(super) fn protect_from_second_returns(function: &mut Function, context: &mut Context) {
     let dominators = context.dominators(function);
-    let returns_twice = |inst: Value| function.call_flags(context.module, inst).contains(FunctionFlags::RETURNS_TWICE);
+    let returns_twice = |inst: Value| {
+        function
+            .call_flags(context.module, inst)
+            .contains(FunctionFlags::RETURNS_TWICE)
+    };
     // A value that is live across a call dominates it.
     let mut leads_to_call: SecondaryMap<Block, bool> = SecondaryMap::new();
     for &block in dominators.order().iter().rev() {
@@ -70,9 +102,18 @@ pub(super) fn protect_from_second_returns(function: &mut Function, context: &mut
     let mut chosen = Vec::new();
     for &block in dominators.order() {
         for inst in function.insts(block) {
-            let crosses = |&value: &Value| function.op(inst) == Op::Phi || stretches[value] != stretch;
-            let may_be_live = |&value: &Value| leads_to_call[function.block_of(value).unwrap_or(function.entry())];
-            chosen.extend(function.operands(inst).filter(|&value| is_variable(function, value)).filter(crosses).filter(may_be_live));
+            let crosses =
+                |&value: &Value| function.op(inst) == Op::Phi || stretches[value] != stretch;
+            let may_be_live = |&value: &Value| {
+                leads_to_call[function.block_of(value).unwrap_or(function.entry())]
+            };
+            chosen.extend(
+                function
+                    .operands(inst)
+                    .filter(|&value| is_variable(function, value))
+                    .filter(crosses)
+                    .filter(may_be_live),
+            );
             stretch += u32::from(returns_twice(inst));
             stretches[inst] = stretch;
         }
@@ -92,7 +133,14 @@ fn demote(module: &Module, function: &mut Function, values: &[Value]) {
     let mut slots: SecondaryMap<Value, Value> = SecondaryMap::new();
     for &value in values {
         let element = function.ty(value);
-        slots[value] = Builder::before(function, start).inst(Op::Alloca { element, align: access(element).align }, Type::PTR, &[one]);
+        slots[value] = Builder::before(function, start).inst(
+            Op::Alloca {
+                element,
+                align: access(element).align,
+            },
+            Type::PTR,
+            &[one],
+        );
         let next = match function.block_of(value) {
             Some(block) if function.op(value) == Op::Phi => function.insertion_point(block),
             _ => function.next(value).unwrap_or(start),
@@ -104,10 +152,22 @@ fn demote(module: &Module, function: &mut Function, values: &[Value]) {
     for user in users {
         for index in 0..function.operand_count(user) {
             let value = function.operand(user, index);
-            let (Some(slot), Some(block), ty) = (slots[value].get(), function.block_of(user), function.ty(value)) else { continue };
+            let (Some(slot), Some(block), ty) = (
+                slots[value].get(),
+                function.block_of(user),
+                function.ty(value),
+            ) else {
+                continue;
+            };
             let is_phi = function.op(user) == Op::Phi;
-            let place = if is_phi { function.terminator(place_of_use(function, user, block, index)) } else { user };
-            let reload = *reloads.entry((value, place)).or_insert_with(|| Builder::before(function, place).load(ty, slot, access(ty)));
+            let place = if is_phi {
+                function.terminator(place_of_use(function, user, block, index))
+            } else {
+                user
+            };
+            let reload = *reloads
+                .entry((value, place))
+                .or_insert_with(|| Builder::before(function, place).load(ty, slot, access(ty)));
             function.set_operand(user, index, reload);
         }
     }

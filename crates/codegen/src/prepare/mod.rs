@@ -27,10 +27,22 @@ impl Findings {
         let mut findings = Findings::default();
         for inst in function.all_insts() {
             match function.op(inst) {
-                Op::Intrinsic(Expect | ExpectWithProbability | ObjectSize | IsConstant, _) => findings.has_hints = true,
-                Op::Call(..) => findings.returns_twice |= function.call_flags(context.module, inst).contains(FunctionFlags::RETURNS_TWICE),
-                Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) if access.is_atomic() => findings.atomics.push(inst),
-                _ if long_arithmetic::needs_loop(function, inst) => findings.long_arithmetic.push(inst),
+                Op::Intrinsic(Expect | ExpectWithProbability | ObjectSize | IsConstant, _) => {
+                    findings.has_hints = true
+                }
+                Op::Call(..) => {
+                    findings.returns_twice |= function
+                        .call_flags(context.module, inst)
+                        .contains(FunctionFlags::RETURNS_TWICE)
+                }
+                Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access)
+                    if access.is_atomic() =>
+                {
+                    findings.atomics.push(inst)
+                }
+                _ if long_arithmetic::needs_loop(function, inst) => {
+                    findings.long_arithmetic.push(inst)
+                }
                 _ => {}
             }
         }
@@ -38,7 +50,12 @@ impl Findings {
     }
 }
 
-pub(crate) fn prepare(function: &mut Function, context: &mut Context, target: &dyn Lowering, settings: Settings) {
+pub(crate) fn prepare(
+    function: &mut Function,
+    context: &mut Context,
+    target: &dyn Lowering,
+    settings: Settings,
+) {
     let findings = Findings::new(function, context);
     for &inst in &findings.atomics {
         atomics::expand(context.module, function, target, inst);

@@ -15,10 +15,15 @@ pub fn split_conditions(function: &mut Function) {
 /// The two sides of a logical operation, and the value of the first that decides it.
 fn sides(function: &Function, condition: Value) -> Option<([Value; 2], bool)> {
     match function.op(condition) {
-        Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)) => Some((function.leading_operands(condition), op == BinaryOp::Or)),
+        Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)) => {
+            Some((function.leading_operands(condition), op == BinaryOp::Or))
+        }
         Op::Select => {
             let [first, if_true, if_false] = function.leading_operands(condition);
-            match (function.as_unsigned(if_true), function.as_unsigned(if_false)) {
+            match (
+                function.as_unsigned(if_true),
+                function.as_unsigned(if_false),
+            ) {
                 (_, Some(0)) => Some(([first, if_true], false)),
                 (Some(1), _) => Some(([first, if_false], true)),
                 _ => None,
@@ -31,11 +36,16 @@ fn sides(function: &Function, condition: Value) -> Option<([Value; 2], bool)> {
 /// Returns the new block, which tests the second side.
 fn split(function: &mut Function, block: Block) -> Option<Block> {
     let branch = function.terminator(block);
-    if function.op(branch) != Op::Branch || function.attachment(branch, MetadataKind::Unpredictable).is_some() {
+    if function.op(branch) != Op::Branch
+        || function
+            .attachment(branch, MetadataKind::Unpredictable)
+            .is_some()
+    {
         return None;
     }
     let condition = function.operand(branch, 0);
-    let ([first, second], decisive) = sides(function, condition).filter(|_| function.use_count(condition) == 1)?;
+    let ([first, second], decisive) =
+        sides(function, condition).filter(|_| function.use_count(condition) == 1)?;
     // The edge that the first side can take alone, and the one that needs both.
     let (short, long) = if decisive { (0, 1) } else { (1, 0) };
     let shortcut = function.successors(block)[short];
@@ -64,8 +74,18 @@ fn split(function: &mut Function, block: Block) -> Option<Block> {
 /// Each of the two branches takes half of the short way's weight.
 fn share_weights(function: &mut Function, blocks: [Block; 2], weights: &[u32], short: usize) {
     let half = weights[short].div_ceil(2);
-    for (block, onward) in blocks.into_iter().zip([weights[1 - short].saturating_add(half), weights[1 - short]]) {
-        function.set_weights(block, &if short == 0 { [half, onward] } else { [onward, half] });
+    for (block, onward) in blocks
+        .into_iter()
+        .zip([weights[1 - short].saturating_add(half), weights[1 - short]])
+    {
+        function.set_weights(
+            block,
+            &if short == 0 {
+                [half, onward]
+            } else {
+                [onward, half]
+            },
+        );
     }
 }
 
@@ -75,9 +95,19 @@ fn move_into(function: &mut Function, condition: Value, user: Value) {
     let home = function.block_of(condition);
     let mut work = vec![(condition, user)];
     for _ in 0..MOST_MOVED {
-        let Some((value, user)) = work.pop() else { break };
-        let is_pure = matches!(function.op(value), Op::ICmp(_) | Op::FCmp(_) | Op::Binary(_) | Op::Cast(_) | Op::Select);
-        let is_near = home.is_some_and(|home| function.block_of(value) == Some(home) && function.successor_blocks(home).any(|next| Some(next) == function.block_of(user)));
+        let Some((value, user)) = work.pop() else {
+            break;
+        };
+        let is_pure = matches!(
+            function.op(value),
+            Op::ICmp(_) | Op::FCmp(_) | Op::Binary(_) | Op::Cast(_) | Op::Select
+        );
+        let is_near = home.is_some_and(|home| {
+            function.block_of(value) == Some(home)
+                && function
+                    .successor_blocks(home)
+                    .any(|next| Some(next) == function.block_of(user))
+        });
         if is_pure && is_near && function.use_count(value) == 1 {
             function.insert_before(value, user);
             work.extend(function.operands(value).map(|operand| (operand, value)));

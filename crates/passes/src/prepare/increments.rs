@@ -11,16 +11,33 @@ pub fn delay_increments(function: &mut Function, loops: &Loops) {
     let mut updates = Vec::new();
     for header in loops.all().map(|id| loops.header(id)) {
         for phi in function.phis(header) {
-            updates.extend(function.operands(phi).filter(|&value| is_step(function, value, phi)).map(|value| (value, phi)));
+            updates.extend(
+                function
+                    .operands(phi)
+                    .filter(|&value| is_step(function, value, phi))
+                    .map(|value| (value, phi)),
+            );
         }
     }
     for (update, phi) in updates {
-        let uses = |user: Value, value: Value| function.operands(user).take(LONGEST_MOVE).any(|operand| operand == value);
+        let uses = |user: Value, value: Value| {
+            function
+                .operands(user)
+                .take(LONGEST_MOVE)
+                .any(|operand| operand == value)
+        };
         let later = std::iter::successors(function.next(update), |&inst| function.next(inst));
-        let movable = later.take(LONGEST_MOVE).take_while(|&inst| !uses(inst, update) && !function.op(inst).is_terminator());
-        if let Some(next) = movable.filter(|&inst| uses(inst, phi)).last().and_then(|last| function.next(last)) {
+        let movable = later
+            .take(LONGEST_MOVE)
+            .take_while(|&inst| !uses(inst, update) && !function.op(inst).is_terminator());
+        if let Some(next) = movable
+            .filter(|&inst| uses(inst, phi))
+            .last()
+            .and_then(|last| function.next(last))
+        {
             // The last user may only be an address, folded into an access further on.
-            let needs_update = |inst: &Value| uses(*inst, update) || function.op(*inst).is_terminator();
+            let needs_update =
+                |inst: &Value| uses(*inst, update) || function.op(*inst).is_terminator();
             let rest = std::iter::successors(Some(next), |&inst| function.next(inst));
             let place = rest.take(LONGEST_MOVE).find(needs_update).unwrap_or(next);
             function.insert_before(update, place);
@@ -29,7 +46,12 @@ pub fn delay_increments(function: &mut Function, loops: &Loops) {
 }
 
 fn is_step(function: &Function, value: Value, phi: Value) -> bool {
-    matches!(function.op(value), Op::Address { .. } | Op::Binary(BinaryOp::Add | BinaryOp::Sub))
-        && function.operand(value, 0) == phi
-        && function.operands(value).skip(1).all(|step| function.block_of(step) != function.block_of(value))
+    matches!(
+        function.op(value),
+        Op::Address { .. } | Op::Binary(BinaryOp::Add | BinaryOp::Sub)
+    ) && function.operand(value, 0) == phi
+        && function
+            .operands(value)
+            .skip(1)
+            .all(|step| function.block_of(step) != function.block_of(value))
 }

@@ -15,7 +15,9 @@ const MOST_DEPTH: u32 = 4;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
     /// Accesses memory there, with or without room for an index in its address mode.
-    Address { may_index: bool },
+    Address {
+        may_index: bool,
+    },
     Condition,
     ComparedWithZero,
     /// Keeps only its low bits.
@@ -43,7 +45,14 @@ struct Sinker<'a> {
 }
 
 pub fn sink_foldable_operands(function: &mut Function, context: &Context, loops: &Loops) {
-    let mut sinker = Sinker { function, context, loops, needs: SecondaryMap::new(), copies: SecondaryMap::new(), originals: Vec::new() };
+    let mut sinker = Sinker {
+        function,
+        context,
+        loops,
+        needs: SecondaryMap::new(),
+        copies: SecondaryMap::new(),
+        originals: Vec::new(),
+    };
     sinker.find_needs();
     for &block in loops.order() {
         let mut next = Some(sinker.function.insertion_point(block));
@@ -84,17 +93,37 @@ impl Sinker<'_> {
         let function = &*self.function;
         let is_zero = |value: Value| function.as_unsigned(value) == Some(0);
         match (function.op(user), index) {
-            (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, 0) => Use::Address { may_index: true },
+            (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, 0) => {
+                Use::Address { may_index: true }
+            }
             (Op::Branch | Op::Select, 0) => Use::Condition,
-            (Op::ICmp(predicate), 0) if predicate.is_equality() && is_zero(function.operand(user, 1)) => Use::ComparedWithZero,
+            (Op::ICmp(predicate), 0)
+                if predicate.is_equality() && is_zero(function.operand(user, 1)) =>
+            {
+                Use::ComparedWithZero
+            }
             (Op::Cast(CastOp::Trunc), _) => Use::Field,
-            (Op::Binary(BinaryOp::And), 0) if function.as_unsigned(function.operand(user, 1)).is_some_and(|mask| mask & mask.wrapping_add(1) == 0) => {
+            (Op::Binary(BinaryOp::And), 0)
+                if function
+                    .as_unsigned(function.operand(user, 1))
+                    .is_some_and(|mask| mask & mask.wrapping_add(1) == 0) =>
+            {
                 Use::Field
             }
             (Op::Call(signature, _), 1..) => {
-                let is_memory_operand = function.signature(signature).params[index - 1].flags.contains(rcc_ir::ParamFlags::ELEMENTTYPE);
-                let is_cold = || function.call_flags(self.context.module, user).contains(FunctionFlags::COLD);
-                if is_memory_operand || is_cold() { Use::Address { may_index: true } } else { Use::Other }
+                let is_memory_operand = function.signature(signature).params[index - 1]
+                    .flags
+                    .contains(rcc_ir::ParamFlags::ELEMENTTYPE);
+                let is_cold = || {
+                    function
+                        .call_flags(self.context.module, user)
+                        .contains(FunctionFlags::COLD)
+                };
+                if is_memory_operand || is_cold() {
+                    Use::Address { may_index: true }
+                } else {
+                    Use::Other
+                }
             }
             _ => Use::Other,
         }
@@ -103,10 +132,22 @@ impl Sinker<'_> {
     /// Gives `user` a copy of its operand if that pays, and does the same for the copy's operands.
     fn sink(&mut self, block: Block, user: Value, index: usize, usage: Use, depth: u32) {
         let mut value = self.function.operand(user, index);
-        let Some(home) = self.function.block_of(value).filter(|_| depth > 0) else { return };
-        let Some(inner) = self.usage_of_operands(value, usage, self.loops.depth(block) > self.loops.depth(home)) else { return };
+        let Some(home) = self.function.block_of(value).filter(|_| depth > 0) else {
+            return;
+        };
+        let Some(inner) = self.usage_of_operands(
+            value,
+            usage,
+            self.loops.depth(block) > self.loops.depth(home),
+        ) else {
+            return;
+        };
         if home != block {
-            if self.copies[value].get().is_none_or(|copy| self.function.block_of(copy) != Some(block)) || depth < MOST_DEPTH {
+            if self.copies[value]
+                .get()
+                .is_none_or(|copy| self.function.block_of(copy) != Some(block))
+                || depth < MOST_DEPTH
+            {
                 let operands: SmallVec<[Value; 3]> = self.function.operands(value).collect();
                 let copy = self.function.copy_inst(value, &operands);
                 self.function.insert_before(copy, user);
@@ -127,30 +168,68 @@ impl Sinker<'_> {
         let ty = function.ty(value);
         match (function.op(value), usage) {
             _ if ty.is_vector() => None,
-            (Op::Address { scale, offset }, _) => self.address_usage(value, (scale, offset), usage, enters_loop),
+            (Op::Address { scale, offset }, _) => {
+                self.address_usage(value, (scale, offset), usage, enters_loop)
+            }
             // Within a loop, one flag is cheaper to keep than two operands.
-            (Op::ICmp(_) | Op::FCmp(_), Use::Condition) if !enters_loop || has_constant() => Some(self.usage(value, 0)),
+            (Op::ICmp(_) | Op::FCmp(_), Use::Condition) if !enters_loop || has_constant() => {
+                Some(self.usage(value, 0))
+            }
             (Op::Freeze, Use::Condition) if function.use_count(value) == 1 => Some(usage),
             (Op::Cast(CastOp::Trunc), Use::Condition) => Some(Use::Other),
-            (Op::Binary(BinaryOp::And), Use::ComparedWithZero) if has_constant() => Some(Use::Other),
-            (Op::Binary(BinaryOp::LShr | BinaryOp::AShr), Use::Field) if has_constant() && target.has_bit_field_extract() => Some(Use::Other),
-            (Op::Cast(CastOp::Trunc), _) if target.is_free_resize(function.ty(function.operand(value, 0)), ty) => Some(Use::Field),
+            (Op::Binary(BinaryOp::And), Use::ComparedWithZero) if has_constant() => {
+                Some(Use::Other)
+            }
+            (Op::Binary(BinaryOp::LShr | BinaryOp::AShr), Use::Field)
+                if has_constant() && target.has_bit_field_extract() =>
+            {
+                Some(Use::Other)
+            }
+            (Op::Cast(CastOp::Trunc), _)
+                if target.is_free_resize(function.ty(function.operand(value, 0)), ty) =>
+            {
+                Some(Use::Field)
+            }
             _ => None,
         }
     }
 
-    fn address_usage(&self, address: Value, (scale, offset): (i32, i64), usage: Use, enters_loop: bool) -> Option<Use> {
+    fn address_usage(
+        &self,
+        address: Value,
+        (scale, offset): (i32, i64),
+        usage: Use,
+        enters_loop: bool,
+    ) -> Option<Use> {
         let needs = self.needs[address];
-        let shape = AddressShape { global: None, has_base: true, scale: scale.into(), offset };
-        let is_in_frame = self.function.is_static_alloca(self.function.operand(address, 0));
+        let shape = AddressShape {
+            global: None,
+            has_base: true,
+            scale: scale.into(),
+            offset,
+        };
+        let is_in_frame = self
+            .function
+            .is_static_alloca(self.function.operand(address, 0));
         let pays = match (usage, scale) {
             (_, 0) if is_in_frame => true,
             (Use::Address { .. }, 0) => !needs.phi,
             (_, 0) => !needs.phi && !enters_loop,
-            (Use::Address { may_index }, _) => may_index && !needs.register && (!enters_loop || is_in_frame),
+            (Use::Address { may_index }, _) => {
+                may_index && !needs.register && (!enters_loop || is_in_frame)
+            }
             _ => false,
         };
-        let inner = if scale == 0 { usage } else { Use::Address { may_index: false } };
-        (pays && self.context.target.is_legal_address(self.context.module, shape, Type::I8)).then_some(inner)
+        let inner = if scale == 0 {
+            usage
+        } else {
+            Use::Address { may_index: false }
+        };
+        (pays
+            && self
+                .context
+                .target
+                .is_legal_address(self.context.module, shape, Type::I8))
+        .then_some(inner)
     }
 }

@@ -47,19 +47,42 @@ impl StackFrame {
     pub fn new(function: &Finished<Inst>) -> Result<Self> {
         let (frame, layout) = (&function.machine.frame, &function.layout);
         let has_frame_pointer = frame.has_frame_pointer();
-        let pushed: SmallVec<[PReg; 6]> = has_frame_pointer.then_some(RBP).into_iter().chain(function.saved).collect();
+        let pushed: SmallVec<[PReg; 6]> = has_frame_pointer
+            .then_some(RBP)
+            .into_iter()
+            .chain(function.saved)
+            .collect();
         let above = WORD * (1 + pushed.len() as i64);
         let is_aligned = frame.makes_calls || frame.is_dynamic || layout.align >= CALL_ALIGN;
-        let unit = if is_aligned { CALL_ALIGN } else { Align::of(WORD as u64) };
+        let unit = if is_aligned {
+            CALL_ALIGN
+        } else {
+            Align::of(WORD as u64)
+        };
         let size = unit.round_up(above as u64 + u64::from(layout.size)) as i64 - above;
         if function.settings.probes_stack && (size >= PAGE || frame.is_dynamic) {
             return Err(Error::unsupported("probing the stack (\"probe-stack\")"));
         }
         let stays = !frame.makes_calls && !frame.is_dynamic && frame.realign.is_none();
-        let lowered = if stays && function.settings.red_zone { (size - RED_ZONE).max(0) } else { size };
-        let bottom = if frame.is_dynamic { (Register::RBP, 2 * WORD - above - size) } else { (Register::RSP, lowered - size) };
+        let lowered = if stays && function.settings.red_zone {
+            (size - RED_ZONE).max(0)
+        } else {
+            size
+        };
+        let bottom = if frame.is_dynamic {
+            (Register::RBP, 2 * WORD - above - size)
+        } else {
+            (Register::RSP, lowered - size)
+        };
         let align = frame.realign.unwrap_or(CALL_ALIGN);
-        Ok(StackFrame { pushed, has_frame_pointer, lowered, bottom, spills: layout.spills.into(), align })
+        Ok(StackFrame {
+            pushed,
+            has_frame_pointer,
+            lowered,
+            bottom,
+            spills: layout.spills.into(),
+            align,
+        })
     }
 
     /// The distance from the stack pointer to the canonical frame address, without realignment.
@@ -79,13 +102,19 @@ impl StackFrame {
 
     #[inline]
     pub fn spill_slot(&self, slot: SpillSlot) -> (Register, i64) {
-        (self.bottom.0, self.bottom.1 + self.spills + slot.index() as i64 * i64::from(SPILL_UNIT))
+        (
+            self.bottom.0,
+            self.bottom.1 + self.spills + slot.index() as i64 * i64::from(SPILL_UNIT),
+        )
     }
 }
 
 impl Emit<'_, '_> {
     fn set_cfa(&mut self, register: PReg, offset: i64) {
-        self.out.unwind(UnwindStep::Cfa { register: dwarf_number(register), offset: offset as i32 });
+        self.out.unwind(UnwindStep::Cfa {
+            register: dwarf_number(register),
+            offset: offset as i32,
+        });
     }
 
     /// Notes a move of the stack pointer, if the frame is found from that.
@@ -97,7 +126,10 @@ impl Emit<'_, '_> {
 
     fn describe_saved(&mut self, number: usize) {
         let register = dwarf_number(self.frame.pushed[number]);
-        self.out.unwind(UnwindStep::Saved { register, offset: -(WORD as i32) * (number as i32 + 2) });
+        self.out.unwind(UnwindStep::Saved {
+            register,
+            offset: -(WORD as i32) * (number as i32 + 2),
+        });
     }
 
     pub(super) fn prologue(&mut self) {
@@ -108,17 +140,26 @@ impl Emit<'_, '_> {
             self.track_depth(depth);
             if number == 0 && self.frame.has_frame_pointer {
                 self.set_cfa(RSP, depth);
-                self.op(Code::Mov_rm64_r64, &[Register::RBP.into(), Register::RSP.into()]);
+                self.op(
+                    Code::Mov_rm64_r64,
+                    &[Register::RBP.into(), Register::RSP.into()],
+                );
                 self.set_cfa(RBP, depth);
             }
         }
         if self.frame.lowered > 0 {
-            self.op(Code::Sub_rm64_imm32, &[Register::RSP.into(), immediate(self.frame.lowered)]);
+            self.op(
+                Code::Sub_rm64_imm32,
+                &[Register::RSP.into(), immediate(self.frame.lowered)],
+            );
             self.track_depth(self.frame.depth());
         }
         let frame = &self.function.machine.frame;
         if let Some(align) = frame.realign {
-            self.op(Code::And_rm64_imm32, &[Register::RSP.into(), immediate(-(align.bytes() as i64))]);
+            self.op(
+                Code::And_rm64_imm32,
+                &[Register::RSP.into(), immediate(-(align.bytes() as i64))],
+            );
         }
         if frame.variadic_size > 0 {
             self.save_argument_registers();
@@ -130,7 +171,13 @@ impl Emit<'_, '_> {
     fn save_argument_registers(&mut self) {
         let (base, start) = self.frame.area(Area::Variadic, &self.function.layout);
         for (number, register) in (0..).zip(INTEGER_ARGUMENTS) {
-            self.op(Code::Mov_rm64_r64, &[at(base, start + WORD * number), Size::Qword.name(register).into()]);
+            self.op(
+                Code::Mov_rm64_r64,
+                &[
+                    at(base, start + WORD * number),
+                    Size::Qword.name(register).into(),
+                ],
+            );
         }
         if !self.target.features.sse2 {
             return;
@@ -140,7 +187,10 @@ impl Emit<'_, '_> {
         self.out.jump_if(ConditionCode::e, done);
         for (number, register) in (0..).zip(FLOAT_ARGUMENTS) {
             let slot = at(base, start + SAVED_FLOATS as i64 + 16 * number);
-            self.op(Code::Movups_xmmm128_xmm, &[slot, Size::Xmm.name(register).into()]);
+            self.op(
+                Code::Movups_xmmm128_xmm,
+                &[slot, Size::Xmm.name(register).into()],
+            );
         }
         self.out.bind(done);
     }
@@ -148,13 +198,22 @@ impl Emit<'_, '_> {
     pub(super) fn epilogue(&mut self) {
         let (frame, count) = (&self.function.machine.frame, self.frame.pushed.len() as i64);
         if frame.is_dynamic || frame.realign.is_some() {
-            self.op(Code::Lea_r64_m, &[Register::RSP.into(), at(Register::RBP, WORD * (1 - count))]);
+            self.op(
+                Code::Lea_r64_m,
+                &[Register::RSP.into(), at(Register::RBP, WORD * (1 - count))],
+            );
         } else if self.frame.lowered > 0 {
-            self.op(Code::Add_rm64_imm32, &[Register::RSP.into(), immediate(self.frame.lowered)]);
+            self.op(
+                Code::Add_rm64_imm32,
+                &[Register::RSP.into(), immediate(self.frame.lowered)],
+            );
             self.track_depth(WORD * (1 + count));
         }
         for number in (0..count).rev() {
-            self.op(Code::Pop_r64, &[Size::Qword.name(self.frame.pushed[number as usize]).into()]);
+            self.op(
+                Code::Pop_r64,
+                &[Size::Qword.name(self.frame.pushed[number as usize]).into()],
+            );
             self.track_depth(WORD * (1 + number));
         }
         if self.frame.has_frame_pointer {
@@ -165,7 +224,11 @@ impl Emit<'_, '_> {
 
     /// Brings the unwind rules into line with a block that starts with or without the frame.
     pub(super) fn describe_frame(&mut self, framed: bool) {
-        let wanted = if framed { UnwindState::Framed } else { UnwindState::Bare };
+        let wanted = if framed {
+            UnwindState::Framed
+        } else {
+            UnwindState::Bare
+        };
         let old = std::mem::replace(&mut self.unwind_state, wanted);
         if old == wanted || self.frame.depth() == WORD {
             return;
@@ -178,7 +241,9 @@ impl Emit<'_, '_> {
         }
         for number in 0..self.frame.pushed.len() {
             if !framed {
-                self.out.unwind(UnwindStep::Restored(dwarf_number(self.frame.pushed[number])));
+                self.out.unwind(UnwindStep::Restored(dwarf_number(
+                    self.frame.pushed[number],
+                )));
             } else if old == UnwindState::Bare {
                 self.describe_saved(number);
             }

@@ -35,11 +35,22 @@ struct Emit<'e, 'f> {
     known: peephole::Knowledge,
 }
 
-pub fn emit(target: &X86, out: &mut Emitter, function: &Finished<Inst>, extras: &Extras) -> Result<(rcc_object::Code, Vec<LocalData>)> {
-    out.begin(function.id, function.settings.assembly, function.settings.unwind_table);
+pub fn emit(
+    target: &X86,
+    out: &mut Emitter,
+    function: &Finished<Inst>,
+    extras: &Extras,
+) -> Result<(rcc_object::Code, Vec<LocalData>)> {
+    out.begin(
+        function.id,
+        function.settings.assembly,
+        function.settings.unwind_table,
+    );
     let mut emit = Emit {
         target,
-        labels: (0..function.block_count()).map(|_| out.new_label()).collect(),
+        labels: (0..function.block_count())
+            .map(|_| out.new_label())
+            .collect(),
         out,
         function,
         extras,
@@ -68,7 +79,11 @@ impl Emit<'_, '_> {
     #[inline]
     fn step(&mut self, step: Step, position: usize) -> Result<()> {
         match step {
-            Step::Block { block, aligned, framed } => {
+            Step::Block {
+                block,
+                aligned,
+                framed,
+            } => {
                 if aligned {
                     self.out.align(LOOP_ALIGN, LOOP_ALIGN.bytes() as u32 - 1);
                 }
@@ -92,7 +107,14 @@ impl Emit<'_, '_> {
             Step::Jump(block) => self.out.jump(self.labels[block.index()]),
             Step::Branch { inst, inverted, to } => {
                 if let (&Inst::Branch(condition), _) = self.function.inst(inst) {
-                    self.jump_if(if inverted { condition.inverse() } else { condition }, self.label(to));
+                    self.jump_if(
+                        if inverted {
+                            condition.inverse()
+                        } else {
+                            condition
+                        },
+                        self.label(to),
+                    );
                 }
             }
         }
@@ -118,7 +140,10 @@ impl Emit<'_, '_> {
 
     /// A move that leaves the flags alone.
     fn copy(&mut self, from: Allocation, to: Allocation) {
-        let is_general = from.as_reg().or(to.as_reg()).is_some_and(|register| register.class() == RegClass::Int);
+        let is_general = from
+            .as_reg()
+            .or(to.as_reg())
+            .is_some_and(|register| register.class() == RegClass::Int);
         let (code, size) = match (is_general, to.is_stack()) {
             (true, false) => (Code::Mov_r64_rm64, Size::Qword),
             (true, true) => (Code::Mov_rm64_r64, Size::Qword),
@@ -127,7 +152,10 @@ impl Emit<'_, '_> {
             (false, true) => (Code::Movups_xmmm128_xmm, Size::Xmm),
         };
         self.known.note_move(to);
-        self.op(code, &[self.allocated(to, size), self.allocated(from, size)]);
+        self.op(
+            code,
+            &[self.allocated(to, size), self.allocated(from, size)],
+        );
     }
 
     #[inline]

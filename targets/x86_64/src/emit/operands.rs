@@ -35,7 +35,9 @@ pub fn immediate(value: i64) -> Arg {
 #[inline]
 pub fn instruction(code: Code, args: &[Arg]) -> Instruction {
     let mut instruction = Instruction::with(code);
-    (0..).zip(args).for_each(|(index, &arg)| set_operand(&mut instruction, index, arg));
+    (0..)
+        .zip(args)
+        .for_each(|(index, &arg)| set_operand(&mut instruction, index, arg));
     instruction
 }
 
@@ -89,7 +91,15 @@ impl Emit<'_, '_> {
             Base::InstructionPointer => (Register::RIP, 0),
         };
         let index = address.index.map_or(Register::None, named);
-        MemoryOperand::new(base, index, address.scale.into(), offset + i64::from(address.displacement), 8, false, address.segment)
+        MemoryOperand::new(
+            base,
+            index,
+            address.scale.into(),
+            offset + i64::from(address.displacement),
+            8,
+            false,
+            address.segment,
+        )
     }
 
     #[inline]
@@ -123,14 +133,21 @@ impl Emit<'_, '_> {
     #[inline]
     pub(super) fn reference(&mut self, address: &Address<u8>) -> Option<Reference> {
         let (symbol, modifier) = address.symbol?;
-        Some(Reference { modifier, ..Reference::new(self.symbol(symbol)) })
+        Some(Reference {
+            modifier,
+            ..Reference::new(self.symbol(symbol))
+        })
     }
 
     fn symbol(&mut self, symbol: Symbol) -> rcc_object::Symbol {
         match symbol {
             Symbol::Global(id) => rcc_object::Symbol::Global(id),
-            Symbol::External(name) => rcc_object::Symbol::Named(self.function.tables.externals[name as usize].clone()),
-            Symbol::BlockAddress { function, label } => rcc_object::Symbol::BlockAddress { function, label },
+            Symbol::External(name) => {
+                rcc_object::Symbol::Named(self.function.tables.externals[name as usize].clone())
+            }
+            Symbol::BlockAddress { function, label } => {
+                rcc_object::Symbol::BlockAddress { function, label }
+            }
             Symbol::Constant(index) => {
                 let bytes = &self.function.machine.constants[index as usize];
                 self.out.constant(bytes, Align::of(bytes.len() as u64))
@@ -142,8 +159,16 @@ impl Emit<'_, '_> {
     /// Copies of one indirect jump share their table.
     fn jump_table(&mut self, index: u32) -> rcc_object::Symbol {
         let slot = index as usize;
-        self.jump_tables.resize(self.jump_tables.len().max(slot + 1), None);
-        let labels = || self.function.jump_table(index).map(|block| self.labels[rcc_ir::EntityRef::index(block)]).collect::<Vec<_>>();
-        self.jump_tables[slot].get_or_insert_with(|| self.out.jump_table(&labels())).clone()
+        self.jump_tables
+            .resize(self.jump_tables.len().max(slot + 1), None);
+        let labels = || {
+            self.function
+                .jump_table(index)
+                .map(|block| self.labels[rcc_ir::EntityRef::index(block)])
+                .collect::<Vec<_>>()
+        };
+        self.jump_tables[slot]
+            .get_or_insert_with(|| self.out.jump_table(&labels()))
+            .clone()
     }
 }

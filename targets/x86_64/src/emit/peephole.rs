@@ -32,7 +32,8 @@ impl Knowledge {
     }
 
     fn note_write(&mut self, is_changed: impl Fn(Register) -> bool) {
-        self.comparison.take_if(|old| is_changed(old.op0_register()) || is_changed(old.op1_register()));
+        self.comparison
+            .take_if(|old| is_changed(old.op0_register()) || is_changed(old.op1_register()));
         if is_changed(self.described) {
             self.described = Register::None;
         }
@@ -43,11 +44,26 @@ impl Knowledge {
         let has_memory = [instruction.op0_kind(), instruction.op1_kind()].contains(&OpKind::Memory);
         let destination = instruction.op0_register();
         match instruction.mnemonic() {
-            Cmp | Test if !has_memory => *self = Knowledge { comparison: Some(*instruction), described: Register::None },
-            Add | Sub | And | Or | Xor | Neg => *self = Knowledge { comparison: None, described: destination },
-            mnemonic if matches!(mnemonic, Mov | Movzx | Movsx | Movsxd | Lea) || instruction.condition_code() != ConditionCode::None => {
+            Cmp | Test if !has_memory => {
+                *self = Knowledge {
+                    comparison: Some(*instruction),
+                    described: Register::None,
+                }
+            }
+            Add | Sub | And | Or | Xor | Neg => {
+                *self = Knowledge {
+                    comparison: None,
+                    described: destination,
+                }
+            }
+            mnemonic
+                if matches!(mnemonic, Mov | Movzx | Movsx | Movsxd | Lea)
+                    || instruction.condition_code() != ConditionCode::None =>
+            {
                 if destination != Register::None {
-                    self.note_write(|register| register.full_register() == destination.full_register());
+                    self.note_write(|register| {
+                        register.full_register() == destination.full_register()
+                    });
                 }
             }
             _ => self.forget(),
@@ -60,17 +76,32 @@ impl Knowledge {
 fn as_addition(lea: &Instruction) -> Option<Instruction> {
     let destination = lea.op0_register();
     let (whole, is_wide) = (destination.full_register(), lea.code() == Code::Lea_r64_m);
-    let other = match (lea.memory_base(), lea.memory_index(), lea.memory_displacement64() as i64) {
+    let other = match (
+        lea.memory_base(),
+        lea.memory_index(),
+        lea.memory_displacement64() as i64,
+    ) {
         (base, Register::None, offset) if base == whole => {
-            let (code, kind) = if is_wide { (Code::Add_rm64_imm32, OpKind::Immediate32to64) } else { (Code::Add_rm32_imm32, OpKind::Immediate32) };
-            return Some(instruction(code, &[destination.into(), Arg::Immediate(kind, offset)]));
+            let (code, kind) = if is_wide {
+                (Code::Add_rm64_imm32, OpKind::Immediate32to64)
+            } else {
+                (Code::Add_rm32_imm32, OpKind::Immediate32)
+            };
+            return Some(instruction(
+                code,
+                &[destination.into(), Arg::Immediate(kind, offset)],
+            ));
         }
         _ if lea.memory_index_scale() != 1 => return None,
         (base, index, 0) if base == whole => index,
         (base, index, 0) if index == whole && base != Register::None => base,
         _ => return None,
     };
-    let (code, other) = if is_wide { (Code::Add_r64_rm64, other) } else { (Code::Add_r32_rm32, other.full_register32()) };
+    let (code, other) = if is_wide {
+        (Code::Add_r64_rm64, other)
+    } else {
+        (Code::Add_r32_rm32, other.full_register32())
+    };
     Some(instruction(code, &[destination.into(), other.into()]))
 }
 
@@ -81,13 +112,18 @@ impl Emit<'_, '_> {
         if !self.function.settings.optimise {
             return true;
         }
-        if matches!(instruction.code(), Code::Lea_r32_m | Code::Lea_r64_m) && let Some(addition) = as_addition(instruction) {
+        if matches!(instruction.code(), Code::Lea_r32_m | Code::Lea_r64_m)
+            && let Some(addition) = as_addition(instruction)
+        {
             *instruction = addition;
         }
         let tests_described = instruction.mnemonic() == Mnemonic::Test
             && self.known.described != Register::None
-            && [instruction.op0_register(), instruction.op1_register()] == [self.known.described; 2];
-        if self.known.comparison == Some(*instruction) || tests_described && self.needs_only_zero_or_sign(position) {
+            && [instruction.op0_register(), instruction.op1_register()]
+                == [self.known.described; 2];
+        if self.known.comparison == Some(*instruction)
+            || tests_described && self.needs_only_zero_or_sign(position)
+        {
             return false;
         }
         self.known.note(instruction);
@@ -97,13 +133,18 @@ impl Emit<'_, '_> {
     /// Whether the next step, which reads the flags, is content with those that any result sets.
     fn needs_only_zero_or_sign(&self, position: usize) -> bool {
         let condition = match self.function.steps.get(position + 1) {
-            Some(&(Step::Inst(inst) | Step::Branch { inst, .. })) => match self.function.inst(inst).0 {
-                Inst::Branch(Condition::Is(code)) => *code,
-                Inst::Plain(plain) => plain.code.condition_code(),
-                _ => return false,
-            },
+            Some(&(Step::Inst(inst) | Step::Branch { inst, .. })) => {
+                match self.function.inst(inst).0 {
+                    Inst::Branch(Condition::Is(code)) => *code,
+                    Inst::Plain(plain) => plain.code.condition_code(),
+                    _ => return false,
+                }
+            }
             _ => return false,
         };
-        matches!(condition, ConditionCode::e | ConditionCode::ne | ConditionCode::s | ConditionCode::ns)
+        matches!(
+            condition,
+            ConditionCode::e | ConditionCode::ne | ConditionCode::s | ConditionCode::ns
+        )
     }
 }

@@ -17,7 +17,11 @@ impl Emit<'_, '_> {
     pub(super) fn sequence(&mut self, inst: Inst, places: &[Allocation]) -> Result<()> {
         let arg = |index: usize, size: Size| Arg::Register(register(places[index], size));
         match inst {
-            Inst::Zero if places[0].as_reg().is_some_and(|zeroed| zeroed.class() == RegClass::Int) => {
+            Inst::Zero
+                if places[0]
+                    .as_reg()
+                    .is_some_and(|zeroed| zeroed.class() == RegClass::Int) =>
+            {
                 self.op(Code::Xor_r32_rm32, &[arg(0, Size::Dword); 2]);
             }
             Inst::Zero => self.op(Code::Xorps_xmm_xmmm128, &[arg(0, Size::Xmm); 2]),
@@ -25,25 +29,48 @@ impl Emit<'_, '_> {
             Inst::MoveIf(condition) => {
                 let done = self.out.new_label();
                 self.jump_if(condition.inverse(), done);
-                self.op(Code::Movaps_xmm_xmmm128, &[arg(0, Size::Xmm), arg(2, Size::Xmm)]);
+                self.op(
+                    Code::Movaps_xmm_xmmm128,
+                    &[arg(0, Size::Xmm), arg(2, Size::Xmm)],
+                );
                 self.out.bind(done);
             }
             // The area for outgoing arguments stays at the bottom, so the new space is above it.
             Inst::Allocate => {
                 let align = self.frame.align;
-                self.op(Code::Sub_r64_rm64, &[Register::RSP.into(), arg(1, Size::Qword)]);
-                self.op(Code::And_rm64_imm32, &[Register::RSP.into(), immediate(-(align.bytes() as i64))]);
+                self.op(
+                    Code::Sub_r64_rm64,
+                    &[Register::RSP.into(), arg(1, Size::Qword)],
+                );
+                self.op(
+                    Code::And_rm64_imm32,
+                    &[Register::RSP.into(), immediate(-(align.bytes() as i64))],
+                );
                 let outgoing = self.function.machine.frame.outgoing_size;
-                self.op(Code::Lea_r64_m, &[arg(0, Size::Qword), at(Register::RSP, outgoing as i64)]);
+                self.op(
+                    Code::Lea_r64_m,
+                    &[arg(0, Size::Qword), at(Register::RSP, outgoing as i64)],
+                );
             }
             Inst::FailUnlessEqual => {
-                let failure = *self.guard_failure.get_or_insert_with(|| self.out.new_label());
+                let failure = *self
+                    .guard_failure
+                    .get_or_insert_with(|| self.out.new_label());
                 self.out.jump_if(ConditionCode::ne, failure);
             }
             Inst::FindThreadLocal(id) => {
-                let variable = Reference { modifier: Modifier::TlsGd, ..Reference::new(Symbol::Global(id)) };
+                let variable = Reference {
+                    modifier: Modifier::TlsGd,
+                    ..Reference::new(Symbol::Global(id))
+                };
                 self.out.bytes(&[0x66]);
-                self.out.emit_referring(instruction(Code::Lea_r64_m, &[Register::RDI.into(), at(Register::RIP, 0)]), variable);
+                self.out.emit_referring(
+                    instruction(
+                        Code::Lea_r64_m,
+                        &[Register::RDI.into(), at(Register::RIP, 0)],
+                    ),
+                    variable,
+                );
                 self.out.bytes(&[0x66, 0x66, 0x48]);
                 self.call_library("__tls_get_addr");
             }
@@ -54,8 +81,12 @@ impl Emit<'_, '_> {
     }
 
     fn call_library(&mut self, name: &str) {
-        let callee = Reference { modifier: Modifier::Plt, ..Reference::new(Symbol::Named(name.into())) };
-        self.out.emit_referring(instruction(Code::Call_rel32_64, &[Arg::Callee]), callee);
+        let callee = Reference {
+            modifier: Modifier::Plt,
+            ..Reference::new(Symbol::Named(name.into()))
+        };
+        self.out
+            .emit_referring(instruction(Code::Call_rel32_64, &[Arg::Callee]), callee);
     }
 
     pub(super) fn guard_failure_path(&mut self) {
@@ -69,10 +100,17 @@ impl Emit<'_, '_> {
     fn inline_asm(&mut self, index: u32, places: &[Allocation]) -> Result<()> {
         let (asm, operands) = &self.extras.asms[index as usize];
         let operands = operands.iter().map(|operand| match *operand {
-            AsmPlace::Register(number, size) => AsmOperand::Register(register(places[usize::from(number)], size)),
-            AsmPlace::Memory(address) => AsmOperand::Memory(self.memory(&address, places), self.reference(&address)),
+            AsmPlace::Register(number, size) => {
+                AsmOperand::Register(register(places[usize::from(number)], size))
+            }
+            AsmPlace::Memory(address) => {
+                AsmOperand::Memory(self.memory(&address, places), self.reference(&address))
+            }
             AsmPlace::Immediate(value) => AsmOperand::Immediate(value),
-            AsmPlace::Symbol(id, addend) => AsmOperand::Symbol(Reference { addend, ..Reference::new(Symbol::Global(id)) }),
+            AsmPlace::Symbol(id, addend) => AsmOperand::Symbol(Reference {
+                addend,
+                ..Reference::new(Symbol::Global(id))
+            }),
         });
         let operands: Vec<AsmOperand> = operands.collect();
         self.out.inline_asm(asm, &operands)

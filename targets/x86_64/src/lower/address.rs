@@ -51,15 +51,25 @@ impl Lower<'_, '_> {
 
     /// A global that needs no global offset table, relative to the instruction pointer.
     pub(super) fn near_symbol(&self, node: Node) -> Option<Address<VReg>> {
-        let Kind::Global { id, offset } = self.dag.kind(node) else { return None };
-        let address = Address { displacement: offset as i32, ..Address::of_symbol(Symbol::Global(id), Modifier::None) };
-        (is_near(&self.module.globals[id]) && offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT).then_some(address)
+        let Kind::Global { id, offset } = self.dag.kind(node) else {
+            return None;
+        };
+        let address = Address {
+            displacement: offset as i32,
+            ..Address::of_symbol(Symbol::Global(id), Modifier::None)
+        };
+        (is_near(&self.module.globals[id]) && offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT)
+            .then_some(address)
     }
 
     fn ask_for(&mut self, mut terms: Terms) -> Address<VReg> {
         // An index without a base would need a 32-bit displacement.
         if let (Base::None, Some(index), 1 | 2) = (terms.base, terms.index, terms.scale) {
-            (terms.base, terms.index, terms.scale) = (Base::Register(index), terms.index.filter(|_| terms.scale == 2), 1);
+            (terms.base, terms.index, terms.scale) = (
+                Base::Register(index),
+                terms.index.filter(|_| terms.scale == 2),
+                1,
+            );
         }
         terms.map(|node| self.register(node))
     }
@@ -67,10 +77,16 @@ impl Lower<'_, '_> {
     /// `terms` plus both operands of an addition, in the first way that fits.
     fn with_sum(&self, terms: Terms, sum: Node, depth: u32, exclusive: bool) -> Option<Terms> {
         let (left, right) = self.dag.pair(sum);
-        let attempts = [(right, left, depth - 1), (left, right, depth - 1), (right, left, 0)];
+        let attempts = [
+            (right, left, depth - 1),
+            (left, right, depth - 1),
+            (right, left, 0),
+        ];
         attempts.into_iter().find_map(|(first, second, depth)| {
             let mut terms = terms;
-            (self.add_term(&mut terms, first, depth, exclusive) && self.add_term(&mut terms, second, depth, exclusive)).then_some(terms)
+            (self.add_term(&mut terms, first, depth, exclusive)
+                && self.add_term(&mut terms, second, depth, exclusive))
+            .then_some(terms)
         })
     }
 
@@ -83,37 +99,77 @@ impl Lower<'_, '_> {
     fn add_term(&self, terms: &mut Terms, node: Node, depth: u32, exclusive: bool) -> bool {
         let absorbs = depth > 0 && self.may_absorb(node, exclusive);
         let absorbed = match self.dag.kind(node) {
-            Kind::Int(_) => self.dag.as_signed(node).and_then(|value| displaced(*terms, value)),
-            Kind::Stack { area, offset } => with_base(*terms, Base::Stack(area)).and_then(|terms| displaced(terms, offset.into())),
+            Kind::Int(_) => self
+                .dag
+                .as_signed(node)
+                .and_then(|value| displaced(*terms, value)),
+            Kind::Stack { area, offset } => with_base(*terms, Base::Stack(area))
+                .and_then(|terms| displaced(terms, offset.into())),
             Kind::Binary(BinaryOp::Add) if absorbs => self.with_sum(*terms, node, depth, exclusive),
-            Kind::Binary(op @ (BinaryOp::Shl | BinaryOp::Mul)) if depth > 0 && terms.index.is_none() => {
+            Kind::Binary(op @ (BinaryOp::Shl | BinaryOp::Mul))
+                if depth > 0 && terms.index.is_none() =>
+            {
                 self.with_scaled(*terms, op, node, exclusive)
             }
             _ => None,
         };
-        let as_index = || terms.index.is_none().then_some(Terms { index: Some(node), scale: 1, ..*terms });
+        let as_index = || {
+            terms.index.is_none().then_some(Terms {
+                index: Some(node),
+                scale: 1,
+                ..*terms
+            })
+        };
         let result = absorbed.or_else(|| match terms.base {
-            Base::None => Some(Terms { base: Base::Register(node), ..*terms }),
+            Base::None => Some(Terms {
+                base: Base::Register(node),
+                ..*terms
+            }),
             _ => as_index(),
         });
         *terms = result.unwrap_or(*terms);
         result.is_some()
     }
 
-    fn with_scaled(&self, terms: Terms, op: BinaryOp, product: Node, exclusive: bool) -> Option<Terms> {
+    fn with_scaled(
+        &self,
+        terms: Terms,
+        op: BinaryOp,
+        product: Node,
+        exclusive: bool,
+    ) -> Option<Terms> {
         let (index, factor) = self.dag.pair(product);
         match (op, self.dag.as_int(factor)?) {
             (BinaryOp::Shl, shift @ 1..=3) => {
-                let terms = Terms { index: Some(index), scale: 1 << shift, ..terms };
+                let terms = Terms {
+                    index: Some(index),
+                    scale: 1 << shift,
+                    ..terms
+                };
                 let inner = || {
-                    (self.dag.kind(index) == Kind::Binary(BinaryOp::Add) && self.may_absorb(index, exclusive)).then_some(())?;
+                    (self.dag.kind(index) == Kind::Binary(BinaryOp::Add)
+                        && self.may_absorb(index, exclusive))
+                    .then_some(())?;
                     let (variable, offset) = self.dag.pair(index);
-                    displaced(Terms { index: Some(variable), ..terms }, self.small_constant(offset)? << shift)
+                    displaced(
+                        Terms {
+                            index: Some(variable),
+                            ..terms
+                        },
+                        self.small_constant(offset)? << shift,
+                    )
                 };
                 inner().or(Some(terms))
             }
-            (BinaryOp::Mul, factor @ (3 | 5 | 9)) if terms.base == Base::None && self.may_absorb(product, true) => {
-                Some(Terms { base: Base::Register(index), index: Some(index), scale: factor as u8 - 1, ..terms })
+            (BinaryOp::Mul, factor @ (3 | 5 | 9))
+                if terms.base == Base::None && self.may_absorb(product, true) =>
+            {
+                Some(Terms {
+                    base: Base::Register(index),
+                    index: Some(index),
+                    scale: factor as u8 - 1,
+                    ..terms
+                })
             }
             _ => None,
         }
@@ -124,13 +180,22 @@ impl Lower<'_, '_> {
 fn with_base(terms: Terms, base: Base<Node>) -> Option<Terms> {
     match (terms.base, terms.index) {
         (Base::None, _) => Some(Terms { base, ..terms }),
-        (Base::Register(old), None) => Some(Terms { base, index: Some(old), scale: 1, ..terms }),
+        (Base::Register(old), None) => Some(Terms {
+            base,
+            index: Some(old),
+            scale: 1,
+            ..terms
+        }),
         _ => None,
     }
 }
 
 fn displaced(terms: Terms, offset: i64) -> Option<Terms> {
     let displacement = i32::try_from(offset.checked_add(terms.displacement.into())?).ok()?;
-    let is_safe = !matches!(terms.base, Base::Stack(_)) || displacement.unsigned_abs() < STACK_DISPLACEMENT_LIMIT;
-    is_safe.then_some(Terms { displacement, ..terms })
+    let is_safe = !matches!(terms.base, Base::Stack(_))
+        || displacement.unsigned_abs() < STACK_DISPLACEMENT_LIMIT;
+    is_safe.then_some(Terms {
+        displacement,
+        ..terms
+    })
 }

@@ -6,7 +6,9 @@ use rcc_codegen::constraints::{self, Clobber, Constraint};
 use rcc_codegen::dag::{Kind, Memory, Node};
 use rcc_codegen::machine::Role;
 use rcc_ir::{Align, GlobalId, InlineAsm, Result, Type};
-use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass, VReg};
+use regalloc2::{
+    Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass, VReg,
+};
 
 use super::Lower;
 use super::operands::Operands;
@@ -63,14 +65,31 @@ pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
 }
 
 pub fn asm_clobber(name: &str) -> Option<Clobber> {
-    let holds_no_value = matches!(name, "memory" | "cc" | "flags" | "eflags" | "dirflag" | "fpsr" | "fpcr" | "mxcsr")
-        || name.starts_with("st")
-        || find_register(name).is_some_and(|register| containing(register).is_none_or(|whole| whole == RSP));
-    if holds_no_value { Some(Clobber::Other) } else { allocatable(name).map(Clobber::Register) }
+    let holds_no_value = matches!(
+        name,
+        "memory" | "cc" | "flags" | "eflags" | "dirflag" | "fpsr" | "fpcr" | "mxcsr"
+    ) || name.starts_with("st")
+        || find_register(name)
+            .is_some_and(|register| containing(register).is_none_or(|whole| whole == RSP));
+    if holds_no_value {
+        Some(Clobber::Other)
+    } else {
+        allocatable(name).map(Clobber::Register)
+    }
 }
 
-fn operand(register: VReg, fixed: Option<PReg>, kind: OperandKind, position: OperandPos) -> Operand {
-    Operand::new(register, fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg), kind, position)
+fn operand(
+    register: VReg,
+    fixed: Option<PReg>,
+    kind: OperandKind,
+    position: OperandPos,
+) -> Operand {
+    Operand::new(
+        register,
+        fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg),
+        kind,
+        position,
+    )
 }
 
 impl Lower<'_, '_> {
@@ -82,21 +101,45 @@ impl Lower<'_, '_> {
         let (mut operands, mut places) = (Operands::new(), Vec::new());
         for &place in &site.places {
             let is_output = matches!(place, Output { .. });
-            let value = if is_output { results.next() } else { inputs.next() }.expect("each place has a node");
+            let value = if is_output {
+                results.next()
+            } else {
+                inputs.next()
+            }
+            .expect("each place has a node");
             let (ty, number) = (dag.ty(value), operands.len());
-            let in_register = AsmPlace::Register(number as u8, if ty.is_int() { Size::of(ty) } else { Size::Xmm });
+            let in_register = AsmPlace::Register(
+                number as u8,
+                if ty.is_int() { Size::of(ty) } else { Size::Xmm },
+            );
             places.push(match (place, dag.kind(value)) {
                 (Output { fixed, early }, _) => {
-                    let position = if early { OperandPos::Early } else { OperandPos::Late };
-                    operands.push(operand(self.result(value), fixed, OperandKind::Def, position));
+                    let position = if early {
+                        OperandPos::Early
+                    } else {
+                        OperandPos::Late
+                    };
+                    operands.push(operand(
+                        self.result(value),
+                        fixed,
+                        OperandKind::Def,
+                        position,
+                    ));
                     in_register
                 }
                 (Input { fixed }, _) => {
-                    operands.push(operand(self.register(value), fixed, OperandKind::Use, OperandPos::Early));
+                    operands.push(operand(
+                        self.register(value),
+                        fixed,
+                        OperandKind::Use,
+                        OperandPos::Early,
+                    ));
                     in_register
                 }
                 (Tied(output), _) => {
-                    let AsmPlace::Register(output, _) = places[output] else { self.unselectable(node) };
+                    let AsmPlace::Register(output, _) = places[output] else {
+                        self.unselectable(node)
+                    };
                     self.tie(&mut operands, output.into(), value);
                     in_register
                 }
@@ -105,12 +148,19 @@ impl Lower<'_, '_> {
                     AsmPlace::Memory(self.asm_address(value, address_space, &mut operands))
                 }
                 (Constant, Kind::Global { id, offset }) => AsmPlace::Symbol(id, offset),
-                (Constant, _) => AsmPlace::Immediate(self.small_constant(value).or(dag.as_signed(value)).unwrap_or(0)),
+                (Constant, _) => AsmPlace::Immediate(
+                    self.small_constant(value)
+                        .or(dag.as_signed(value))
+                        .unwrap_or(0),
+                ),
             });
         }
         // As early results, clobbered registers are kept from the inputs too.
         for register in site.clobbers {
-            operands.push(Operand::reg_fixed_def_at_start(self.machine.new_register(register.class()), register));
+            operands.push(Operand::reg_fixed_def_at_start(
+                self.machine.new_register(register.class()),
+                register,
+            ));
         }
         if site.asm.align_stack {
             self.note_call(0);
@@ -126,7 +176,10 @@ impl Lower<'_, '_> {
     fn tie(&mut self, operands: &mut Operands, output: usize, input: Node) {
         let (result, source) = (operands[output], self.register(input));
         let copy = self.machine.new_register(source.class());
-        self.emit_marker(Role::Copy, &[Operand::reg_def(copy), Operand::reg_use(source)]);
+        self.emit_marker(
+            Role::Copy,
+            &[Operand::reg_def(copy), Operand::reg_use(source)],
+        );
         if let OperandConstraint::FixedReg(register) = result.constraint() {
             operands[output] = Operand::reg_fixed_def(result.vreg(), register);
             operands.push(Operand::reg_fixed_use(copy, register));
@@ -137,11 +190,28 @@ impl Lower<'_, '_> {
     }
 
     /// An address that needs at most one register, which stays valid throughout the assembly.
-    fn asm_address(&mut self, node: Node, address_space: u16, operands: &mut Operands) -> Address<u8> {
-        let mut address = self.memory_address(node, Memory { address_space, ..Memory::plain(Align::ONE) });
+    fn asm_address(
+        &mut self,
+        node: Node,
+        address_space: u16,
+        operands: &mut Operands,
+    ) -> Address<u8> {
+        let mut address = self.memory_address(
+            node,
+            Memory {
+                address_space,
+                ..Memory::plain(Align::ONE)
+            },
+        );
         if address.index.is_some() {
-            let computed = self.lea(Address { segment: iced_x86::Register::None, ..address });
-            address = Address { segment: address.segment, ..Address::new(Base::Register(computed), 0) };
+            let computed = self.lea(Address {
+                segment: iced_x86::Register::None,
+                ..address
+            });
+            address = Address {
+                segment: address.segment,
+                ..Address::new(Base::Register(computed), 0)
+            };
         }
         self.number_address(address, operands, Operand::reg_use_at_end)
     }

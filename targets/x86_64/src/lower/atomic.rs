@@ -44,20 +44,28 @@ impl Lower<'_, '_> {
     pub(super) fn compare_exchange(&mut self, node: Node, memory: Memory) -> Option<VReg> {
         let dag = self.dag;
         let (&place, values) = dag.operands(node).split_last()?;
-        let mut args = SmallVec::<[Arg; 7]>::from_elem(Arg::Memory(self.memory_address(place, memory)), 1);
+        let mut args =
+            SmallVec::<[Arg; 7]>::from_elem(Arg::Memory(self.memory_address(place, memory)), 1);
         if dag.ty(node) == Type::TOKEN {
             for (&value, register) in values.iter().zip([RAX, RDX, RBX, RCX]) {
                 args.push(self.fixed_input(value, register));
             }
             for (result, register) in dag.results(node).zip([RAX, RDX]) {
-                args.push(Arg::Hidden(Operand::reg_fixed_def(self.result(result), register)));
+                args.push(Arg::Hidden(Operand::reg_fixed_def(
+                    self.result(result),
+                    register,
+                )));
             }
             self.locked(Code::Cmpxchg16b_m128, &args);
             return None;
         }
         let size = Size::of(dag.ty(node));
         let old = self.fresh(size);
-        args.extend([self.in_register(values[1], size), self.fixed_input(values[0], RAX), Arg::Hidden(Operand::reg_fixed_def(old, RAX))]);
+        args.extend([
+            self.in_register(values[1], size),
+            self.fixed_input(values[0], RAX),
+            Arg::Hidden(Operand::reg_fixed_def(old, RAX)),
+        ]);
         self.locked(CMPXCHG[size], &args);
         Some(old)
     }

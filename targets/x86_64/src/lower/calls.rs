@@ -43,10 +43,15 @@ impl Lower<'_, '_> {
     /// The symbol that `callee` names, and whether it is called through the global offset table.
     fn direct_callee(&self, callee: Node) -> Option<(Symbol, bool)> {
         match self.dag.kind(callee) {
-            Kind::External(name) => Some((Symbol::External(name), self.target.module.library_calls_use_got)),
+            Kind::External(name) => Some((
+                Symbol::External(name),
+                self.target.module.library_calls_use_got,
+            )),
             Kind::Global { id, offset: 0 } => {
                 let global = &self.module.globals[id];
-                let is_eager = global.signature().is_some_and(|callee| callee.attributes.has(FunctionFlags::NONLAZYBIND));
+                let is_eager = global
+                    .signature()
+                    .is_some_and(|callee| callee.attributes.has(FunctionFlags::NONLAZYBIND));
                 Some((Symbol::Global(id), is_eager && !global.binds_locally()))
             }
             _ => None,
@@ -61,7 +66,10 @@ impl Lower<'_, '_> {
             Some((symbol, false)) => Arg::Callee(Address::of_symbol(symbol, Modifier::Plt)),
             Some((symbol, true)) => Arg::Memory(Address::of_symbol(symbol, Modifier::GotPcRel)),
             // The epilogue restores every register that holds no argument, but this one.
-            None if is_tail => Arg::Operand(Operand::reg_fixed_use(self.register(callee), R11), Size::Qword),
+            None if is_tail => Arg::Operand(
+                Operand::reg_fixed_use(self.register(callee), R11),
+                Size::Qword,
+            ),
             None => match self.folded_load(callee, 64) {
                 Some(address) => Arg::Memory(address),
                 None => self.in_register(callee, Size::Qword),
@@ -76,16 +84,23 @@ impl Lower<'_, '_> {
         let mut args = Args::from_elem(target, 1);
         self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut args);
         if transfer.variadic {
-            let count = self.integer_constant(count_in_class(transfer.operands.iter().copied(), RegClass::Float));
+            let count = self.integer_constant(count_in_class(
+                transfer.operands.iter().copied(),
+                RegClass::Float,
+            ));
             args.push(Arg::Hidden(Operand::reg_fixed_use(count, RAX)));
         }
         if is_tail {
             return self.op_as(role, code, &args, PRegSet::empty());
         }
         let results = || dag.results(node).zip(transfer.results.iter().copied());
-        for (result, register) in results().filter(|(_, register)| !X87_RESULTS.contains(register)) {
+        for (result, register) in results().filter(|(_, register)| !X87_RESULTS.contains(register))
+        {
             if self.is_wanted(result) {
-                args.push(Arg::Hidden(Operand::reg_fixed_def(self.result(result), register)));
+                args.push(Arg::Hidden(Operand::reg_fixed_def(
+                    self.result(result),
+                    register,
+                )));
             }
         }
         self.note_call(transfer.stack_size);
@@ -103,17 +118,32 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn jump_through_table(&mut self, node: Node, table: u32) {
-        let index = self.register(self.dag.operand(node, 0));
+        let index = self.first_operand(node);
         let start = self.lea(Address::of_symbol(Symbol::JumpTable(table), Modifier::None));
-        let entry = Address { index: Some(index), scale: 4, ..Address::new(Base::Register(start), 0) };
+        let entry = Address {
+            index: Some(index),
+            scale: 4,
+            ..Address::new(Base::Register(start), 0)
+        };
         let distance = self.define(Code::Movsxd_r64_rm32, Size::Qword, &[Arg::Memory(entry)]);
         let destination = self.arithmetic(&ADD, Size::Qword, distance, read(start, Size::Qword));
-        self.op_as(Role::Indirect, Code::Jmp_rm64, &[read(destination, Size::Qword)], PRegSet::empty());
+        self.op_as(
+            Role::Indirect,
+            Code::Jmp_rm64,
+            &[read(destination, Size::Qword)],
+            PRegSet::empty(),
+        );
     }
 
     pub(super) fn indirect_jump(&mut self, node: Node) {
-        let destination = self.source(self.dag.operand(node, 0), Size::Qword);
-        self.op_as(Role::Indirect, Code::Jmp_rm64, &[destination], PRegSet::empty());
+        let address = self.dag.operand(node, 0);
+        let destination = self.source(address, Size::Qword);
+        self.op_as(
+            Role::Indirect,
+            Code::Jmp_rm64,
+            &[destination],
+            PRegSet::empty(),
+        );
     }
 
     pub(super) fn unreachable(&mut self) {

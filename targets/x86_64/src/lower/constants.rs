@@ -32,13 +32,18 @@ impl Lower<'_, '_> {
             Kind::Stack { area, offset } => self.lea(Address::new(Base::Stack(area), offset)),
             Kind::Global { .. } if let Some(address) = self.near_symbol(node) => self.lea(address),
             Kind::Global { id, offset } => {
-                let start = self.symbol_address(Symbol::Global(id), is_near(&self.module.globals[id]));
+                let start =
+                    self.symbol_address(Symbol::Global(id), is_near(&self.module.globals[id]));
                 self.add_constant(start, offset)
             }
             Kind::External(name) => self.symbol_address(Symbol::External(name), false),
-            Kind::BlockAddress { function, label } => self.symbol_address(Symbol::BlockAddress { function, label }, true),
+            Kind::BlockAddress { function, label } => {
+                self.symbol_address(Symbol::BlockAddress { function, label }, true)
+            }
             _ => {
-                let bytes = self.constant_bytes(node).unwrap_or_else(|| self.unselectable(node));
+                let bytes = self
+                    .constant_bytes(node)
+                    .unwrap_or_else(|| self.unselectable(node));
                 self.load_constant(ty, bytes)
             }
         }
@@ -48,8 +53,16 @@ impl Lower<'_, '_> {
     pub(super) fn integer_constant(&mut self, value: u64) -> VReg {
         let result = match value {
             0 => self.zero(Size::Dword),
-            1..=0xffff_ffff => self.define(Code::Mov_r32_imm32, Size::Dword, &[immediate(value as i64, Size::Dword)]),
-            _ => self.define(Code::Mov_r64_imm64, Size::Qword, &[Arg::Immediate(OpKind::Immediate64, value as i64)]),
+            1..=0xffff_ffff => self.define(
+                Code::Mov_r32_imm32,
+                Size::Dword,
+                &[immediate(value as i64, Size::Dword)],
+            ),
+            _ => self.define(
+                Code::Mov_r64_imm64,
+                Size::Qword,
+                &[Arg::Immediate(OpKind::Immediate64, value as i64)],
+            ),
         };
         self.machine.limit_width(result, 64 - value.leading_zeros());
         result
@@ -93,7 +106,9 @@ impl Lower<'_, '_> {
     pub(super) fn constant_bytes(&self, node: Node) -> Option<Bytes> {
         let lanes = match self.dag.kind(node) {
             Kind::BuildVector => self.dag.operands(node),
-            Kind::Cast(rcc_ir::CastOp::Bitcast) if self.dag.kind(self.dag.operand(node, 0)) == Kind::BuildVector => {
+            Kind::Cast(rcc_ir::CastOp::Bitcast)
+                if self.dag.kind(self.dag.operand(node, 0)) == Kind::BuildVector =>
+            {
                 self.dag.operands(self.dag.operand(node, 0))
             }
             _ => return Some(self.dag.bits(node)?.le_bytes().collect()),
@@ -112,12 +127,20 @@ impl Lower<'_, '_> {
     pub(super) fn pooled(&mut self, mut bytes: Bytes) -> Address<VReg> {
         bytes.resize(bytes.len().next_power_of_two(), 0);
         self.machine.constants.push(bytes);
-        Address::of_symbol(Symbol::Constant(self.machine.constants.len() as u32 - 1), Modifier::None)
+        Address::of_symbol(
+            Symbol::Constant(self.machine.constants.len() as u32 - 1),
+            Modifier::None,
+        )
     }
 
     /// Sixteen read-only bytes with `lane`, of `bits` bits, over and over.
     pub(super) fn repeated(&mut self, lane: u128, bits: u32) -> Arg {
-        let bytes = lane.to_le_bytes().into_iter().take(bits as usize / 8).cycle().take(16);
+        let bytes = lane
+            .to_le_bytes()
+            .into_iter()
+            .take(bits as usize / 8)
+            .cycle()
+            .take(16);
         Arg::Memory(self.pooled(bytes.collect()))
     }
 
@@ -137,16 +160,29 @@ impl Lower<'_, '_> {
         match self.target.module.tls_model(&self.module.globals[id]) {
             TlsModel::LocalExec => {
                 let thread = self.load(Type::I64, Address::in_thread(0));
-                self.lea(Address { symbol: Some((symbol, Modifier::TpOff)), ..Address::new(Base::Register(thread), 0) })
+                self.lea(Address {
+                    symbol: Some((symbol, Modifier::TpOff)),
+                    ..Address::new(Base::Register(thread), 0)
+                })
             }
             TlsModel::InitialExec => {
                 let thread = self.load(Type::I64, Address::in_thread(0));
-                self.arithmetic(&ADD, Size::Qword, thread, Arg::Memory(Address::of_symbol(symbol, Modifier::GotTpOff)))
+                self.arithmetic(
+                    &ADD,
+                    Size::Qword,
+                    thread,
+                    Arg::Memory(Address::of_symbol(symbol, Modifier::GotTpOff)),
+                )
             }
             TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
                 let result = self.fresh(Size::Qword);
                 self.note_call(0);
-                self.emit_as(Role::Plain, Inst::FindThreadLocal(id), &[Operand::reg_fixed_def(result, RAX)], call_clobbers());
+                self.emit_as(
+                    Role::Plain,
+                    Inst::FindThreadLocal(id),
+                    &[Operand::reg_fixed_def(result, RAX)],
+                    call_clobbers(),
+                );
                 result
             }
         }

@@ -14,7 +14,11 @@ use crate::registers::Size;
 /// The immediate of `cmpps` and its kin, and whether it takes the operands exchanged.
 fn comparison_number(predicate: FloatPredicate) -> Option<(u8, bool)> {
     use FloatPredicate::*;
-    let number = |predicate| [Oeq, Olt, Ole, Uno, Une, Uge, Ugt, Ord].iter().position(|&listed| listed == predicate);
+    let number = |predicate| {
+        [Oeq, Olt, Ole, Uno, Une, Uge, Ugt, Ord]
+            .iter()
+            .position(|&listed| listed == predicate)
+    };
     let direct = number(predicate).map(|number| (number as u8, false));
     direct.or_else(|| Some((number(predicate.swapped())? as u8, true)))
 }
@@ -23,15 +27,24 @@ impl Lower<'_, '_> {
     /// A scalar or vector in a register or in memory. A vector's memory must be aligned.
     pub(super) fn float_source(&mut self, node: Node) -> Arg {
         let ty = self.dag.ty(node);
-        if let Some(bytes) = self.constant_bytes(node).filter(|bytes| bytes.iter().any(|&byte| byte != 0)) {
+        if let Some(bytes) = self
+            .constant_bytes(node)
+            .filter(|bytes| bytes.iter().any(|&byte| byte != 0))
+        {
             return Arg::Memory(self.pooled(bytes));
         }
         let is_aligned = matches!(self.dag.kind(node), Kind::Load(memory) if memory.access.align.bytes() >= 16)
             && self.machine.frame.realign.is_none();
-        if (is_aligned || !ty.is_vector()) && let Some(address) = self.folded_load(node, ty.bits()) {
+        if (is_aligned || !ty.is_vector())
+            && let Some(address) = self.folded_load(node, ty.bits())
+        {
             return Arg::Memory(address);
         }
-        if ty.is_vector() { self.in_register(node, Size::Xmm) } else { self.anywhere(node, Size::Xmm) }
+        if ty.is_vector() {
+            self.in_register(node, Size::Xmm)
+        } else {
+            self.anywhere(node, Size::Xmm)
+        }
     }
 
     /// `left op right`.
@@ -45,7 +58,11 @@ impl Lower<'_, '_> {
         match self.dag.kind(node) {
             Kind::Binary(op) => {
                 let (left, right) = self.dag.pair(node);
-                let (left, right) = if op.is_commutative() { self.commute(left, right) } else { (left, right) };
+                let (left, right) = if op.is_commutative() {
+                    self.commute(left, right)
+                } else {
+                    (left, right)
+                };
                 let codes = match op {
                     BinaryOp::FAdd => FLOAT_ADD,
                     BinaryOp::FSub => FLOAT_SUB,
@@ -55,10 +72,13 @@ impl Lower<'_, '_> {
                 self.sse_nodes(codes.of(ty), left, right)
             }
             Kind::FNeg => self.with_sign_mask(Code::Xorps_xmm_xmmm128, first, false),
-            Kind::Intrinsic(Intrinsic::Fabs) => self.with_sign_mask(Code::Andps_xmm_xmmm128, first, true),
+            Kind::Intrinsic(Intrinsic::Fabs) => {
+                self.with_sign_mask(Code::Andps_xmm_xmmm128, first, true)
+            }
             Kind::Intrinsic(Intrinsic::CopySign) => {
                 let magnitude = self.with_sign_mask(Code::Andps_xmm_xmmm128, first, true);
-                let sign = self.with_sign_mask(Code::Andps_xmm_xmmm128, self.dag.operand(node, 1), false);
+                let sign =
+                    self.with_sign_mask(Code::Andps_xmm_xmmm128, self.dag.operand(node, 1), false);
                 self.sse(Code::Orps_xmm_xmmm128, magnitude, sign)
             }
             Kind::Intrinsic(Intrinsic::Sqrt) => self.in_place(FLOAT_SQRT.of(ty), first),
@@ -85,22 +105,38 @@ impl Lower<'_, '_> {
         use Code::*;
         let value = self.dag.operand(node, 0);
         let (from, to) = (self.dag.ty(value), self.dag.ty(node));
-        let choose = |codes: [[Code; 2]; 2], float: Type, integer: Type| codes[usize::from(float == Type::F64)][usize::from(integer == Type::I64)];
+        let choose = |codes: [[Code; 2]; 2], float: Type, integer: Type| {
+            codes[usize::from(float == Type::F64)][usize::from(integer == Type::I64)]
+        };
         match op {
             CastOp::FpExt => self.in_place(Cvtss2sd_xmm_xmmm32, value),
             CastOp::FpTrunc => self.in_place(Cvtsd2ss_xmm_xmmm64, value),
             _ if to.is_vector() => {
                 let source = self.float_source(value);
-                self.define(if op == CastOp::SiToFp { Cvtdq2ps_xmm_xmmm128 } else { Cvttps2dq_xmm_xmmm128 }, Size::Xmm, &[source])
+                self.define(
+                    if op == CastOp::SiToFp {
+                        Cvtdq2ps_xmm_xmmm128
+                    } else {
+                        Cvttps2dq_xmm_xmmm128
+                    },
+                    Size::Xmm,
+                    &[source],
+                )
             }
             CastOp::SiToFp => {
-                let codes = [[Cvtsi2ss_xmm_rm32, Cvtsi2ss_xmm_rm64], [Cvtsi2sd_xmm_rm32, Cvtsi2sd_xmm_rm64]];
+                let codes = [
+                    [Cvtsi2ss_xmm_rm32, Cvtsi2ss_xmm_rm64],
+                    [Cvtsi2sd_xmm_rm32, Cvtsi2sd_xmm_rm64],
+                ];
                 // Clearing the destination spares the wait for its old contents.
                 let (cleared, source) = (self.zero(Size::Xmm), self.source(value, Size::of(from)));
                 self.modify(choose(codes, to, from), Size::Xmm, cleared, &[source])
             }
             _ => {
-                let codes = [[Cvttss2si_r32_xmmm32, Cvttss2si_r64_xmmm32], [Cvttsd2si_r32_xmmm64, Cvttsd2si_r64_xmmm64]];
+                let codes = [
+                    [Cvttss2si_r32_xmmm32, Cvttss2si_r64_xmmm32],
+                    [Cvttsd2si_r32_xmmm64, Cvttsd2si_r64_xmmm64],
+                ];
                 let source = self.float_source(value);
                 self.define(choose(codes, from, to), Size::of(to), &[source])
             }
@@ -111,12 +147,24 @@ impl Lower<'_, '_> {
     fn compare_to_mask(&mut self, predicate: FloatPredicate, (left, right): (Node, Node)) -> VReg {
         use FloatPredicate::*;
         let Some((number, exchanged)) = comparison_number(predicate) else {
-            let (parts, joiner) = if predicate == One { ([Une, Ord], Code::Andps_xmm_xmmm128) } else { ([Oeq, Uno], Code::Orps_xmm_xmmm128) };
+            let (parts, joiner) = if predicate == One {
+                ([Une, Ord], Code::Andps_xmm_xmmm128)
+            } else {
+                ([Oeq, Uno], Code::Orps_xmm_xmmm128)
+            };
             let [first, second] = parts.map(|part| self.compare_to_mask(part, (left, right)));
             return self.sse(joiner, first, second);
         };
-        let (left, right) = if exchanged { (right, left) } else { (left, right) };
-        let (code, left, right) = (FLOAT_CMP.of(self.dag.ty(left)), self.register(left), self.float_source(right));
+        let (left, right) = if exchanged {
+            (right, left)
+        } else {
+            (left, right)
+        };
+        let (code, left, right) = (
+            FLOAT_CMP.of(self.dag.ty(left)),
+            self.register(left),
+            self.float_source(right),
+        );
         self.modify(code, Size::Xmm, left, &[right, byte(number)])
     }
 
@@ -128,14 +176,35 @@ impl Lower<'_, '_> {
         {
             return self.select_by_mask(ty, predicate, self.dag.pair(condition), arms);
         }
-        let (result, if_true, if_false) = (self.fresh(Size::Xmm), self.register(arms.0), self.register(arms.1));
+        let (result, if_true, if_false) = (
+            self.fresh(Size::Xmm),
+            self.register(arms.0),
+            self.register(arms.1),
+        );
         let condition = self.flags(condition);
-        self.emit(Inst::MoveIf(condition), &[Operand::reg_reuse_def(result, 1), Operand::reg_use(if_false), Operand::reg_use(if_true)]);
+        self.emit(
+            Inst::MoveIf(condition),
+            &[
+                Operand::reg_reuse_def(result, 1),
+                Operand::reg_use(if_false),
+                Operand::reg_use(if_true),
+            ],
+        );
         result
     }
 
-    fn select_by_mask(&mut self, ty: Type, predicate: FloatPredicate, compared: (Node, Node), arms: (Node, Node)) -> VReg {
-        let as_arms = if compared == arms { Some(predicate) } else { (compared == (arms.1, arms.0)).then(|| predicate.swapped()) };
+    fn select_by_mask(
+        &mut self,
+        ty: Type,
+        predicate: FloatPredicate,
+        compared: (Node, Node),
+        arms: (Node, Node),
+    ) -> VReg {
+        let as_arms = if compared == arms {
+            Some(predicate)
+        } else {
+            (compared == (arms.1, arms.0)).then(|| predicate.swapped())
+        };
         match as_arms {
             Some(FloatPredicate::Olt) => self.sse_nodes(FLOAT_MIN.of(ty), arms.0, arms.1),
             Some(FloatPredicate::Ogt) => self.sse_nodes(FLOAT_MAX.of(ty), arms.0, arms.1),
@@ -150,12 +219,24 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn move_to_xmm(&mut self, value: VReg, size: Size) -> VReg {
-        let code = if size == Size::Qword { Code::Movq_xmm_rm64 } else { Code::Movd_xmm_rm32 };
+        let code = if size == Size::Qword {
+            Code::Movq_xmm_rm64
+        } else {
+            Code::Movd_xmm_rm32
+        };
         self.define(code, Size::Xmm, &[read(value, size)])
     }
 
     pub(super) fn move_from_xmm(&mut self, value: VReg, size: Size) -> VReg {
-        self.define(if size == Size::Qword { Code::Movq_rm64_xmm } else { Code::Movd_rm32_xmm }, size, &[xmm(value)])
+        self.define(
+            if size == Size::Qword {
+                Code::Movq_rm64_xmm
+            } else {
+                Code::Movd_rm32_xmm
+            },
+            size,
+            &[xmm(value)],
+        )
     }
 
     /// Any scalar or vector, in the low bits of an XMM register.

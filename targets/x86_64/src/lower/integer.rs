@@ -45,7 +45,9 @@ impl Lower<'_, '_> {
             Kind::Cast(CastOp::ZExt) => self.zero_extend(first),
             Kind::Cast(CastOp::SExt) => self.sign_extend(first, Size::at_least_dword(ty)),
             Kind::MulHigh { signed } => self.full_product(node, signed)[1],
-            Kind::Intrinsic(intrinsic @ (Intrinsic::Fshl | Intrinsic::Fshr)) => self.funnel_shift(node, intrinsic == Intrinsic::Fshl),
+            Kind::Intrinsic(intrinsic @ (Intrinsic::Fshl | Intrinsic::Fshr)) => {
+                self.funnel_shift(node, intrinsic == Intrinsic::Fshl)
+            }
             Kind::Intrinsic(intrinsic) => self.bit_operation(node, intrinsic),
             _ => self.unselectable(node),
         }
@@ -55,7 +57,11 @@ impl Lower<'_, '_> {
         let ty = self.dag.ty(node);
         let size = Size::at_least_dword(ty);
         let (left, right) = self.dag.pair(node);
-        let (left, right) = if op.is_commutative() { self.commute(left, right) } else { (left, right) };
+        let (left, right) = if op.is_commutative() {
+            self.commute(left, right)
+        } else {
+            (left, right)
+        };
         match (op, self.dag.as_int(right)) {
             // As an address, the sum needs no copy of an operand. Emission makes it an `add` if it can.
             (BinaryOp::Add, _) if !self.can_fold_load(right) || Size::of(ty) != size => {
@@ -68,7 +74,9 @@ impl Lower<'_, '_> {
                 self.scaled_sum(size, value, 1)
             }
             (BinaryOp::Shl, _) => self.shift(&SHL, size, left, right),
-            (BinaryOp::LShr | BinaryOp::AShr, _) => self.shift(shift_forms(op), Size::of(ty), left, right),
+            (BinaryOp::LShr | BinaryOp::AShr, _) => {
+                self.shift(shift_forms(op), Size::of(ty), left, right)
+            }
             (BinaryOp::And, Some(mask)) if let Some(result) = self.mask(left, mask) => result,
             (BinaryOp::Xor, Some(mask)) if mask == low_mask(ty.bits()) && ty != Type::I1 => {
                 let value = self.register(left);
@@ -88,20 +96,31 @@ impl Lower<'_, '_> {
 
     /// `value & mask`, for a mask of up to 32 bits.
     fn mask(&mut self, value: Node, mask: u64) -> Option<VReg> {
-        let whole = [Size::Byte, Size::Word, Size::Dword].into_iter().find(|size| mask == low_mask(size.bits()));
+        let whole = [Size::Byte, Size::Word, Size::Dword]
+            .into_iter()
+            .find(|size| mask == low_mask(size.bits()));
         if let Some(size) = whole {
             return Some(self.zero_extend_part(value, size));
         }
         let mask = u32::try_from(mask).ok()?;
         let value = self.register(value);
-        let result = self.arithmetic(&AND, Size::Dword, value, immediate(mask.into(), Size::Dword));
+        let result = self.arithmetic(
+            &AND,
+            Size::Dword,
+            value,
+            immediate(mask.into(), Size::Dword),
+        );
         self.machine.limit_width(result, 32 - mask.leading_zeros());
         Some(result)
     }
 
     /// `value + value * scale`.
     fn scaled_sum(&mut self, size: Size, value: VReg, scale: u8) -> VReg {
-        let address = Address { index: Some(value), scale, ..Address::new(Base::Register(value), 0) };
+        let address = Address {
+            index: Some(value),
+            scale,
+            ..Address::new(Base::Register(value), 0)
+        };
         self.define(LEA[size], size, &[Arg::Memory(address)])
     }
 
@@ -114,28 +133,50 @@ impl Lower<'_, '_> {
         if let odd @ (3 | 5 | 9) = factor >> shift {
             let value = self.register(left);
             let product = self.scaled_sum(size, value, odd as u8 - 1);
-            return if shift == 0 { product } else { self.modify(SHL.by_immediate[size], size, product, &[byte(shift)]) };
+            return if shift == 0 {
+                product
+            } else {
+                self.modify(SHL.by_immediate[size], size, product, &[byte(shift)])
+            };
         }
         let source = self.source(left, size);
-        self.define(IMUL_IMMEDIATE[size], size, &[source, immediate(factor, size)])
+        self.define(
+            IMUL_IMMEDIATE[size],
+            size,
+            &[source, immediate(factor, size)],
+        )
     }
 
     /// The opcode and the count of a shift. The processor masks a count as `mask` would, so that
     /// need not be done.
     fn shift_count(&mut self, forms: &Shift, size: Size, mut count: Node) -> (Code, Arg) {
         if let Some(count) = self.dag.as_int(count) {
-            return (forms.by_immediate[size], byte((count % u64::from(size.bits())) as u8));
+            return (
+                forms.by_immediate[size],
+                byte((count % u64::from(size.bits())) as u8),
+            );
         }
         let mask = u64::from(size.bits().max(32) - 1);
-        if matches!(self.dag.kind(count), Kind::Cast(CastOp::ZExt)) && self.dag.ty(self.dag.operand(count, 0)) != Type::I1 {
-            count = self.dag.operand(count, 0);
-        }
-        if self.dag.kind(count) == Kind::Binary(BinaryOp::And)
-            && self.dag.as_int(self.dag.operand(count, 1)).is_some_and(|kept| kept & mask == mask)
+        if matches!(self.dag.kind(count), Kind::Cast(CastOp::ZExt))
+            && self.dag.ty(self.dag.operand(count, 0)) != Type::I1
         {
             count = self.dag.operand(count, 0);
         }
-        (forms.by_cl[size], Arg::Operand(Operand::reg_fixed_use(self.register(count), RCX), Size::Byte))
+        if self.dag.kind(count) == Kind::Binary(BinaryOp::And)
+            && self
+                .dag
+                .as_int(self.dag.operand(count, 1))
+                .is_some_and(|kept| kept & mask == mask)
+        {
+            count = self.dag.operand(count, 0);
+        }
+        (
+            forms.by_cl[size],
+            Arg::Operand(
+                Operand::reg_fixed_use(self.register(count), RCX),
+                Size::Byte,
+            ),
+        )
     }
 
     fn shift(&mut self, forms: &Shift, size: Size, value: Node, count: Node) -> VReg {
@@ -144,11 +185,19 @@ impl Lower<'_, '_> {
     }
 
     fn funnel_shift(&mut self, node: Node, leftwards: bool) -> VReg {
-        let (size, (high, low), count) = (Size::of(self.dag.ty(node)), self.dag.pair(node), self.dag.operand(node, 2));
+        let (size, (high, low), count) = (
+            Size::of(self.dag.ty(node)),
+            self.dag.pair(node),
+            self.dag.operand(node, 2),
+        );
         if high == low {
             return self.shift(if leftwards { &ROL } else { &ROR }, size, high, count);
         }
-        let (forms, kept, incoming) = if leftwards { (&SHLD, high, low) } else { (&SHRD, low, high) };
+        let (forms, kept, incoming) = if leftwards {
+            (&SHLD, high, low)
+        } else {
+            (&SHRD, low, high)
+        };
         let (code, count) = self.shift_count(forms, size, count);
         let (kept, incoming) = (self.register(kept), self.in_register(incoming, size));
         self.modify(code, size, kept, &[incoming, count])
@@ -159,8 +208,17 @@ impl Lower<'_, '_> {
     pub(super) fn zero_extend_from(&mut self, size: Size, source: Arg) -> VReg {
         let written = size.max(Size::Dword);
         let result = self.fresh(written);
-        let role = if matches!(source, Arg::Operand(..)) { Role::Extend(size.bits() as u8) } else { Role::Plain };
-        self.op_as(role, ZERO_EXTEND[size], &[Arg::Operand(Operand::reg_def(result), written), source], PRegSet::empty());
+        let role = if matches!(source, Arg::Operand(..)) {
+            Role::Extend(size.bits() as u8)
+        } else {
+            Role::Plain
+        };
+        self.op_as(
+            role,
+            ZERO_EXTEND[size],
+            &[Arg::Operand(Operand::reg_def(result), written), source],
+            PRegSet::empty(),
+        );
         self.machine.limit_width(result, size.bits());
         result
     }
@@ -184,26 +242,48 @@ impl Lower<'_, '_> {
         }
         let from = Size::of(self.dag.ty(value));
         let source = self.source(value, from);
-        self.define(if to == Size::Qword { SIGN_EXTEND_TO_QWORD } else { SIGN_EXTEND_TO_DWORD }[from], to, &[source])
+        self.define(
+            if to == Size::Qword {
+                SIGN_EXTEND_TO_QWORD
+            } else {
+                SIGN_EXTEND_TO_DWORD
+            }[from],
+            to,
+            &[source],
+        )
     }
 
     fn bit_operation(&mut self, node: Node, intrinsic: Intrinsic) -> VReg {
         let size = Size::of(self.dag.ty(node));
-        let value = self.register(self.dag.operand(node, 0));
+        let value = self.first_operand(node);
         let bits = u64::from(size.bits());
         match intrinsic {
-            Intrinsic::Bswap if size == Size::Word => self.modify(ROL.by_immediate[size], size, value, &[byte(8)]),
+            Intrinsic::Bswap if size == Size::Word => {
+                self.modify(ROL.by_immediate[size], size, value, &[byte(8)])
+            }
             Intrinsic::Bswap => self.modify(BSWAP[size], size, value, &[]),
             Intrinsic::Abs => {
                 let negated = self.modify(NEG[size], size, value, &[]);
-                self.modify(move_if(ConditionCode::s, size), size, negated, &[read(value, size)])
+                self.modify(
+                    move_if(ConditionCode::s, size),
+                    size,
+                    negated,
+                    &[read(value, size)],
+                )
             }
             // Older processors run `tzcnt` as `bsf`, which agrees with it on all but zero.
-            Intrinsic::Cttz if self.dag.as_int(self.dag.operand(node, 1)) == Some(1) => self.modify(TZCNT[size], size, value, &[read(value, size)]),
+            Intrinsic::Cttz if self.dag.as_int(self.dag.operand(node, 1)) == Some(1) => {
+                self.modify(TZCNT[size], size, value, &[read(value, size)])
+            }
             Intrinsic::Cttz => self.scan(node, BSF[size], value, bits),
             Intrinsic::Ctlz => {
                 let highest = self.scan(node, BSR[size], value, 2 * bits - 1);
-                self.arithmetic(&XOR, Size::Dword, highest, immediate(bits as i64 - 1, Size::Dword))
+                self.arithmetic(
+                    &XOR,
+                    Size::Dword,
+                    highest,
+                    immediate(bits as i64 - 1, Size::Dword),
+                )
             }
             _ => self.unselectable(node),
         }
@@ -218,7 +298,12 @@ impl Lower<'_, '_> {
             return position;
         }
         let fallback = self.integer_constant(if_zero);
-        self.modify(move_if(ConditionCode::e, size), size, position, &[read(fallback, size)])
+        self.modify(
+            move_if(ConditionCode::e, size),
+            size,
+            position,
+            &[read(fallback, size)],
+        )
     }
 
     pub(super) fn fixed_input(&mut self, node: Node, register: PReg) -> Arg {
@@ -254,30 +339,57 @@ impl Lower<'_, '_> {
         let low = self.fixed_input(dividend, RAX);
         let high = if signed {
             let sign = self.fresh(size);
-            self.op(if size == Size::Qword { Code::Cqo } else { Code::Cdq }, &[low, Arg::Hidden(Operand::reg_fixed_def(sign, RDX))]);
+            self.op(
+                if size == Size::Qword {
+                    Code::Cqo
+                } else {
+                    Code::Cdq
+                },
+                &[low, Arg::Hidden(Operand::reg_fixed_def(sign, RDX))],
+            );
             sign
         } else {
             self.zero(size)
         };
-        let inputs = [self.source(divisor, size), low, Arg::Hidden(Operand::reg_fixed_use(high, RDX))];
+        let inputs = [
+            self.source(divisor, size),
+            low,
+            Arg::Hidden(Operand::reg_fixed_use(high, RDX)),
+        ];
         let results = self.with_double_result(if signed { IDIV } else { DIV }[size], size, &inputs);
         self.define_results(node, &results);
     }
 
     /// Applies `first` to the lowest limbs of the node's two numbers and `rest` to the others.
-    pub(super) fn ripple(&mut self, node: Node, first: &Arithmetic, rest: &Arithmetic) -> Vec<VReg> {
+    pub(super) fn ripple(
+        &mut self,
+        node: Node,
+        first: &Arithmetic,
+        rest: &Arithmetic,
+    ) -> Vec<VReg> {
         let operands = self.dag.operands(node);
         let (left, right) = operands.split_at(operands.len() / 2);
         let forms = std::iter::once(first).chain(std::iter::repeat(rest));
-        let limbs = left.iter().zip(right).zip(forms).map(|((&left, &right), forms)| {
-            let (left, right) = (self.register(left), self.source_or_immediate(right, Size::Qword));
-            self.arithmetic(forms, Size::Qword, left, right)
-        });
+        let limbs = left
+            .iter()
+            .zip(right)
+            .zip(forms)
+            .map(|((&left, &right), forms)| {
+                let (left, right) = (
+                    self.register(left),
+                    self.source_or_immediate(right, Size::Qword),
+                );
+                self.arithmetic(forms, Size::Qword, left, right)
+            });
         limbs.collect()
     }
 
     pub(super) fn carry_chain(&mut self, node: Node, op: BinaryOp) {
-        let limbs = if op == BinaryOp::Add { self.ripple(node, &ADD, &ADC) } else { self.ripple(node, &SUB, &SBB) };
+        let limbs = if op == BinaryOp::Add {
+            self.ripple(node, &ADD, &ADC)
+        } else {
+            self.ripple(node, &SUB, &SBB)
+        };
         self.define_results(node, &limbs);
     }
 }

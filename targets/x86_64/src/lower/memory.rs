@@ -53,9 +53,11 @@ impl Lower<'_, '_> {
                 self.op(XCHG[size], &[target, Arg::Tied(old, input, size)]);
             }
             Kind::Undef if memory.access.is_plain() => {}
-            Kind::Float(bits) if size < Size::Qword || bits == 0 => self.op(MOV.immediate[size], &[target, immediate(bits as i64, size)]),
+            Kind::Float(bits) if size < Size::Qword || bits == 0 => {
+                self.op(MOV.immediate[size], &[target, immediate(bits as i64, size)])
+            }
             Kind::ExtractLane(0) if size >= Size::Dword => {
-                let vector = self.register(self.dag.operand(value, 0));
+                let vector = self.first_operand(value);
                 self.store_from_xmm(ty.bits(), address, vector);
             }
             _ if ty.is_int() => self.apply_to_memory(&MOV, address, value),
@@ -72,7 +74,10 @@ impl Lower<'_, '_> {
 
     pub(super) fn store_from_xmm(&mut self, bits: u32, address: Address<VReg>, value: VReg) {
         let (code, source) = match bits {
-            16 => (Code::Mov_rm16_r16, read(self.move_from_xmm(value, Size::Dword), Size::Word)),
+            16 => (
+                Code::Mov_rm16_r16,
+                read(self.move_from_xmm(value, Size::Dword), Size::Word),
+            ),
             32 => (Code::Movss_xmmm32_xmm, xmm(value)),
             64 => (Code::Movsd_xmmm64_xmm, xmm(value)),
             _ => (Code::Movups_xmmm128_xmm, xmm(value)),
@@ -98,7 +103,10 @@ impl Lower<'_, '_> {
     /// Emits `[place] op= other`, if `value` is that and nothing else needs it.
     #[inline]
     fn update_in_place(&mut self, value: Node, place: Node, memory: Memory) -> bool {
-        let (Kind::Binary(op), true) = (self.dag.kind(value), self.dag.ty(value).is_int() && self.has_one_use(value)) else {
+        let (Kind::Binary(op), true) = (
+            self.dag.kind(value),
+            self.dag.ty(value).is_int() && self.has_one_use(value),
+        ) else {
             return false;
         };
         let is_old_value = |node: Node| {
@@ -116,9 +124,14 @@ impl Lower<'_, '_> {
             self.apply_to_memory(forms, address, other);
             return true;
         }
-        let Some(amount) = self.dag.as_int(other).filter(|_| op.is_shift()) else { return false };
+        let Some(amount) = self.dag.as_int(other).filter(|_| op.is_shift()) else {
+            return false;
+        };
         let address = self.memory_address(place, memory);
-        self.op(shift_forms(op).by_immediate[Size::of(self.dag.ty(value))], &[Arg::Memory(address), byte(amount as u8)]);
+        self.op(
+            shift_forms(op).by_immediate[Size::of(self.dag.ty(value))],
+            &[Arg::Memory(address), byte(amount as u8)],
+        );
         true
     }
 }

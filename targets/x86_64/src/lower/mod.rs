@@ -55,7 +55,11 @@ pub fn select(selector: &mut Selector<X86>, node: Node) -> Result<Option<VReg>> 
     let mut lower = Lower(selector);
     let dag = lower.dag;
     let kind = dag.kind(node);
-    if let Kind::Load(memory) | Kind::Store(memory) | Kind::AtomicRmw(_, memory) | Kind::CmpXchg(memory) = kind {
+    if let Kind::Load(memory)
+    | Kind::Store(memory)
+    | Kind::AtomicRmw(_, memory)
+    | Kind::CmpXchg(memory) = kind
+    {
         address::segment(memory.address_space)?;
     }
     match kind {
@@ -87,7 +91,11 @@ impl Lower<'_, '_> {
     #[inline]
     fn value(&mut self, node: Node) -> VReg {
         let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
-        let from = self.dag.operands(node).first().map_or(ty, |&first| self.dag.ty(first));
+        let from = self
+            .dag
+            .operands(node)
+            .first()
+            .map_or(ty, |&first| self.dag.ty(first));
         match kind {
             _ if kind.is_rematerialised() => self.constant(node),
             Kind::ThreadLocal(id) => self.thread_local(id),
@@ -99,12 +107,16 @@ impl Lower<'_, '_> {
             Kind::Select if ty.is_int() => self.select_integer(node),
             Kind::Select => self.select_float(node),
             Kind::Cast(CastOp::Bitcast) => self.bitcast(node),
-            Kind::ICmp(_) | Kind::FCmp(_) | Kind::Overflow { .. } | Kind::WideLess { .. } if ty == Type::I1 => {
+            Kind::ICmp(_) | Kind::FCmp(_) | Kind::Overflow { .. } | Kind::WideLess { .. }
+                if ty == Type::I1 =>
+            {
                 self.flag_value(node, false)
             }
-            Kind::BuildVector | Kind::ExtractLane(_) | Kind::InsertLane(_) | Kind::Shuffle(_) | Kind::SignBits => {
-                self.move_lanes(node)
-            }
+            Kind::BuildVector
+            | Kind::ExtractLane(_)
+            | Kind::InsertLane(_)
+            | Kind::Shuffle(_)
+            | Kind::SignBits => self.move_lanes(node),
             _ if ty == Type::F80 || from == Type::F80 => self.x87(node),
             _ if ty.has_floats() || from.has_floats() => self.float(node),
             _ if ty.is_vector() => self.vector(node),
@@ -115,6 +127,10 @@ impl Lower<'_, '_> {
     /// Legalisation leaves only what the table of actions calls legal.
     #[cold]
     fn unselectable(&self, node: Node) -> ! {
-        unreachable!("no instruction for {:?} of type {}", self.dag.kind(node), self.dag.ty(node))
+        unreachable!(
+            "no instruction for {:?} of type {}",
+            self.dag.kind(node),
+            self.dag.ty(node)
+        )
     }
 }

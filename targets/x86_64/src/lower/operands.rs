@@ -35,7 +35,12 @@ pub fn xmm(register: VReg) -> Arg {
 
 /// The immediate of an instruction of this size, which has at most 32 bits.
 pub fn immediate(value: i64, size: Size) -> Arg {
-    let kinds = [OpKind::Immediate8, OpKind::Immediate16, OpKind::Immediate32, OpKind::Immediate32to64];
+    let kinds = [
+        OpKind::Immediate8,
+        OpKind::Immediate16,
+        OpKind::Immediate32,
+        OpKind::Immediate32to64,
+    ];
     Arg::Immediate(kinds[size as usize], value)
 }
 
@@ -48,7 +53,11 @@ pub type Operands = SmallVec<[Operand; 6]>;
 impl Lower<'_, '_> {
     #[inline]
     pub(super) fn fresh(&mut self, size: Size) -> VReg {
-        self.machine.new_register(if size == Size::Xmm { RegClass::Float } else { RegClass::Int })
+        self.machine.new_register(if size == Size::Xmm {
+            RegClass::Float
+        } else {
+            RegClass::Int
+        })
     }
 
     #[inline]
@@ -65,12 +74,24 @@ impl Lower<'_, '_> {
     pub(super) fn locked(&mut self, code: Code, args: &[Arg]) {
         let mut operands = Operands::new();
         let plain = self.describe(code, args, &mut operands);
-        self.emit(Inst::Plain(Plain { lock: true, ..plain }), &operands);
+        self.emit(
+            Inst::Plain(Plain {
+                lock: true,
+                ..plain
+            }),
+            &operands,
+        );
     }
 
     #[inline]
     fn describe(&mut self, code: Code, args: &[Arg], operands: &mut Operands) -> Plain {
-        let mut plain = Plain { code, places: [Place::None; 3], lock: false, address: Address::new(Base::None, 0), immediate: 0 };
+        let mut plain = Plain {
+            code,
+            places: [Place::None; 3],
+            lock: false,
+            address: Address::new(Base::None, 0),
+            immediate: 0,
+        };
         let mut count = 0;
         for arg in args {
             let number = operands.len() as u8;
@@ -95,7 +116,11 @@ impl Lower<'_, '_> {
                 Arg::Named(register) => Place::Named(register),
                 Arg::Memory(address) | Arg::Callee(address) => {
                     plain.address = self.number_address(address, operands, Operand::reg_use);
-                    if matches!(arg, Arg::Memory(_)) { Place::Memory } else { Place::Callee }
+                    if matches!(arg, Arg::Memory(_)) {
+                        Place::Memory
+                    } else {
+                        Place::Callee
+                    }
                 }
                 Arg::Immediate(kind, value) => {
                     plain.immediate = value;
@@ -117,7 +142,12 @@ impl Lower<'_, '_> {
 
     /// Appends the registers of `address` to `operands`, and gives it with their numbers.
     #[inline]
-    pub(super) fn number_address(&mut self, address: Address<VReg>, operands: &mut Operands, usage: fn(VReg) -> Operand) -> Address<u8> {
+    pub(super) fn number_address(
+        &mut self,
+        address: Address<VReg>,
+        operands: &mut Operands,
+        usage: fn(VReg) -> Operand,
+    ) -> Address<u8> {
         if let Base::Stack(area) = address.base {
             self.use_area(area);
         }
@@ -158,8 +188,18 @@ impl Lower<'_, '_> {
     }
 
     /// `left op right`, where `right` is an immediate, a register or memory.
-    pub(super) fn arithmetic(&mut self, forms: &Arithmetic, size: Size, left: VReg, right: Arg) -> VReg {
-        let codes = if matches!(right, Arg::Immediate(..)) { &forms.immediate } else { &forms.from_memory };
+    pub(super) fn arithmetic(
+        &mut self,
+        forms: &Arithmetic,
+        size: Size,
+        left: VReg,
+        right: Arg,
+    ) -> VReg {
+        let codes = if matches!(right, Arg::Immediate(..)) {
+            &forms.immediate
+        } else {
+            &forms.from_memory
+        };
         self.modify(codes[size], size, left, &[right])
     }
 
@@ -182,8 +222,12 @@ impl Lower<'_, '_> {
     /// instruction that reads `bits` bits reads nothing that the program would not.
     #[inline]
     pub(super) fn folded_load(&mut self, node: Node, bits: u32) -> Option<Address<VReg>> {
-        let Kind::Load(memory) = self.dag.kind(node) else { return None };
-        let is_foldable = self.can_fold_load(node) && self.dag.ty(node).bits() >= bits && super::address::segment(memory.address_space).is_ok();
+        let Kind::Load(memory) = self.dag.kind(node) else {
+            return None;
+        };
+        let is_foldable = self.can_fold_load(node)
+            && self.dag.ty(node).bits() >= bits
+            && super::address::segment(memory.address_space).is_ok();
         is_foldable.then(|| self.memory_address(self.dag.operand(node, 0), memory))
     }
 
@@ -201,7 +245,14 @@ impl Lower<'_, '_> {
     pub(super) fn anywhere(&mut self, node: Node, size: Size) -> Arg {
         let may_be_spilled = self.dag.optimise && !self.dag.kind(node).is_rematerialised();
         let register = self.register(node);
-        Arg::Operand(if may_be_spilled { Operand::any_use(register) } else { Operand::reg_use(register) }, size)
+        Arg::Operand(
+            if may_be_spilled {
+                Operand::any_use(register)
+            } else {
+                Operand::reg_use(register)
+            },
+            size,
+        )
     }
 
     #[inline]
@@ -223,6 +274,10 @@ impl Lower<'_, '_> {
             kind if kind.is_rematerialised() || self.is_wanted(node) => 2,
             _ => 0,
         };
-        if preference(left) > preference(right) { (right, left) } else { (left, right) }
+        if preference(left) > preference(right) {
+            (right, left)
+        } else {
+            (left, right)
+        }
     }
 }

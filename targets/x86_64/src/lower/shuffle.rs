@@ -19,20 +19,42 @@ type Mask = SmallVec<[Option<u8>; 16]>;
 
 /// The immediate that picks four lanes.
 pub fn selector(order: [u8; 4]) -> Arg {
-    byte(order.iter().rev().fold(0u8, |rest, lane| rest << 2 | lane & 3))
+    byte(
+        order
+            .iter()
+            .rev()
+            .fold(0u8, |rest, lane| rest << 2 | lane & 3),
+    )
 }
 
 /// A way to do a shuffle. Sources are numbered 0 and 1.
 #[derive(Clone, Copy)]
 pub enum ShufflePlan {
-    Interleave { size: Size, high: bool, sources: [u8; 2] },
+    Interleave {
+        size: Size,
+        high: bool,
+        sources: [u8; 2],
+    },
     Dwords([u8; 4]),
     /// The bytes of one source from `skipped` on, followed by those of another if any are needed.
-    Slide { skipped: u8, first: u8, second: Option<u8> },
+    Slide {
+        skipped: u8,
+        first: u8,
+        second: Option<u8>,
+    },
     /// The even or odd lanes of two sources.
-    Pack { size: Size, odd: bool, sources: [u8; 2] },
+    Pack {
+        size: Size,
+        odd: bool,
+        sources: [u8; 2],
+    },
     /// Dwords of one source, then words within each half, then perhaps the bytes of each word.
-    Words { source: u8, dwords: [u8; 4], halves: [[u8; 4]; 2], swaps_bytes: bool },
+    Words {
+        source: u8,
+        dwords: [u8; 4],
+        halves: [[u8; 4]; 2],
+        swaps_bytes: bool,
+    },
 }
 
 /// The mask in lanes of `size`, if each of those moves as a whole.
@@ -48,17 +70,31 @@ fn regroup(bytes: &[Option<u8>], size: Size) -> Option<Mask> {
 
 /// Whether each defined lane of `mask` is what `expected` gives for its place.
 fn agrees(mask: &[Option<u8>], expected: impl Fn(u8) -> u8) -> bool {
-    (0..).zip(mask).all(|(index, lane)| lane.is_none_or(|lane| lane == expected(index)))
+    (0..)
+        .zip(mask)
+        .all(|(index, lane)| lane.is_none_or(|lane| lane == expected(index)))
 }
 
 impl ShufflePlan {
     pub fn find(dag: &Dag, ty: Type, mask: u32, operands: &[Node]) -> Option<Self> {
-        (ty.bits() == 128 && dag.ty(operands[0]) == ty && ty.scalar_bits().is_multiple_of(8)).then_some(())?;
-        let (width, wrap) = (ty.scalar_bits() as u8 / 8, if operands[0] == operands[1] { 16 } else { 32 });
-        let of_lane = |&lane: &i32| (0..width).map(move |byte| u8::try_from(lane).ok().map(|lane| (lane * width + byte) % wrap));
+        (ty.bits() == 128 && dag.ty(operands[0]) == ty && ty.scalar_bits().is_multiple_of(8))
+            .then_some(())?;
+        let (width, wrap) = (
+            ty.scalar_bits() as u8 / 8,
+            if operands[0] == operands[1] { 16 } else { 32 },
+        );
+        let of_lane = |&lane: &i32| {
+            (0..width).map(move |byte| {
+                u8::try_from(lane)
+                    .ok()
+                    .map(|lane| (lane * width + byte) % wrap)
+            })
+        };
         let bytes: Mask = dag.mask(mask).iter().flat_map(of_lane).collect();
         let dwords = regroup(&bytes, Size::Dword);
-        let only_source = [0, 1].into_iter().find(|&source| bytes.iter().flatten().all(|byte| byte / 16 == source));
+        let only_source = [0, 1]
+            .into_iter()
+            .find(|&source| bytes.iter().flatten().all(|byte| byte / 16 == source));
         let as_dwords = || dwords.as_ref().map(|dwords| Self::dwords(dwords));
         as_dwords()
             .filter(|_| only_source.is_some())
@@ -70,30 +106,61 @@ impl ShufflePlan {
     /// An undefined lane copies its neighbour, so that each pair draws on as few sources as it can.
     fn dwords(mask: &[Option<u8>]) -> Self {
         let any = mask.iter().flatten().next().copied().unwrap_or(0);
-        ShufflePlan::Dwords(std::array::from_fn(|index| mask[index].or(mask[index ^ 1]).unwrap_or(any)))
+        ShufflePlan::Dwords(std::array::from_fn(|index| {
+            mask[index].or(mask[index ^ 1]).unwrap_or(any)
+        }))
     }
 
     fn two_source_pattern(bytes: &[Option<u8>]) -> Option<Self> {
         const PAIRS: [[u8; 2]; 4] = [[0, 0], [1, 1], [0, 1], [1, 0]];
-        for (size, sources) in SIZES.into_iter().flat_map(|size| PAIRS.map(|sources| (size, sources))) {
-            let Some(mask) = regroup(bytes, size) else { continue };
+        for (size, sources) in SIZES
+            .into_iter()
+            .flat_map(|size| PAIRS.map(|sources| (size, sources)))
+        {
+            let Some(mask) = regroup(bytes, size) else {
+                continue;
+            };
             let lanes = mask.len() as u8;
             let start = |side: u8| sources[usize::from(side)] * lanes;
             for second in [false, true] {
-                if agrees(&mask, |index| start(index % 2) + index / 2 + u8::from(second) * lanes / 2) {
-                    return Some(ShufflePlan::Interleave { size, high: second, sources });
+                if agrees(&mask, |index| {
+                    start(index % 2) + index / 2 + u8::from(second) * lanes / 2
+                }) {
+                    return Some(ShufflePlan::Interleave {
+                        size,
+                        high: second,
+                        sources,
+                    });
                 }
-                if size <= Size::Word && agrees(&mask, |index| start(2 * index / lanes) + 2 * index % lanes + u8::from(second)) {
-                    return Some(ShufflePlan::Pack { size, odd: second, sources });
+                if size <= Size::Word
+                    && agrees(&mask, |index| {
+                        start(2 * index / lanes) + 2 * index % lanes + u8::from(second)
+                    })
+                {
+                    return Some(ShufflePlan::Pack {
+                        size,
+                        odd: second,
+                        sources,
+                    });
                 }
             }
         }
-        let slides = PAIRS.into_iter().flat_map(|sources| (1..16).map(move |skipped| (sources, skipped)));
+        let slides = PAIRS
+            .into_iter()
+            .flat_map(|sources| (1..16).map(move |skipped| (sources, skipped)));
         let ([first, second], skipped) = slides.into_iter().find(|&(sources, skipped)| {
-            agrees(bytes, |index| 16 * sources[usize::from((index + skipped) / 16)] + (index + skipped) % 16)
+            agrees(bytes, |index| {
+                16 * sources[usize::from((index + skipped) / 16)] + (index + skipped) % 16
+            })
         })?;
-        let needs_second = bytes[usize::from(16 - skipped)..].iter().any(Option::is_some);
-        Some(ShufflePlan::Slide { skipped, first, second: needs_second.then_some(second) })
+        let needs_second = bytes[usize::from(16 - skipped)..]
+            .iter()
+            .any(Option::is_some);
+        Some(ShufflePlan::Slide {
+            skipped,
+            first,
+            second: needs_second.then_some(second),
+        })
     }
 
     fn words(bytes: &[Option<u8>], source: u8) -> Option<Self> {
@@ -105,15 +172,24 @@ impl ShufflePlan {
         for half in 0..2 {
             let mut needed = SmallVec::<[u8; 4]>::new();
             for (place, word) in halves[half].iter_mut().zip(&words[4 * half..]) {
-                let Some(word) = word.map(|word| word % 8) else { continue };
+                let Some(word) = word.map(|word| word % 8) else {
+                    continue;
+                };
                 if !needed.contains(&(word / 2)) {
                     needed.push(word / 2);
                 }
                 *place = 2 * needed.iter().position(|&dword| dword == word / 2)? as u8 + word % 2;
             }
-            dwords[2 * half..][..2].get_mut(..needed.len())?.copy_from_slice(&needed);
+            dwords[2 * half..][..2]
+                .get_mut(..needed.len())?
+                .copy_from_slice(&needed);
         }
-        Some(ShufflePlan::Words { source, dwords, halves, swaps_bytes })
+        Some(ShufflePlan::Words {
+            source,
+            dwords,
+            halves,
+            swaps_bytes,
+        })
     }
 }
 
@@ -124,10 +200,12 @@ impl Lower<'_, '_> {
             Kind::BuildVector => self.build_vector(node),
             Kind::ExtractLane(lane) => self.extract_lane(dag.ty(node), dag.operand(node, 0), lane),
             Kind::InsertLane(lane) => self.insert_lane(dag.pair(node), lane),
-            Kind::Shuffle(mask) => match ShufflePlan::find(dag, dag.ty(node), mask, dag.operands(node)) {
-                Some(plan) => self.shuffle(plan, dag.operands(node)),
-                None => self.unselectable(node),
-            },
+            Kind::Shuffle(mask) => {
+                match ShufflePlan::find(dag, dag.ty(node), mask, dag.operands(node)) {
+                    Some(plan) => self.shuffle(plan, dag.operands(node)),
+                    None => self.unselectable(node),
+                }
+            }
             _ => self.sign_bits(dag.operand(node, 0)),
         }
     }
@@ -135,7 +213,11 @@ impl Lower<'_, '_> {
     fn shuffle(&mut self, plan: ShufflePlan, operands: &[Node]) -> VReg {
         let source = |lower: &mut Self, number: u8| lower.register(operands[usize::from(number)]);
         match plan {
-            ShufflePlan::Interleave { size, high, sources } => {
+            ShufflePlan::Interleave {
+                size,
+                high,
+                sources,
+            } => {
                 let [first, second] = sources.map(|number| source(self, number));
                 self.sse(if high { PUNPCKH } else { PUNPCKL }[size], first, second)
             }
@@ -143,10 +225,16 @@ impl Lower<'_, '_> {
                 let sources = lanes.map(|lane| source(self, lane / 4));
                 self.gather_dwords(sources, lanes)
             }
-            ShufflePlan::Slide { skipped, first, second } => {
+            ShufflePlan::Slide {
+                skipped,
+                first,
+                second,
+            } => {
                 let first = source(self, first);
                 let low = self.shift_by(Code::Psrldq_xmm_imm8, first, skipped.into());
-                let Some(second) = second.map(|number| source(self, number)) else { return low };
+                let Some(second) = second.map(|number| source(self, number)) else {
+                    return low;
+                };
                 let high = self.shift_by(Code::Pslldq_xmm_imm8, second, (16 - skipped).into());
                 self.sse(Code::Por_xmm_xmmm128, low, high)
             }
@@ -155,9 +243,22 @@ impl Lower<'_, '_> {
                 let first = self.isolate_lanes(first, size, odd);
                 let second = (sources[0] != sources[1]).then(|| source(self, sources[1]));
                 let second = second.map_or(first, |second| self.isolate_lanes(second, size, odd));
-                self.sse(if size == Size::Byte { Code::Packsswb_xmm_xmmm128 } else { Code::Packssdw_xmm_xmmm128 }, first, second)
+                self.sse(
+                    if size == Size::Byte {
+                        Code::Packsswb_xmm_xmmm128
+                    } else {
+                        Code::Packssdw_xmm_xmmm128
+                    },
+                    first,
+                    second,
+                )
             }
-            ShufflePlan::Words { source: number, dwords, halves, swaps_bytes } => {
+            ShufflePlan::Words {
+                source: number,
+                dwords,
+                halves,
+                swaps_bytes,
+            } => {
                 let value = source(self, number);
                 self.permute_words(value, dwords, halves, swaps_bytes)
             }
@@ -166,27 +267,62 @@ impl Lower<'_, '_> {
 
     /// Sign-extends the even or odd lanes over their neighbours, so that packing cannot saturate.
     fn isolate_lanes(&mut self, value: VReg, size: Size, odd: bool) -> VReg {
-        let wide = if size == Size::Byte { Size::Word } else { Size::Dword };
-        let raised = if odd { value } else { self.shift_by(PSLL_IMMEDIATE[wide], value, size.bits()) };
+        let wide = if size == Size::Byte {
+            Size::Word
+        } else {
+            Size::Dword
+        };
+        let raised = if odd {
+            value
+        } else {
+            self.shift_by(PSLL_IMMEDIATE[wide], value, size.bits())
+        };
         self.shift_by(PSRA_IMMEDIATE[wide], raised, size.bits())
     }
 
     /// Lane `lanes[i]` of `sources[i]`, for each `i`.
     fn gather_dwords(&mut self, sources: [VReg; 4], lanes: [u8; 4]) -> VReg {
-        let mut shufps = |low: VReg, high: VReg, order| self.modify(Code::Shufps_xmm_xmmm128_imm8, Size::Xmm, low, &[xmm(high), selector(order)]);
+        let mut shufps = |low: VReg, high: VReg, order| {
+            self.modify(
+                Code::Shufps_xmm_xmmm128_imm8,
+                Size::Xmm,
+                low,
+                &[xmm(high), selector(order)],
+            )
+        };
         match sources {
             [first, ..] if sources == [first; 4] => self.permute_dwords(first, lanes),
-            [first, second, third, fourth] if first == second && third == fourth => shufps(first, third, lanes),
+            [first, second, third, fourth] if first == second && third == fourth => {
+                shufps(first, third, lanes)
+            }
             _ => {
-                let [low, high] = [0, 2].map(|at| shufps(sources[at], sources[at + 1], [lanes[at], 0, lanes[at + 1], 0]));
+                let [low, high] = [0, 2].map(|at| {
+                    shufps(
+                        sources[at],
+                        sources[at + 1],
+                        [lanes[at], 0, lanes[at + 1], 0],
+                    )
+                });
                 shufps(low, high, [0, 2, 0, 2])
             }
         }
     }
 
-    fn permute_words(&mut self, value: VReg, dwords: [u8; 4], halves: [[u8; 4]; 2], swaps_bytes: bool) -> VReg {
+    fn permute_words(
+        &mut self,
+        value: VReg,
+        dwords: [u8; 4],
+        halves: [[u8; 4]; 2],
+        swaps_bytes: bool,
+    ) -> VReg {
         let mut result = self.permute_dwords(value, dwords);
-        for (code, order) in [Code::Pshuflw_xmm_xmmm128_imm8, Code::Pshufhw_xmm_xmmm128_imm8].into_iter().zip(halves) {
+        for (code, order) in [
+            Code::Pshuflw_xmm_xmmm128_imm8,
+            Code::Pshufhw_xmm_xmmm128_imm8,
+        ]
+        .into_iter()
+        .zip(halves)
+        {
             if order != [0, 1, 2, 3] {
                 result = self.define(code, Size::Xmm, &[xmm(result), selector(order)]);
             }
@@ -194,7 +330,8 @@ impl Lower<'_, '_> {
         if !swaps_bytes {
             return result;
         }
-        let [high, low] = [PSLL_IMMEDIATE, PSRL_IMMEDIATE].map(|shifts| self.shift_by(shifts[Size::Word], result, 8));
+        let [high, low] = [PSLL_IMMEDIATE, PSRL_IMMEDIATE]
+            .map(|shifts| self.shift_by(shifts[Size::Word], result, 8));
         self.sse(Code::Por_xmm_xmmm128, high, low)
     }
 
@@ -206,24 +343,45 @@ impl Lower<'_, '_> {
         }
         let lanes = dag.operands(node);
         let is_lone = lanes[1..].iter().all(|&lane| dag.kind(lane) == Kind::Undef);
-        let sizes = SIZES.into_iter().rev().filter(|&size| size >= Size::of(dag.ty(node)));
+        let sizes = SIZES
+            .into_iter()
+            .rev()
+            .filter(|&size| size >= Size::of(dag.ty(node)));
         if let Some(lane) = dag.splatted(node).filter(|_| !is_lone) {
             let mut value = self.in_xmm(lane);
             for size in sizes.take_while(|&size| size < Size::Dword) {
                 value = self.sse(PUNPCKL[size], value, value);
             }
-            return self.permute_dwords(value, if dag.ty(lane).bits() == 64 { [0, 1, 0, 1] } else { [0; 4] });
+            return self.permute_dwords(
+                value,
+                if dag.ty(lane).bits() == 64 {
+                    [0, 1, 0, 1]
+                } else {
+                    [0; 4]
+                },
+            );
         }
-        let mut parts: Vec<Option<VReg>> = lanes.iter().map(|&lane| (dag.kind(lane) != Kind::Undef).then(|| self.in_xmm(lane))).collect();
+        let mut parts: Vec<Option<VReg>> = lanes
+            .iter()
+            .map(|&lane| (dag.kind(lane) != Kind::Undef).then(|| self.in_xmm(lane)))
+            .collect();
         for size in sizes {
-            let join = |pair: &[Option<VReg>]| pair[1].map(|high| self.sse(PUNPCKL[size], pair[0].unwrap_or(high), high)).or(pair[0]);
+            let join = |pair: &[Option<VReg>]| {
+                pair[1]
+                    .map(|high| self.sse(PUNPCKL[size], pair[0].unwrap_or(high), high))
+                    .or(pair[0])
+            };
             parts = parts.chunks(2).map(join).collect();
         }
         parts[0].unwrap_or_else(|| self.unselectable(node))
     }
 
     fn extract_word(&mut self, vector: VReg, word: u32) -> VReg {
-        self.define(Code::Pextrw_r32_xmm_imm8, Size::Dword, &[xmm(vector), byte(word)])
+        self.define(
+            Code::Pextrw_r32_xmm_imm8,
+            Size::Dword,
+            &[xmm(vector), byte(word)],
+        )
     }
 
     fn extract_lane(&mut self, ty: Type, vector: Node, lane: u32) -> VReg {
@@ -232,12 +390,20 @@ impl Lower<'_, '_> {
             _ if lane == 0 => vector,
             Type::I8 | Type::I16 => {
                 let word = self.extract_word(vector, first_byte / 2);
-                return if first_byte % 2 == 0 { word } else { self.modify(Code::Shr_rm32_imm8, Size::Dword, word, &[byte(8)]) };
+                return if first_byte % 2 == 0 {
+                    word
+                } else {
+                    self.modify(Code::Shr_rm32_imm8, Size::Dword, word, &[byte(8)])
+                };
             }
             _ if ty.bits() == 16 => self.shift_by(Code::Psrldq_xmm_imm8, vector, first_byte),
             _ => self.permute_dwords(vector, [first_byte as u8 / 4, 3, 3, 3]),
         };
-        if ty.is_int() { self.move_from_xmm(lowered, Size::at_least_dword(ty)) } else { lowered }
+        if ty.is_int() {
+            self.move_from_xmm(lowered, Size::at_least_dword(ty))
+        } else {
+            lowered
+        }
     }
 
     fn insert_lane(&mut self, (vector, element): (Node, Node), lane: u32) -> VReg {
@@ -260,7 +426,12 @@ impl Lower<'_, '_> {
                 }
             }
         };
-        self.modify(Code::Pinsrw_xmm_r32m16_imm8, Size::Xmm, vector, &[read(word, Size::Dword), byte(place)])
+        self.modify(
+            Code::Pinsrw_xmm_r32m16_imm8,
+            Size::Xmm,
+            vector,
+            &[read(word, Size::Dword), byte(place)],
+        )
     }
 
     /// The word that holds byte `lane` of `vector`, with `element` in its place.
@@ -269,7 +440,11 @@ impl Lower<'_, '_> {
         let old = self.extract_word(vector, lane / 2);
         let kept = self.arithmetic(&AND, size, old, immediate(0xff00 >> shift, size));
         let new = self.zero_extend(element);
-        let placed = if shift == 0 { new } else { self.modify(SHL.by_immediate[size], size, new, &[byte(shift)]) };
+        let placed = if shift == 0 {
+            new
+        } else {
+            self.modify(SHL.by_immediate[size], size, new, &[byte(shift)])
+        };
         self.arithmetic(&OR, size, kept, read(placed, size))
     }
 
@@ -279,7 +454,12 @@ impl Lower<'_, '_> {
             let zero = self.zero(Size::Xmm);
             value = self.sse(Code::Packsswb_xmm_xmmm128, value, zero);
         }
-        let codes = [Code::Pmovmskb_r32_xmm, Code::Pmovmskb_r32_xmm, Code::Movmskps_r32_xmm, Code::Movmskpd_r32_xmm];
+        let codes = [
+            Code::Pmovmskb_r32_xmm,
+            Code::Pmovmskb_r32_xmm,
+            Code::Movmskps_r32_xmm,
+            Code::Movmskpd_r32_xmm,
+        ];
         self.define(codes[size], Size::Dword, &[xmm(value)])
     }
 }

@@ -49,7 +49,12 @@ impl Lower<'_, '_> {
                 self.op(Code::Mov_r64_rm64, &[Arg::Named(Register::RSP), saved]);
             }
             Intrinsic::Prefetch if dag.as_int(dag.operand(node, 3)) == Some(1) => {
-                let by_locality = [Code::Prefetchnta_m8, Code::Prefetcht2_m8, Code::Prefetcht1_m8, Code::Prefetcht0_m8];
+                let by_locality = [
+                    Code::Prefetchnta_m8,
+                    Code::Prefetcht2_m8,
+                    Code::Prefetcht1_m8,
+                    Code::Prefetcht0_m8,
+                ];
                 let locality = dag.as_int(dag.operand(node, 2)).unwrap_or(3).min(3) as usize;
                 let address = self.memory_address(dag.operand(node, 0), Memory::plain(Align::ONE));
                 self.op(by_locality[locality], &[Arg::Memory(address)]);
@@ -69,24 +74,35 @@ impl Lower<'_, '_> {
 
     fn frame_address(&mut self, depth: u64) -> Result<VReg> {
         if depth > FRAME_DEPTH_LIMIT {
-            return Err(Error::new(format!("a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}")));
+            return Err(Error::new(format!(
+                "a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}"
+            )));
         }
         self.machine.frame.keeps_frame_pointer = true;
         let own = self.copy_of(Register::RBP);
-        Ok((0..depth).fold(own, |frame, _| self.load(Type::I64, Address::new(Base::Register(frame), 0))))
+        Ok((0..depth).fold(own, |frame, _| {
+            self.load(Type::I64, Address::new(Base::Register(frame), 0))
+        }))
     }
 
     fn cycle_counter(&mut self) -> VReg {
         let size = Size::Qword;
         let (low, high) = (self.fresh(size), self.fresh(size));
-        self.op(Code::Rdtsc, &[(low, RAX), (high, RDX)].map(|(half, register)| Arg::Hidden(Operand::reg_fixed_def(half, register))));
+        self.op(
+            Code::Rdtsc,
+            &[(low, RAX), (high, RDX)]
+                .map(|(half, register)| Arg::Hidden(Operand::reg_fixed_def(half, register))),
+        );
         let raised = self.modify(Code::Shl_rm64_imm8, size, high, &[byte(32)]);
         self.arithmetic(&OR, size, raised, read(low, size))
     }
 
     pub(super) fn allocate(&mut self, node: Node) -> VReg {
-        let (result, size) = (self.fresh(Size::Qword), self.register(self.dag.operand(node, 0)));
-        self.emit(Inst::Allocate, &[Operand::reg_def(result), Operand::reg_use(size)]);
+        let (result, size) = (self.fresh(Size::Qword), self.first_operand(node));
+        self.emit(
+            Inst::Allocate,
+            &[Operand::reg_def(result), Operand::reg_use(size)],
+        );
         result
     }
 
@@ -94,7 +110,14 @@ impl Lower<'_, '_> {
         let copy = self.memory_address(self.dag.operand(node, 0), Memory::plain(Align::ONE));
         let guard = self.load(Type::I64, Address::in_thread(GUARD_OFFSET));
         let args = [Arg::Memory(copy), read(guard, Size::Qword)];
-        self.op(if check { Code::Cmp_rm64_r64 } else { Code::Mov_rm64_r64 }, &args);
+        self.op(
+            if check {
+                Code::Cmp_rm64_r64
+            } else {
+                Code::Mov_rm64_r64
+            },
+            &args,
+        );
         if check {
             self.note_call(0);
             self.emit(Inst::FailUnlessEqual, &[]);

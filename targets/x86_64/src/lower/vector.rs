@@ -41,18 +41,25 @@ pub fn lanewise_code(kind: Kind, ty: Type) -> Code {
 
 impl Lower<'_, '_> {
     pub(super) fn vector(&mut self, node: Node) -> VReg {
-        let (kind, ty, (left, right)) = (self.dag.kind(node), self.dag.ty(node), self.dag.pair(node));
+        let (kind, ty, (left, right)) =
+            (self.dag.kind(node), self.dag.ty(node), self.dag.pair(node));
         let size = Size::of(ty);
         match (kind, lanewise_code(kind, ty)) {
-            (Kind::Binary(BinaryOp::And), _) if let Some((inverted, other)) = self.and_not(left, right) => {
+            (Kind::Binary(BinaryOp::And), _)
+                if let Some((inverted, other)) = self.and_not(left, right) =>
+            {
                 self.sse_nodes(Code::Pandn_xmm_xmmm128, inverted, other)
             }
-            (Kind::Binary(op), Code::INVALID) if op.is_shift() => self.shift_lanes(op, size, left, right),
+            (Kind::Binary(op), Code::INVALID) if op.is_shift() => {
+                self.shift_lanes(op, size, left, right)
+            }
             (Kind::ICmp(predicate), _) => self.compare_lanes(predicate, size, left, right),
             (_, Code::INVALID) => {
                 let (left, right) = (self.register(left), self.register(right));
                 match (kind, size) {
-                    (Kind::Binary(BinaryOp::Mul), Size::Dword) => self.multiply_dwords(left, right, 0),
+                    (Kind::Binary(BinaryOp::Mul), Size::Dword) => {
+                        self.multiply_dwords(left, right, 0)
+                    }
                     (Kind::MulHigh { .. }, Size::Dword) => self.multiply_dwords(left, right, 1),
                     (Kind::Binary(BinaryOp::Mul), Size::Qword) => self.multiply_qwords(left, right),
                     _ => self.unselectable(node),
@@ -70,15 +77,22 @@ impl Lower<'_, '_> {
     fn and_not(&self, left: Node, right: Node) -> Option<(Node, Node)> {
         let ones = low_mask(self.dag.ty(left).scalar_bits());
         let is_not = |node: Node| {
-            self.dag.kind(node) == Kind::Binary(BinaryOp::Xor) && self.dag.as_splat(self.dag.operand(node, 1)) == Some(ones)
+            self.dag.kind(node) == Kind::Binary(BinaryOp::Xor)
+                && self.dag.as_splat(self.dag.operand(node, 1)) == Some(ones)
         };
-        let (inverted, other) = [(left, right), (right, left)].into_iter().find(|&(first, _)| is_not(first))?;
+        let (inverted, other) = [(left, right), (right, left)]
+            .into_iter()
+            .find(|&(first, _)| is_not(first))?;
         Some((self.dag.operand(inverted, 0), other))
     }
 
     /// Picks the dwords `order` of `value`.
     pub(super) fn permute_dwords(&mut self, value: VReg, order: [u8; 4]) -> VReg {
-        self.define(Code::Pshufd_xmm_xmmm128_imm8, Size::Xmm, &[xmm(value), super::shuffle::selector(order)])
+        self.define(
+            Code::Pshufd_xmm_xmmm128_imm8,
+            Size::Xmm,
+            &[xmm(value), super::shuffle::selector(order)],
+        )
     }
 
     pub(super) fn shift_by(&mut self, code: Code, value: VReg, count: u32) -> VReg {
@@ -92,9 +106,14 @@ impl Lower<'_, '_> {
 
     /// The low (0) or high (1) halves of the lanes' unsigned products.
     fn multiply_dwords(&mut self, left: VReg, right: VReg, half: u8) -> VReg {
-        let [odd_left, odd_right] = [left, right].map(|side| self.permute_dwords(side, [1, 1, 3, 3]));
-        let products = [self.sse(PMULUDQ, left, right), self.sse(PMULUDQ, odd_left, odd_right)];
-        let [even, odd] = products.map(|product| self.permute_dwords(product, [half, half + 2, 0, 0]));
+        let [odd_left, odd_right] =
+            [left, right].map(|side| self.permute_dwords(side, [1, 1, 3, 3]));
+        let products = [
+            self.sse(PMULUDQ, left, right),
+            self.sse(PMULUDQ, odd_left, odd_right),
+        ];
+        let [even, odd] =
+            products.map(|product| self.permute_dwords(product, [half, half + 2, 0, 0]));
         self.sse(PUNPCKL[Size::Dword], even, odd)
     }
 
@@ -112,7 +131,10 @@ impl Lower<'_, '_> {
 
     /// All lanes shift by the same count.
     fn shift_lanes(&mut self, op: BinaryOp, size: Size, value: Node, counts: Node) -> VReg {
-        let count = self.dag.splatted(counts).unwrap_or_else(|| self.unselectable(counts));
+        let count = self
+            .dag
+            .splatted(counts)
+            .unwrap_or_else(|| self.unselectable(counts));
         let value = self.register(value);
         if op != BinaryOp::AShr || PSRA[size] != Code::INVALID {
             return self.shift_register(op, size, value, count);
@@ -120,7 +142,8 @@ impl Lower<'_, '_> {
         // Shift in zeros, then extend the sign from where it has arrived.
         let sign = self.repeated(1 << (size.bits() - 1), size.bits());
         let sign = self.define(Code::Movups_xmm_xmmm128, Size::Xmm, &[sign]);
-        let [shifted, sign] = [value, sign].map(|part| self.shift_register(BinaryOp::LShr, size, part, count));
+        let [shifted, sign] =
+            [value, sign].map(|part| self.shift_register(BinaryOp::LShr, size, part, count));
         let flipped = self.sse(PXOR, shifted, sign);
         self.sse(PSUB[size], flipped, sign)
     }
@@ -140,17 +163,33 @@ impl Lower<'_, '_> {
         if size != Size::Byte {
             return shifted;
         }
-        let kept = if op == BinaryOp::Shl { 0xffu8.unbounded_shl(count) } else { 0xffu8.unbounded_shr(count) };
+        let kept = if op == BinaryOp::Shl {
+            0xffu8.unbounded_shl(count)
+        } else {
+            0xffu8.unbounded_shr(count)
+        };
         self.with_repeated(PAND, shifted, kept.into(), size)
     }
 
-    fn compare_lanes(&mut self, predicate: IntPredicate, size: Size, left: Node, right: Node) -> VReg {
+    fn compare_lanes(
+        &mut self,
+        predicate: IntPredicate,
+        size: Size,
+        left: Node,
+        right: Node,
+    ) -> VReg {
         use IntPredicate::*;
         let (left, right) = (self.register(left), self.register(right));
         let (mask, inverted) = match predicate.unsigned() {
             Eq | Ne => (self.equal_lanes(size, left, right), predicate == Ne),
-            relation @ (Ugt | Ule) => (self.greater_lanes(size, predicate.is_signed(), left, right), relation == Ule),
-            relation => (self.greater_lanes(size, predicate.is_signed(), right, left), relation == Uge),
+            relation @ (Ugt | Ule) => (
+                self.greater_lanes(size, predicate.is_signed(), left, right),
+                relation == Ule,
+            ),
+            relation => (
+                self.greater_lanes(size, predicate.is_signed(), right, left),
+                relation == Uge,
+            ),
         };
         if !inverted {
             return mask;
@@ -173,14 +212,20 @@ impl Lower<'_, '_> {
     fn greater_lanes(&mut self, size: Size, signed: bool, left: VReg, right: VReg) -> VReg {
         let low_half = if size == Size::Qword { 1 << 31 } else { 0 };
         let flipped = low_half | u64::from(!signed) << (size.bits() - 1);
-        let [left, right] = [left, right].map(|side| if flipped == 0 { side } else { self.with_repeated(PXOR, side, flipped, size) });
+        let [left, right] = [left, right].map(|side| {
+            if flipped == 0 {
+                side
+            } else {
+                self.with_repeated(PXOR, side, flipped, size)
+            }
+        });
         let greater = self.sse(PCMPGT[size.min(Size::Dword)], left, right);
         if size != Size::Qword {
             return greater;
         }
         let equal = self.sse(PCMPEQ[Size::Dword], left, right);
-        let [high_equal, low_greater, high_greater] =
-            [(equal, 1), (greater, 0), (greater, 1)].map(|(mask, half)| self.permute_dwords(mask, [half, half, half + 2, half + 2]));
+        let [high_equal, low_greater, high_greater] = [(equal, 1), (greater, 0), (greater, 1)]
+            .map(|(mask, half)| self.permute_dwords(mask, [half, half, half + 2, half + 2]));
         let decided_below = self.sse(PAND, high_equal, low_greater);
         self.sse(POR, high_greater, decided_below)
     }

@@ -23,7 +23,10 @@ const fn scratch(offset: i32) -> Address<VReg> {
 }
 
 fn in_slot(register: VReg, kind: OperandKind, position: OperandPos) -> Arg {
-    Arg::Operand(Operand::new(register, OperandConstraint::Stack, kind, position), Size::Xmm)
+    Arg::Operand(
+        Operand::new(register, OperandConstraint::Stack, kind, position),
+        Size::Xmm,
+    )
 }
 
 impl Lower<'_, '_> {
@@ -43,8 +46,13 @@ impl Lower<'_, '_> {
         }
         let value = self.register(node);
         match ty {
-            Type::F80 => return self.op(code, &[in_slot(value, OperandKind::Use, OperandPos::Early)]),
-            _ if ty.is_int() => self.op(MOV.to_memory[Size::of(ty)], &[Arg::Memory(scratch(0)), read(value, Size::of(ty))]),
+            Type::F80 => {
+                return self.op(code, &[in_slot(value, OperandKind::Use, OperandPos::Early)]);
+            }
+            _ if ty.is_int() => self.op(
+                MOV.to_memory[Size::of(ty)],
+                &[Arg::Memory(scratch(0)), read(value, Size::of(ty))],
+            ),
             _ => self.store_from_xmm(ty.bits(), scratch(0), value),
         }
         self.op(code, &[Arg::Memory(scratch(0))]);
@@ -59,7 +67,10 @@ impl Lower<'_, '_> {
             Type::I64 => Code::Fistp_m64int,
             _ => {
                 let result = self.fresh(Size::Xmm);
-                self.op(Code::Fstp_m80fp, &[in_slot(result, OperandKind::Def, OperandPos::Late)]);
+                self.op(
+                    Code::Fstp_m80fp,
+                    &[in_slot(result, OperandKind::Def, OperandPos::Late)],
+                );
                 return result;
             }
         };
@@ -69,7 +80,9 @@ impl Lower<'_, '_> {
 
     pub(super) fn x87(&mut self, node: Node) -> VReg {
         let dag = self.dag;
-        dag.operands(node).iter().for_each(|&operand| self.push_x87(operand));
+        dag.operands(node)
+            .iter()
+            .for_each(|&operand| self.push_x87(operand));
         match dag.kind(node) {
             Kind::Binary(BinaryOp::FAdd) => self.op(Code::Faddp_sti_st0, &[SECOND, TOP]),
             Kind::Binary(BinaryOp::FSub) => self.op(Code::Fsubp_sti_st0, &[SECOND, TOP]),
@@ -90,7 +103,10 @@ impl Lower<'_, '_> {
         self.op(Code::Fnstcw_m2byte, &[Arg::Memory(old)]);
         let control = self.load(Type::I16, old);
         let control = self.arithmetic(&OR, Size::Dword, control, immediate(TRUNCATE, Size::Dword));
-        self.op(Code::Mov_rm16_r16, &[Arg::Memory(new), read(control, Size::Word)]);
+        self.op(
+            Code::Mov_rm16_r16,
+            &[Arg::Memory(new), read(control, Size::Word)],
+        );
         self.op(Code::Fldcw_m2byte, &[Arg::Memory(new)]);
         let result = self.pop_x87(ty);
         self.op(Code::Fldcw_m2byte, &[Arg::Memory(old)]);
