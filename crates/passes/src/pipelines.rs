@@ -25,7 +25,7 @@ const BOTTOM_UP: &str = "
     sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
     loop-rotate licm simple-loop-unswitch instcombine
     indvars loop-idiom loop-deletion loop-unroll-full sroa
-    memcpyopt gvn licm jump-threading instcombine dse simplifycfg
+    memcpyopt sccp gvn licm jump-threading instcombine dse simplifycfg
 ";
 
 /// Runs once nothing more will be inlined.
@@ -33,5 +33,5 @@ const LATE: &str = "
     lower-constant-intrinsics
     loop-rotate loop-deletion loop-unroll instcombine
     simplifycfg<hoist-common-insts;sink-common-insts> aggressive-instcombine instcombine simplifycfg
-    sink simplifycfg<switch-to-lookup>
+    reassociate merge-stores sink simplifycfg<switch-to-lookup>
 ";

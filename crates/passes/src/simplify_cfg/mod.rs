@@ -15,6 +15,7 @@ use rcc_ir::*;
 use crate::Context;
 
 const MAX_ROUNDS: usize = 6;
+const MANY_PREDECESSORS: usize = 8;
 
 /// What a run does besides tidying.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,9 +39,15 @@ pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
             is_header: loop_headers(function, &order),
             is_pinned: pinned_blocks(function),
             is_reached: SecondaryMap::with_capacity(function.block_count()),
+            crowded: Vec::new(),
             f: function,
         };
         order.into_iter().for_each(|block| graph.visit(block));
+        while let Some(block) = graph.crowded.pop() {
+            if !graph.f.is_removed(block) {
+                graph.bypass_if_empty(block);
+            }
+        }
         if function.versions() == before {
             return;
         }
@@ -105,6 +112,9 @@ struct Graph<'a> {
     is_pinned: SecondaryMap<Block, bool>,
     /// The blocks visited so far. Those that this round cuts off are not.
     is_reached: SecondaryMap<Block, bool>,
+    /// Blocks with many predecessors. They are bypassed last and from the end, or a long chain of
+    /// them would hand its edges on at every link.
+    crowded: Vec<Block>,
 }
 
 impl Graph<'_> {
@@ -142,7 +152,11 @@ impl Graph<'_> {
         if self.effort >= Effort::Flatten {
             self.form_switch(block);
         }
-        self.bypass_if_empty(block);
+        if self.f.predecessors(block).len() > MANY_PREDECESSORS {
+            self.crowded.push(block);
+        } else {
+            self.bypass_if_empty(block);
+        }
     }
 
     fn remove_if_orphan(&mut self, block: Block) {

@@ -1,5 +1,7 @@
 //! Recognises integers that are put together byte by byte, as a byte swap, a wide load, or both.
 
+pub mod stores;
+
 use rcc_analysis::Place;
 use rcc_ir::BinaryOp::*;
 use rcc_ir::*;
