@@ -93,6 +93,10 @@ impl TargetInfo for X86Info {
     fn integer_registers(&self) -> u32 {
         15
     }
+
+    fn has_fast_unaligned_access(&self) -> bool {
+        true
+    }
 }
 
 pub struct X86 {
