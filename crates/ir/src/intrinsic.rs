@@ -132,6 +132,7 @@ intrinsics! {
     [Mask(0)] [AnyFloat, NUMBER] PURE { IsFpClass = "is.fpclass" }
     [I32] [] HIDDEN_STATE { GetRounding = "get.rounding" }
 
+    [AnyInt] [AnyIntVector, FLAG] PURE { CttzElements = "experimental.cttz.elts" }
     [Element(0)] [AnyIntVector] PURE {
         ReduceAdd = "vector.reduce.add", ReduceMul = "vector.reduce.mul",
         ReduceAnd = "vector.reduce.and", ReduceOr = "vector.reduce.or",

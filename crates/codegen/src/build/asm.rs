@@ -184,7 +184,8 @@ impl<T: Target> Builder<'_, T> {
             Constraint::Constant => {
                 matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
             }
-            Constraint::Memory if item.indirect => Some(1),
+            // An input may be tied to an output, which then needs a register.
+            Constraint::Memory if item.indirect => Some(if item.output { 3 } else { 1 }),
             Constraint::Memory => value.map(|_| 3),
             _ => (ty.is_primitive() && self.dag.is_legal_type(ty)).then_some(2),
         };

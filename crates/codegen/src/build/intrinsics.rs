@@ -1,6 +1,6 @@
 //! The nodes for intrinsics.
 
-use rcc_ir::{Access, Align, BinaryOp, Error, Flags, Intrinsic, Result, Type, Value};
+use rcc_ir::{Access, Align, BinaryOp, Error, Flags, IntPredicate, Intrinsic, Result, Type, Value};
 
 use super::Builder;
 use crate::dag::{Kind, Memory, Node, Nodes};
@@ -100,6 +100,14 @@ impl<T: Target> Builder<'_, T> {
                     operands[0],
                     total,
                 )
+            }
+            CttzElements => {
+                let is_set = self.dag.icmp_int(IntPredicate::Ne, operands[0], 0);
+                let bits = self
+                    .dag
+                    .bitcast(is_set, Type::int(self.dag.ty(is_set).lanes()));
+                let count = self.dag.intrinsic(Cttz, &[bits, operands[1]]);
+                self.dag.resize(count, ty, false)
             }
             PtrMask => {
                 let mask = self.dag.resize(operands[1], lowered, true);

@@ -226,6 +226,19 @@ impl Dag<'_> {
             }
             return self.icmp_int(predicate, differences, 0);
         }
+        // Low limbs of zero cannot make a number less, nor ones of all ones make it greater.
+        let neutral = if matches!(predicate.unsigned(), Ult | Uge) {
+            0
+        } else {
+            -1
+        };
+        let top = right.len() - 1;
+        if right[..top]
+            .iter()
+            .all(|&limb| self.as_signed(limb) == Some(neutral))
+        {
+            return self.icmp(predicate, left[top], right[top]);
+        }
         let swapped = matches!(predicate.unsigned(), Ugt | Ule);
         let operands = if swapped {
             [right, left]

@@ -90,7 +90,7 @@ impl Dag<'_> {
                 *operand = self.cast(CastOp::FpExt, *operand, wide);
             }
         }
-        if !ty.has_floats() {
+        if !ty.has_floats() || kind == Kind::Cast(CastOp::FpExt) {
             return self.node(kind, ty, &widened);
         }
         let result = self.node(kind, wide, &widened);

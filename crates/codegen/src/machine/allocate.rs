@@ -3,7 +3,8 @@
 use rcc_ir::{Block, Error, Result};
 use regalloc2::checker::Checker;
 use regalloc2::{
-    Algorithm, Ctx, Inst, InstRange, Operand, Output, PRegSet, RegClass, RegallocOptions, VReg,
+    Algorithm, Ctx, Inst, InstRange, Operand, OperandConstraint, Output, PRegSet, RegClass,
+    RegallocOptions, VReg,
 };
 
 use super::{Entry, MachineBlock, MachineFunction, Role, Shape};
@@ -39,7 +40,9 @@ pub(crate) fn allocate<'c, T: Target>(
 
     let view = View::new(target, function, shape);
     let registers = target.registers(&function.frame);
-    let algorithm = if shape.profile.is_some() {
+    // The fast allocator takes a result that is written to a spill slot to be in a register.
+    let writes_slot = |operand: &Operand| operand.constraint() == OperandConstraint::Stack;
+    let algorithm = if shape.profile.is_some() || function.operands.iter().any(writes_slot) {
         Algorithm::Ion
     } else {
         Algorithm::Fastalloc
