@@ -29,7 +29,7 @@ pub struct MetadataField {
     pub value: MetadataValue,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum MetadataValue {
     Null,
     Node(MetadataId),

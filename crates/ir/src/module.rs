@@ -161,6 +161,17 @@ impl Global {
         }
     }
 
+    /// Its initialiser, aliasee, resolver or personality.
+    pub fn defining_constant(&self) -> Option<&Constant> {
+        match &self.kind {
+            GlobalKind::Function { personality, .. } => personality.as_ref(),
+            GlobalKind::Variable { initializer, .. } => initializer.as_ref(),
+            GlobalKind::Alias { aliasee, .. } => Some(aliasee),
+            GlobalKind::IFunc { resolver } => Some(resolver),
+            GlobalKind::Removed => None,
+        }
+    }
+
     pub fn pointer_type(&self) -> Type {
         Type::pointer(self.address_space)
     }

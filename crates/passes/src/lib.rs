@@ -5,6 +5,8 @@ mod available;
 mod bytes;
 mod copies;
 mod dead_stores;
+mod inline;
+mod interprocedural;
 mod jump_threading;
 mod knowledge;
 mod library;

@@ -10,28 +10,31 @@ pub fn default_pipeline(level: Level) -> String {
     }
 }
 
-const UNOPTIMISED: &str = "";
+const UNOPTIMISED: &str = "always-inline globaldce<always-inline>";
 
 /// Puts each function into a form that the passes over the module can read.
 const EARLY: &str = "
-    inferattrs lower-expect
+    globaldce inferattrs lower-expect
     sroa instcombine simplifycfg<no-speculate-blocks> jump-threading instcombine simplifycfg
 ";
 
-const WHOLE_MODULE: &str = "";
+const WHOLE_MODULE: &str = "globalopt ipsccp deadargelim globaldce";
 
 /// Runs on callees before their callers.
 const BOTTOM_UP: &str = "
+    always-inline inline
     sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
-    loop-rotate licm simple-loop-unswitch instcombine
+    tailcallelim loop-rotate licm simple-loop-unswitch instcombine
     indvars loop-idiom loop-deletion loop-unroll-full sroa
     memcpyopt sccp gvn licm jump-threading instcombine dse simplifycfg
+    function-attrs
 ";
 
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
+    elim-avail-extern globaldce globalopt deadargelim
     lower-constant-intrinsics
     loop-rotate loop-deletion loop-unroll instcombine
     simplifycfg<hoist-common-insts;sink-common-insts> aggressive-instcombine instcombine simplifycfg
-    reassociate merge-stores sink simplifycfg<switch-to-lookup>
+    reassociate merge-stores sink tailcallelim simplifycfg<switch-to-lookup> globaldce
 ";

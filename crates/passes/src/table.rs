@@ -1,5 +1,6 @@
 //! Every pass, under LLVM's name.
 
+use crate::interprocedural::{arguments, attributes, constants, dead_globals, globals, tail_calls};
 use crate::manager::Pass;
 use crate::simplify_cfg::Effort;
 use crate::*;
@@ -37,6 +38,16 @@ pub const PASSES: &[Pass] = &[
     Pass::function("sccp", sccp::run),
     Pass::function("reassociate", reassociate::run),
     Pass::function("merge-stores", bytes::stores::run),
+    Pass::bottom_up("inline", inline::run),
+    Pass::bottom_up("always-inline", inline::run_always).required(),
+    Pass::bottom_up("function-attrs", attributes::run),
+    Pass::function("tailcallelim", tail_calls::run),
+    Pass::module("ipsccp", constants::run),
+    Pass::module("deadargelim", arguments::run),
+    Pass::module("globalopt", globals::run),
+    Pass::module("globaldce", dead_globals::run),
+    Pass::module("globaldce<always-inline>", dead_globals::drop_inlined).required(),
+    Pass::module("elim-avail-extern", dead_globals::drop_external_bodies),
     Pass::function("dce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("adce", |f, cx| f.remove_dead_instructions(cx.module)),
     Pass::function("lower-expect", |f, _| lower_expect(f)).required(),

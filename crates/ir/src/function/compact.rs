@@ -10,6 +10,7 @@ impl Function {
             self.reorder_blocks(&self.blocks().collect::<Vec<Block>>());
         }
         let mut new = Function::without_blocks(self.id, self.argument_count);
+        new.inlining_depth = self.inlining_depth;
         new.masks = std::mem::take(&mut self.masks);
         new.attachment_sets = std::mem::take(&mut self.attachment_sets);
         let mut renamed = vec![Value::NONE; self.value_count()];

@@ -11,6 +11,7 @@ mod compact;
 mod copying;
 mod edges;
 mod effects;
+mod frame;
 mod notes;
 mod tables;
 mod values;
@@ -81,6 +82,8 @@ pub struct Function {
     /// The blocks whose addresses are taken, by [`ConstantKind::BlockAddress`]'s number. An entry
     /// becomes `NONE` when its block is removed.
     pub labels: Vec<Block>,
+    /// How many times the most often inlined code in here has been copied from a callee.
+    pub inlining_depth: u32,
     pub locations: PrimaryMap<LocationId, Location>,
     /// Names are kept only for printing, and need not be unique.
     pub value_names: FxHashMap<Value, BString>,
@@ -124,6 +127,7 @@ impl Function {
         Function {
             id,
             labels: Vec::new(),
+            inlining_depth: 0,
             locations: PrimaryMap::new(),
             value_names: FxHashMap::default(),
             block_names: FxHashMap::default(),

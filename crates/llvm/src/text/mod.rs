@@ -15,6 +15,7 @@ mod names;
 mod numbers;
 mod outline;
 mod parser;
+mod twins;
 mod types;
 
 use rcc_ir::{Function, GlobalId, Module, Program, Triple, parallel};

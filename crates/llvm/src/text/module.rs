@@ -11,7 +11,7 @@ use super::metadata::NodePool;
 use super::names::{Name, NameTable};
 use super::outline::{self, GlobalItem, Item, Outline};
 use super::parser::{NamedType, NumberedMetadata, Parser, Symbols, at};
-use super::{ReadOptions, Result};
+use super::{ReadOptions, Result, twins};
 use crate::ReadError;
 
 /// A function body that has yet to be read.
@@ -204,6 +204,12 @@ impl<'t> ModuleParser<'t> {
         }
         for node in pool.inner_nodes {
             self.module.metadata.push(node);
+        }
+        let merged = twins::merge(&mut self.module.metadata);
+        for entry in self.symbols.metadata.values_mut() {
+            if let NumberedMetadata::Node(id) = entry {
+                *id = merged[*id];
+            }
         }
         Ok(())
     }

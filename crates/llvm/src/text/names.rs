@@ -81,6 +81,13 @@ impl<'t, T: Copy> NameTable<'t, T> {
         }
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.numbered
+            .iter_mut()
+            .flatten()
+            .chain(self.others.values_mut())
+    }
+
     /// Returns what the name stood for before.
     #[inline]
     pub fn insert(&mut self, name: &Name<'t>, value: T) -> Option<T> {

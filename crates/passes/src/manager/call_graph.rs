@@ -36,7 +36,7 @@ impl CallGraph {
             .module
             .globals
             .values()
-            .filter_map(defining_constant)
+            .filter_map(Global::defining_constant)
         {
             constant.for_each_global(&mut |id| graph.mentions[id] += 1);
         }
@@ -95,16 +95,6 @@ impl CallGraph {
     /// A function's place in the order.
     pub(super) fn rank(&self, index: usize) -> u32 {
         self.ranks[index]
-    }
-}
-
-fn defining_constant(global: &Global) -> Option<&Constant> {
-    match &global.kind {
-        GlobalKind::Function { personality, .. } => personality.as_ref(),
-        GlobalKind::Variable { initializer, .. } => initializer.as_ref(),
-        GlobalKind::Alias { aliasee, .. } => Some(aliasee),
-        GlobalKind::IFunc { resolver } => Some(resolver),
-        GlobalKind::Removed => None,
     }
 }
 

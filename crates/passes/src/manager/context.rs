@@ -13,6 +13,8 @@ pub struct Context<'a> {
     pub module: &'a Module,
     pub target: &'a dyn TargetInfo,
     pub level: Level,
+    /// The function that is being optimised.
+    pub id: GlobalId,
     /// The function's own signature. A pass may give it more attributes: callers see them through
     /// [`Self::finished`], and the module takes them at the end of the stage.
     pub signature: Arc<Signature>,
@@ -39,6 +41,7 @@ impl<'a> Context<'a> {
             module,
             target,
             level,
+            id: function.id,
             signature: Arc::clone(signature.expect("a body belongs to a function")),
             log: String::new(),
             callees: None,

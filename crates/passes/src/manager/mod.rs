@@ -135,7 +135,10 @@ impl Pipeline {
                 && flags.is_some_and(|x| x.contains(FunctionFlags::ALWAYSINLINE))
         };
         self.passes.is_empty()
-            || self.passes.iter().all(|pass| pass.name == "always-inline")
+            || self
+                .passes
+                .iter()
+                .all(|pass| pass.name.contains("always-inline"))
                 && !module.globals.values().any(must_be_inlined)
     }
 

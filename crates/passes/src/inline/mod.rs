@@ -1,0 +1,108 @@
+//! Replaces calls with the bodies of their callees, which have been optimised already.
+//!
+//! `legality` says what may be inlined, `cost` what is worth it, and `splice` does it. Three limits
+//! keep the work linear: on a caller's growth, on how deep the calls that inlining uncovers are
+//! followed, and on how often code that is inlined only for having one caller is copied again.
+
+mod cost;
+mod legality;
+mod splice;
+mod unwind;
+
+use rcc_analysis::underlying_object;
+use rcc_ir::*;
+
+use crate::Context;
+use crate::interprocedural::attributes::annotate_calls;
+use splice::Splicer;
+
+/// A caller may grow to this multiple of its size, plus this many values.
+const GROWTH_FACTOR: usize = 6;
+const GROWTH_ALLOWANCE: usize = 12_000;
+/// Nested `alwaysinline` calls can double a function at each level. Past this, they stay calls.
+const MAX_FORCED_SIZE: usize = 4_000_000;
+const MAX_UNCOVERED_DEPTH: u32 = 6;
+
+#[derive(Clone, Copy)]
+struct Site {
+    call: Value,
+    /// How many inlinings in this run it took to bring the call here.
+    depth: u32,
+}
+
+/// A function that has left the stage.
+#[derive(Clone, Copy)]
+struct Callee<'a> {
+    body: &'a Function,
+    signature: &'a Signature,
+}
+
+pub fn run(function: &mut Function, cx: &mut Context) {
+    inline_calls(function, cx, true);
+    annotate_calls(function, cx);
+}
+
+pub fn run_always(function: &mut Function, cx: &mut Context) {
+    inline_calls(function, cx, false);
+}
+
+fn inline_calls(function: &mut Function, cx: &mut Context, by_cost: bool) {
+    let is_wanted = |&inst: &Value| {
+        function.direct_callee(inst).is_some()
+            && (by_cost
+                || function
+                    .call_flags(cx.module, inst)
+                    .contains(FunctionFlags::ALWAYSINLINE))
+    };
+    let calls = function.all_insts().filter(is_wanted);
+    let mut sites: Vec<Site> = calls.map(|call| Site { call, depth: 0 }).collect();
+    let size_limit = GROWTH_FACTOR * function.value_count() + GROWTH_ALLOWANCE;
+    let mut costs = cost::Model::new(function, cx, &sites);
+    let mut splicer = Splicer::new(cx.module);
+    // Taking the last call first means that splitting its block moves few instructions.
+    while let Some(site) = sites.pop() {
+        let Some(callee) = legality::inlinable_callee(function, cx, site.call) else {
+            continue;
+        };
+        let new_size = function.value_count() + callee.body.value_count();
+        let flags = function.call_flags(cx.module, site.call);
+        let decided_branches = if flags.contains(FunctionFlags::ALWAYSINLINE) {
+            let is_viable = new_size <= MAX_FORCED_SIZE && legality::has_viable_body(cx, callee);
+            is_viable.then(Vec::new)
+        } else if by_cost {
+            costs.judge(function, cx, site, callee, new_size <= size_limit)
+        } else {
+            None
+        };
+        let Some(decided_branches) = decided_branches else {
+            continue;
+        };
+        let arguments = function.operands(site.call).skip(1);
+        let telling: Vec<Value> = arguments
+            .filter(|&value| is_telling(function, value))
+            .collect();
+        let new_calls = splicer.inline(function, site.call, callee, &decided_branches);
+        legality::merge_attributes(cx, callee);
+        function.inlining_depth = function.inlining_depth.max(callee.body.inlining_depth + 1);
+        // The callee has judged its calls; only what this site tells them can change the verdict.
+        let depth = site.depth + 1;
+        let is_informed = |call: &Value| {
+            depth <= MAX_UNCOVERED_DEPTH && function.operands(*call).any(|x| telling.contains(&x))
+        };
+        let informed = new_calls.into_iter().filter(is_informed);
+        sites.extend(informed.map(|call| Site { call, depth }));
+    }
+    splicer.finish(function);
+}
+
+/// Whether a callee may be simpler for getting this argument.
+fn is_telling(function: &Function, argument: Value) -> bool {
+    function.op(argument).is_constant() || points_to_local(function, argument)
+}
+
+fn points_to_local(function: &Function, pointer: Value) -> bool {
+    matches!(
+        function.op(underlying_object(function, pointer)),
+        Op::Alloca { .. }
+    )
+}

@@ -1,0 +1,105 @@
+//! Removes the functions and variables that nothing can reach.
+
+use std::sync::Arc;
+
+use rcc_ir::*;
+
+use crate::Options;
+
+pub fn run(program: &mut Program, _: &Options) {
+    remove_unreached(program, |global| {
+        global.is_declaration() || global.linkage.is_discardable()
+    });
+}
+
+/// Removes only `alwaysinline` functions, which may not even compile on their own.
+pub fn drop_inlined(program: &mut Program, _: &Options) {
+    remove_unreached(program, |global| {
+        let is_inlined = |x: &Arc<Signature>| x.attributes.has(FunctionFlags::ALWAYSINLINE);
+        global.linkage.is_discardable() && global.signature().is_some_and(is_inlined)
+    });
+}
+
+fn remove_unreached(program: &mut Program, may_go: fn(&Global) -> bool) {
+    let live = find_live(program, may_go);
+    program.functions.retain(|function| live[function.id]);
+    for id in program.module.globals.keys().filter(|&id| !live[id]) {
+        program.module.remove_global(id);
+    }
+}
+
+fn find_live(
+    Program { module, functions }: &Program,
+    may_go: fn(&Global) -> bool,
+) -> SecondaryMap<GlobalId, bool> {
+    let mut bodies: SecondaryMap<GlobalId, Option<&Function>> = SecondaryMap::new();
+    for function in functions {
+        bodies[function.id] = Some(function);
+    }
+    // The linker keeps or drops a comdat as a whole.
+    let mut comdats: SecondaryMap<ComdatId, Vec<GlobalId>> = SecondaryMap::new();
+    let mut work = Vec::new();
+    for (id, global) in &module.globals {
+        if let Some(comdat) = global.comdat {
+            comdats[comdat].push(id);
+        }
+        if !may_go(global) {
+            work.push(id);
+        }
+    }
+    let mut live = SecondaryMap::new();
+    while let Some(id) = work.pop() {
+        if std::mem::replace(&mut live[id], true) {
+            continue;
+        }
+        let global = &module.globals[id];
+        if let Some(comdat) = global.comdat {
+            work.append(&mut comdats[comdat]);
+        }
+        if let Some(constant) = global.defining_constant() {
+            constant.for_each_global(&mut |id| work.push(id));
+        }
+        if let Some(function) = bodies[id] {
+            note_mentions(function, &mut |id| work.push(id));
+        }
+    }
+    live
+}
+
+/// Constants are shared within a function, so those with uses are all that it mentions.
+fn note_mentions(function: &Function, note: &mut impl FnMut(GlobalId)) {
+    for value in (0..function.value_count()).map(Value::new) {
+        match function.op(value) {
+            Op::Global { id, .. } if function.use_count(value) > 0 => note(id),
+            Op::Constant(id) if function.use_count(value) > 0 => {
+                function.constant_data(id).for_each_global(note);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Turns what was defined only to be inlined or folded into declarations.
+pub fn drop_external_bodies(Program { module, functions }: &mut Program, _: &Options) {
+    let is_external = |global: &Global| global.linkage == Linkage::AvailableExternally;
+    functions.retain(|function| !is_external(&module.globals[function.id]));
+    for global in module
+        .globals
+        .values_mut()
+        .filter(|global| is_external(global))
+    {
+        match &mut global.kind {
+            GlobalKind::Function {
+                defined,
+                personality,
+                ..
+            } => {
+                (*defined, *personality) = (false, None);
+            }
+            GlobalKind::Variable { initializer, .. } => *initializer = None,
+            _ => continue,
+        }
+        (global.linkage, global.comdat) = (Linkage::External, None);
+        global.attachments.clear();
+    }
+}

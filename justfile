@@ -1,0 +1,31 @@
+gauntlet := "tests/gauntlet/gauntlet.py"
+
+# Run all the tests.
+test *arguments:
+    scripts/test {{ arguments }}
+
+# Check the format, lints and types of all code.
+lint:
+    scripts/lint
+
+# Measure compile time, memory, run time and code size beside LLVM 22.
+bench: release
+    {{ gauntlet }} speed -O0
+    {{ gauntlet }} speed --input optimised
+    {{ gauntlet }} speed
+    {{ gauntlet }} programs --input optimised --max-ratio inf
+    {{ gauntlet }} programs --max-ratio inf
+    {{ gauntlet }} size -Os
+
+# Run the acceptance suites against their bars.
+bars: release
+    {{ gauntlet }} bars x86-64 optimiser
+
+# Fuzz the reader, starting from the file tests. Needs cargo-fuzz and a nightly compiler.
+fuzz seconds="60":
+    mkdir -p fuzz/corpus/read
+    cargo +nightly fuzz run read fuzz/corpus/read tests/files/reader -- -max_total_time={{ seconds }}
+
+[private]
+release:
+    cargo build --release

@@ -1,0 +1,1 @@
+"""One module a suite, each with `arguments(parser)` and `main(args, backend)`."""
