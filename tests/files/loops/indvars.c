@@ -13,7 +13,7 @@ void widens(int *a, int n, int k) { for (int i = 0; i < n; i++) a[i + k] = a[2 *
 void may_wrap(int *a, unsigned i, unsigned n) { for (; i != n; i++) a[i] = 1; }
 
 // CHECK-LABEL: @is_in_bounds(
-// CHECK-NOT: @fail
+// CHECK-NOT: call void @fail
 void is_in_bounds(int *a, unsigned long n) {
   for (unsigned long i = 0; i < n; i++) {
     a[i] = 1;

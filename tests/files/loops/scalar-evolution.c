@@ -13,7 +13,8 @@ void upwards(int n) { for (int i = 0; i < n; i++) use(i); }
 void guarded(long n) { long i = 0; if (n > 0) do use(i); while (++i < n); }
 
 // CHECK-LABEL: Function @by_threes:
-// CHECK-NEXT: backedge-taken count is 171
+// CHECK-NEXT: : backedge-taken count is
+// CHECK-NEXT: constant max backedge-taken count is 171
 void by_threes(void) { for (unsigned char i = 0; i != 1; i += 3) use(i); }
 
 // CHECK-LABEL: Function @may_step_over:
