@@ -1,6 +1,6 @@
 //! What passes may ask about the target, so that none of them has to know which one it serves.
 
-use rcc_ir::{GlobalId, Module, Type};
+use rcc_ir::{GlobalId, InlineAsm, Module, Type};
 
 /// The shape of an address: `global + base + index * scale + offset`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +25,11 @@ pub trait TargetInfo: Sync {
 
     /// Whether one instruction can shift a value right and keep its low bits.
     fn has_bit_field_extract(&self) -> bool {
+        false
+    }
+
+    /// Whether `asm` does nothing but reverse the bytes of its one operand, of `bits` bits.
+    fn is_byte_swap(&self, _asm: &InlineAsm, _bits: u32) -> bool {
         false
     }
 

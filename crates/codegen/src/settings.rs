@@ -40,20 +40,6 @@ const REFUSED_FLAGS: [&str; 4] = [
     "function_return_thunk_extern",
 ];
 
-/// Function attributes that ask for something, each with the value by which it asks for nothing.
-const REFUSED_ATTRIBUTES: [(&str, &str); 10] = [
-    ("fentry-call", "false"),
-    ("function-instrument", "xray-never"),
-    ("instrument-function-entry", "none"),
-    ("instrument-function-entry-inlined", "none"),
-    ("instrument-function-exit", "none"),
-    ("no_caller_saved_registers", "false"),
-    ("patchable-function-entry", "0"),
-    ("patchable-function-prefix", "0"),
-    ("split-stack", "false"),
-    ("zero-call-used-regs", "skip"),
-];
-
 /// LLVM's numbers for the tiny, small and kernel code models, in which everything is within reach.
 const LARGEST_CODE_MODEL: u64 = 2;
 
@@ -132,12 +118,6 @@ pub struct Settings {
 impl Settings {
     pub(crate) fn new(global: &Global, signature: &Signature, options: &Options) -> Result<Self> {
         let attributes = &signature.attributes;
-        let asks = |&(key, neutral): &(&str, &str)| {
-            attributes.string(key).is_some_and(|value| value != neutral)
-        };
-        if let Some((key, _)) = REFUSED_ATTRIBUTES.into_iter().find(asks) {
-            return Err(Error::unsupported(format_args!("the attribute \"{key}\"")));
-        }
         // It is compiled as a C function, which only callers from the same compiler expect.
         if signature.convention == Convention::Cold && !global.linkage.is_local() {
             return Err(Error::unsupported("'coldcc' on an external function"));

@@ -9,8 +9,8 @@ use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
 use rcc_codegen::{ModuleSettings, Options};
 use rcc_ir::{
-    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, Linkage, Module, Result,
-    RmwOp, Type,
+    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, InlineAsm, Linkage,
+    Module, Result, RmwOp, Type,
 };
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
@@ -88,6 +88,23 @@ impl TargetInfo for X86Info {
         from.is_int()
             && from.bits() <= 64
             && (to.bits() < from.bits() && to != Type::I1 || (from, to) == (Type::I32, Type::I64))
+    }
+
+    fn is_byte_swap(&self, asm: &InlineAsm, bits: u32) -> bool {
+        let words: Vec<u8> = asm
+            .template
+            .iter()
+            .copied()
+            .filter(|byte| !byte.is_ascii_whitespace())
+            .collect();
+        let swapped_bits = match &words[..] {
+            b"bswap$0" if bits >= 32 => bits,
+            b"bswapl$0" => 32,
+            b"bswapq$0" | b"bswap${0:q}" | b"bswapq${0:q}" => 64,
+            b"rorw$$8,${0:w}" | b"rolw$$8,${0:w}" => 16,
+            _ => return false,
+        };
+        bits == swapped_bits && bits <= 64 && asm.constraints.starts_with(b"=r,0")
     }
 
     fn integer_registers(&self) -> u32 {

@@ -42,8 +42,8 @@ define void @f() {
 ; FAIL: --passes none
 ; CHECK: in @f: an aggregate value has more members than the limit
 define void @f(ptr %p, ptr %q) {
-  %all = load volatile [1000000000 x i8], ptr %p
-  store [1000000000 x i8] %all, ptr %q
+  %all = load volatile [100000 x i8], ptr %p
+  store [100000 x i8] %all, ptr %q
   ret void
 }
 
@@ -52,12 +52,5 @@ define void @f(ptr %p, ptr %q) {
 ; CHECK: in @f: invalid inline assembly: it needs more registers than there are
 define void @f(i64 %x) {
   call void asm sideeffect "", "r,r,r,~{rax},~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9},~{r10},~{r11},~{r12},~{r13}"(i64 %x, i64 1, i64 2)
-  ret void
-}
-
-; -----
-; FAIL: --passes none
-; CHECK: in @f: the attribute "split-stack" is not supported
-define void @f() "split-stack" {
   ret void
 }

@@ -86,30 +86,6 @@ impl<'a, T: Target> Builder<'a, T> {
         function.signature(function.op(call).signature().expect("this is a call"))
     }
 
-    /// As in LLVM, what the call site does not say of passing an argument, the callee may.
-    fn merged_site(&self, call: Value) -> std::borrow::Cow<'a, Signature> {
-        const PASSING: ParamFlags = EXTENSIONS.union(ParamFlags::BYVAL).union(ParamFlags::NEST);
-        let mut site = std::borrow::Cow::Borrowed(self.site(call));
-        let declared = self
-            .function
-            .callee_signature(self.module, call)
-            .map_or(&[][..], |callee| &callee.params);
-        for (index, param) in declared
-            .iter()
-            .enumerate()
-            .filter(|(_, param)| param.flags.intersects(PASSING))
-        {
-            if site
-                .params
-                .get(index)
-                .is_some_and(|own| own.ty == param.ty && !own.flags.intersects(PASSING))
-            {
-                site.to_mut().params[index] = param.clone();
-            }
-        }
-        site
-    }
-
     fn arguments(
         &mut self,
         call: Value,
@@ -140,13 +116,13 @@ impl<'a, T: Target> Builder<'a, T> {
                 "this 'musttail' call, which is variadic or has 'byval' arguments,",
             ));
         }
-        let site = self.merged_site(call);
+        let site = self.site(call);
         let (ty, callee) = (site.result.ty, self.operand(call, 0)?);
-        let results = self.result_parts(&site)?;
+        let results = self.result_parts(site)?;
         let in_memory = results
             .is_none()
             .then(|| self.dag.temporary(self.module.types.size(ty)));
-        let arguments = self.arguments(call, &site, in_memory.map(|(address, _)| address))?;
+        let arguments = self.arguments(call, site, in_memory.map(|(address, _)| address))?;
         let received = self.dag.call(
             callee,
             site.convention,
@@ -203,7 +179,7 @@ impl<'a, T: Target> Builder<'a, T> {
 
     /// Ends the block with a jump to the callee, unless its arguments need the caller's frame.
     pub(super) fn build_tail_call(&mut self, call: Value) -> Result<bool> {
-        let site = self.merged_site(call);
+        let site = self.site(call);
         let is_required = matches!(self.function.op(call), Op::Call(_, TailCall::Required));
         let copies = |signature: &Signature| {
             signature
@@ -212,7 +188,7 @@ impl<'a, T: Target> Builder<'a, T> {
                 .any(|param| param.flags.contains(ParamFlags::BYVAL))
         };
         let hidden = self.result_pointer.filter(|pointer| pointer.is_hidden);
-        let parts = self.parameter_parts(&site, hidden.is_some())?;
+        let parts = self.parameter_parts(site, hidden.is_some())?;
         let assignment = self.target.assign_arguments(site.convention, &parts)?;
         // Incoming arguments were loaded on entry, so their places are free, unless one is `byval`.
         let fits = assignment.stack_size <= self.parameters.stack_size && !copies(self.signature);
@@ -221,14 +197,14 @@ impl<'a, T: Target> Builder<'a, T> {
             Op::InlineAsm(_)
         );
         if is_asm
-            || assignment.stack_size > 0 && (!fits || copies(&site))
+            || assignment.stack_size > 0 && (!fits || copies(site))
             || is_required && site.is_variadic()
         {
             return Ok(false);
         }
         let callee = self.operand(call, 0)?;
         let hidden = hidden.map(|pointer| pointer.node(self));
-        let arguments = self.arguments(call, &site, hidden)?;
+        let arguments = self.arguments(call, site, hidden)?;
         self.build_guard(true);
         let (operands, transfer) =
             self.dag

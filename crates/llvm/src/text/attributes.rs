@@ -34,7 +34,8 @@ const REFUSED_FUNCTION_ATTRIBUTES: &[&str] = &[
 #[rustfmt::skip]
 const REFUSED_STRINGS: &[&str] = &[
     "fentry-call", "instrument-function-entry", "instrument-function-entry-inlined",
-    "instrument-function-exit", "instrument-function-exit-inlined", "patchable-function",
+    "instrument-function-exit", "instrument-function-exit-inlined", "no_caller_saved_registers",
+    "patchable-function",
     "patchable-function-entry", "patchable-function-prefix", "split-stack",
     "xray-instruction-threshold", "zero-call-used-regs",
 ];

@@ -1,8 +1,10 @@
 //! `codegenprepare`: arranges the IR for instruction selection, which sees one block at a time.
 
 mod branches;
+mod calls;
 mod increments;
 mod returns;
+mod selects;
 mod sink;
 
 use rcc_ir::Function;
@@ -10,6 +12,10 @@ use rcc_ir::Function;
 use crate::Context;
 
 pub fn codegen_prepare(function: &mut Function, context: &mut Context) {
+    calls::improve_calls(function, context);
+    if !context.optimises_size() {
+        selects::branch_around_slow_arms(function);
+    }
     returns::copy_returns_after_tail_calls(function);
     branches::split_conditions(function);
     let loops = context.loops(function);

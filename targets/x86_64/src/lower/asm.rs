@@ -32,9 +32,14 @@ pub enum AsmPlace {
     Symbol(GlobalId, i64),
 }
 
+/// Constraints name a register in either case, and without its `%`.
+fn named_register(name: &str) -> Option<iced_x86::Register> {
+    find_register(&format!("%{}", name.to_ascii_lowercase()))
+}
+
 /// The stack and frame pointers are not the allocator's to give.
 fn allocatable(name: &str) -> Option<PReg> {
-    containing(find_register(name)?).filter(|register| ![RSP, RBP].contains(register))
+    containing(named_register(name)?).filter(|register| ![RSP, RBP].contains(register))
 }
 
 pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
@@ -69,7 +74,7 @@ pub fn asm_clobber(name: &str) -> Option<Clobber> {
         name,
         "memory" | "cc" | "flags" | "eflags" | "dirflag" | "fpsr" | "fpcr" | "mxcsr"
     ) || name.starts_with("st")
-        || find_register(name)
+        || named_register(name)
             .is_some_and(|register| containing(register).is_none_or(|whole| whole == RSP));
     if holds_no_value {
         Some(Clobber::Other)
