@@ -85,6 +85,10 @@ impl<'a> Reinterpreter<'a> {
         if size == whole_size {
             return self.convert(whole, ty);
         }
+        let constant = self.builder.function.as_constant(whole);
+        if let Some(part) = constant.and_then(|x| fold::read(&self.module.types, &x, offset, ty)) {
+            return self.builder.function.constant(part);
+        }
         if let Some((vector, first, count)) = self.as_lanes(whole, offset, size) {
             let part = match count {
                 1 => {

@@ -5,7 +5,7 @@ declare void @sizes(i64, i64, i64, i64)
 
 ; CHECK-LABEL: @unlikely
 ; CHECK-NEXT: icmp ne i64 %x, 0
-; CHECK-NEXT: br i1 {{.*}} !prof
+; CHECK-NEXT: br i1 {{.*}} !{!"branch_weights", i32 525, i32 1048052}
 define i32 @unlikely(i64 %x) noinline optnone {
   %hinted = call i64 @llvm.expect.i64(i64 %x, i64 0)
   %set = icmp ne i64 %hinted, 0
@@ -42,5 +42,3 @@ define void @objects(i1 %c, ptr %unknown) {
   call void @sizes(i64 %rest, i64 %most, i64 %least, i64 %none)
   ret void
 }
-
-; CHECK: !"branch_weights", i32 525, i32 1048052
