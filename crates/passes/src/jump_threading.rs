@@ -4,7 +4,7 @@
 //! A round first walks the dominator tree to learn what holds along each edge, and then copies.
 //! Loop headers are not copied, as that would make loops with several entries.
 
-use rcc_analysis::{Bounds, transfer};
+use rcc_analysis::{Bounds, transfer, underlying_object};
 use rcc_ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,7 +14,7 @@ use crate::knowledge::Knowledge;
 use crate::patterns::Patterns;
 use crate::simplify_cfg::{self, Effort, has_movable_edges, loop_headers};
 
-const MAX_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 2;
 /// What the copy of a block may cost, in a function that is to be fast and in one that is to be small.
 const BUDGETS: [u32; 2] = [6, 2];
 const MAX_DEPTH: u32 = 4;
@@ -63,20 +63,25 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
     if costs.iter().all(Option::is_none) {
         return decisions;
     }
+    let is_wanted = inputs_of_conditions(function, dominators.order(), &costs);
     let mut known = Knowledge::new(cx.module, function);
     for block in dominators.preorder() {
         known.enter(function, dominators, block);
         for inst in function.insts(block) {
             match function.op(inst) {
                 Op::Load(access) | Op::Store(access) if access.is_plain() => {
-                    known.assume_dereferenced(function, inst)
+                    if is_wanted[underlying_object(function, function.operand(inst, 0)).index()] {
+                        known.assume_dereferenced(function, inst);
+                    }
                 }
                 Op::Intrinsic(Intrinsic::Assume, _) => {
                     known.assume(function, function.operand(inst, 0), true)
                 }
                 _ => {}
             }
-            known.learn(function, inst);
+            if is_wanted[inst.index()] {
+                known.learn(function, inst);
+            }
         }
         for (index, &onward) in function.successors(block).iter().enumerate() {
             let Some(cost) =
@@ -90,6 +95,9 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
                 && costs[next.block.index()].is_some_and(|more| cost + more <= budget)
             {
                 path.push(next);
+            }
+            if function.successors(path[path.len() - 1].block).len() == 1 {
+                continue;
             }
             let (edge, mark) = (
                 Edge {
@@ -120,6 +128,25 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
         }
     }
     decisions
+}
+
+/// Marks the values from which the conditions of the blocks with a cost are computed.
+fn inputs_of_conditions(function: &Function, order: &[Block], costs: &[Option<u32>]) -> Vec<bool> {
+    let mut is_input = vec![false; function.value_count()];
+    let candidates = order.iter().filter(|block| costs[block.index()].is_some());
+    let mut work: Vec<Value> = candidates
+        .filter_map(|&block| function.operands(function.terminator(block)).next())
+        .collect();
+    while let Some(value) = work.pop() {
+        let is_opaque = matches!(
+            function.op(value),
+            Op::Load(_) | Op::Call(..) | Op::Invoke(_)
+        );
+        if !std::mem::replace(&mut is_input[value.index()], true) && !is_opaque {
+            work.extend(function.operands(value));
+        }
+    }
+    is_input
 }
 
 /// What a copy of `block` costs, if it may be copied within `budget`.

@@ -166,10 +166,12 @@ impl<'a> Knowledge<'a> {
         y: Value,
     ) -> Option<bool> {
         let (predicate, x, y) = in_order(predicate, x, y);
-        let by_relation = self
-            .relations
-            .get(&(x, y))
-            .and_then(|outcomes| outcomes.decide(predicate));
+        let may_be_related =
+            predicate.is_equality() || !is_number(function, x) && !is_number(function, y);
+        let relation = may_be_related
+            .then(|| self.relations.get(&(x, y)))
+            .flatten();
+        let by_relation = relation.and_then(|outcomes| outcomes.decide(predicate));
         by_relation.or_else(|| {
             self.bounds(function, x)?
                 .compare(predicate, &self.bounds(function, y)?)
@@ -240,13 +242,16 @@ impl<'a> Knowledge<'a> {
         x: Value,
         y: Value,
     ) {
-        let (ordered, first, second) = in_order(predicate, x, y);
-        let outcomes = self
-            .relations
-            .entry((first, second))
-            .or_insert(Outcomes::ALL);
-        self.hidden_relations.push(((first, second), *outcomes));
-        outcomes.0 &= Outcomes::of(ordered).0;
+        // Of a comparison with a number, bounds keep all but a hole in the middle.
+        if !is_number(function, y) || predicate == IntPredicate::Ne && !function.is_zero(y) {
+            let (ordered, first, second) = in_order(predicate, x, y);
+            let outcomes = self
+                .relations
+                .entry((first, second))
+                .or_insert(Outcomes::ALL);
+            self.hidden_relations.push(((first, second), *outcomes));
+            outcomes.0 &= Outcomes::of(ordered).0;
+        }
         let (Some(left), Some(right)) = (self.bounds(function, x), self.bounds(function, y)) else {
             return;
         };
@@ -309,4 +314,8 @@ fn in_order(predicate: IntPredicate, x: Value, y: Value) -> (IntPredicate, Value
     } else {
         (predicate.swapped(), y, x)
     }
+}
+
+fn is_number(function: &Function, value: Value) -> bool {
+    matches!(function.op(value), Op::Int(_) | Op::Zero)
 }

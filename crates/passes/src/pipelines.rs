@@ -1,12 +1,16 @@
 //! The passes that each level runs, in order.
+//!
+//! A `|` starts a group. A pass with a `?` cleans up: it runs on a function only if the passes before
+//! it in its group changed that function. Passes ask the level themselves how much code to spend.
 
 use crate::Level;
 
-/// The names of the passes of `default<level>`, separated by commas or white space.
+/// The names of the passes of `default<level>`, separated by white space.
 pub fn default_pipeline(level: Level) -> String {
     match level {
         Level::O0 => UNOPTIMISED.to_owned(),
-        _ => [EARLY, WHOLE_MODULE, BOTTOM_UP, LATE].join(" "),
+        Level::O1 => [EARLY, WHOLE_MODULE, INLINE, BRIEF, LATE_BRIEF].join(" "),
+        _ => [EARLY, WHOLE_MODULE, INLINE, THOROUGH, LATE].join(" "),
     }
 }
 
@@ -15,26 +19,39 @@ const UNOPTIMISED: &str = "always-inline globaldce<always-inline>";
 /// Puts each function into a form that the passes over the module can read.
 const EARLY: &str = "
     globaldce inferattrs lower-expect
-    sroa instcombine simplifycfg<no-speculate-blocks> jump-threading instcombine simplifycfg
+    sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
 ";
 
 const WHOLE_MODULE: &str = "globalopt ipsccp deadargelim globaldce";
 
-/// Runs on callees before their callers.
-const BOTTOM_UP: &str = "
-    always-inline inline
-    sroa instcombine simplifycfg<no-speculate-blocks> jump-threading simplifycfg
-    tailcallelim loop-rotate licm simple-loop-unswitch instcombine
-    indvars loop-idiom loop-deletion loop-unroll-full sroa
-    memcpyopt sccp gvn licm jump-threading instcombine dse simplifycfg
-    function-attrs
+/// Starts the stage that runs on callees before their callers.
+const INLINE: &str = "
+    always-inline inline sroa
+    instcombine simplifycfg<no-speculate-blocks> jump-threading? simplifycfg
+";
+
+const BRIEF: &str = "loop-rotate licm loop-deletion memcpyopt gvn dse simplifycfg function-attrs";
+
+const THOROUGH: &str = "
+    | tailcallelim loop-rotate licm simple-loop-unswitch instcombine?
+    indvars loop-idiom loop-deletion
+    | loop-unroll-full sroa?
+    memcpyopt sccp gvn licm
+    | jump-threading instcombine?
+    dse simplifycfg function-attrs
+";
+
+const LATE_BRIEF: &str = "
+    elim-avail-extern globaldce
+    | lower-constant-intrinsics instcombine? simplifycfg?
+    sink simplifycfg<switch-to-lookup> globaldce
 ";
 
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
     elim-avail-extern globaldce globalopt deadargelim
-    lower-constant-intrinsics
-    loop-rotate loop-deletion loop-unroll instcombine
-    simplifycfg<hoist-common-insts;sink-common-insts> aggressive-instcombine instcombine simplifycfg
-    reassociate merge-stores sink tailcallelim simplifycfg<switch-to-lookup> globaldce
+    lower-constant-intrinsics loop-rotate loop-deletion loop-unroll
+    simplifycfg<hoist-common-insts;sink-common-insts> instcombine simplifycfg
+    aggressive-instcombine reassociate merge-stores sink tailcallelim
+    simplifycfg<switch-to-lookup> globaldce
 ";

@@ -29,8 +29,10 @@ impl ScalarEvolution<'_> {
             strides.push((factors.len(), coefficient, stride));
             part = it.start;
         }
-        if strides.iter().any(|stride| stride.0 > 0) { strides.retain(|stride| stride.0 > 0); }
-strides.sort_unstable();
+        if strides.iter().any(|stride| stride.0 > 0) {
+            strides.retain(|stride| stride.0 > 0);
+        }
+        strides.sort_unstable();
         let mut access = ArrayAccess {
             sizes: Vec::new(),
             subscripts: Vec::new(),

@@ -5,6 +5,9 @@ use super::*;
 impl Function {
     /// Returns whether there were any. Phis that are left with one operand stay.
     pub fn remove_unreachable_blocks(&mut self) -> bool {
+        if self.all_reachable_at == Some(self.versions.graph) {
+            return false;
+        }
         let mut reached = vec![false; self.block_count()];
         let mut work = vec![self.entry()];
         reached[0] = true;
@@ -18,6 +21,7 @@ impl Function {
         work.extend(self.blocks().filter(|block| !reached[block.index()]));
         work.iter().for_each(|&block| self.remove_successors(block));
         work.iter().for_each(|&block| self.remove_block(block));
+        self.all_reachable_at = Some(self.versions.graph);
         !work.is_empty()
     }
 

@@ -91,6 +91,8 @@ pub struct Function {
 
     argument_count: u32,
     versions: Versions,
+    /// The version of the graph at which every block was last found reachable.
+    all_reachable_at: Option<u64>,
     nodes: PrimaryMap<Value, Node>,
     links: PrimaryMap<Value, Link>,
     pool: Vec<Value>,
@@ -133,6 +135,7 @@ impl Function {
             block_names: FxHashMap::default(),
             argument_count,
             versions: Versions::default(),
+            all_reachable_at: None,
             nodes: PrimaryMap::new(),
             links: PrimaryMap::new(),
             pool: Vec::new(),

@@ -75,13 +75,6 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Whether the cached dominators show that every block is reachable.
-    pub(super) fn knows_all_reachable(&self, function: &Function) -> bool {
-        self.dominators.as_ref().is_some_and(|(version, tree)| {
-            *version == function.versions().graph && tree.order().len() == function.blocks().count()
-        })
-    }
-
     /// The call graph as it was when this bottom-up stage began.
     pub fn call_graph(&self) -> Option<&'a CallGraph> {
         self.callees.map(|callees| callees.graph)

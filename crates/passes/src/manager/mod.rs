@@ -37,6 +37,10 @@ pub struct Pass {
     name: &'static str,
     kind: Kind,
     required: bool,
+    /// In a pipeline: whether a group starts with it.
+    starts_group: bool,
+    /// In a pipeline: whether it runs only if its group has changed the function.
+    cleans_up: bool,
 }
 
 impl Pass {
@@ -45,6 +49,8 @@ impl Pass {
             name,
             kind,
             required: false,
+            starts_group: false,
+            cleans_up: false,
         }
     }
 

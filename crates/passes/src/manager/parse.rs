@@ -14,7 +14,9 @@ impl Pipeline {
     pub fn parse(text: &str) -> Result<Self> {
         let mut passes = Vec::new();
         let is_separator = |c: char| ",()".contains(c) || c.is_whitespace();
-        for name in text.split(is_separator).filter(|name| !name.is_empty()) {
+        let mut starts_group = false;
+        for word in text.split(is_separator).filter(|word| !word.is_empty()) {
+            let name = word.strip_suffix('?').unwrap_or(word);
             let (stem, options) = name.split_once('<').unwrap_or((name, ""));
             let level = options
                 .strip_suffix('>')
@@ -22,7 +24,12 @@ impl Pipeline {
             match (stem, level) {
                 ("default", Some(level)) => passes.extend(Pipeline::for_level(level).passes),
                 _ if name == "none" || MANAGERS.contains(&stem) => {}
-                _ => passes.push(find(name).or_else(|error| find(stem).or(Err(error)))?),
+                ("|", _) => starts_group = true,
+                _ => passes.push(Pass {
+                    starts_group: std::mem::take(&mut starts_group),
+                    cleans_up: name != word,
+                    ..find(name).or_else(|error| find(stem).or(Err(error)))?
+                }),
             }
         }
         Ok(Pipeline { passes })

@@ -114,8 +114,8 @@ fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Conte
     let name = &cx.module.globals[function.id].name;
     let is_left_alone = cx.has(FunctionFlags::OPTNONE | FunctionFlags::NAKED);
     let original = function.versions();
-    let mut all_reachable_at = None;
-    let mut dense_count = function.value_count();
+    let mut at_group_start = original;
+    let mut compaction = Compaction::after(function);
     // The passes that have found nothing to do since the last change.
     let mut idle: Vec<&str> = Vec::new();
     for &step @ (pass, _) in steps {
@@ -123,20 +123,21 @@ fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Conte
         else {
             continue;
         };
-        let is_needless = !pass.required && (is_left_alone || idle.contains(&pass.name));
+        let before = function.versions();
+        if pass.starts_group {
+            at_group_start = before;
+        }
+        let has_no_work = idle.contains(&pass.name) || pass.cleans_up && before == at_group_start;
+        let is_needless = !pass.required && (is_left_alone || has_no_work);
         if is_needless || !run.is_within_limit(pass, &format_args!("@{name}")) {
             continue;
         }
-        let before = function.versions();
         run.timed(step, || {
-            if all_reachable_at != Some(before.graph) && !cx.knows_all_reachable(function) {
-                function.remove_unreachable_blocks();
-            }
-            if function.value_count() > 2 * dense_count + 256 {
+            function.remove_unreachable_blocks();
+            if function.versions().instructions > compaction.0 {
                 function.compact();
-                dense_count = function.value_count();
+                compaction = Compaction::after(function);
             }
-            all_reachable_at = Some(function.versions().graph);
             apply(function, cx);
         });
         if function.versions() == before {
@@ -153,6 +154,17 @@ fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Conte
         function.compact();
     }
     Ok(())
+}
+
+/// The count of edits at which a function is next compacted. It goes by instructions alone, so that
+/// debug records cannot change the numbering.
+struct Compaction(u64);
+
+impl Compaction {
+    fn after(function: &Function) -> Self {
+        let size = function.all_insts().count() as u64;
+        Compaction(function.versions().instructions + 6 * size + 1024)
+    }
 }
 
 /// Gives the module what a function's passes found out and made.

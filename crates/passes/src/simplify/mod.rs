@@ -56,20 +56,21 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         aliases: &Aliases::new(cx.module),
         known: Knowledge::new(cx.module, function),
         expressions: FxHashMap::with_capacity_and_hasher(
-            function.value_count() / 4,
+            function.value_count() / 3,
             Default::default(),
         ),
         phis: FxHashMap::default(),
-        accessed: FxHashSet::default(),
+        accessed: FxHashSet::with_capacity_and_hasher(
+            function.value_count() / 6,
+            Default::default(),
+        ),
         released: Vec::new(),
         current: Value::NONE,
         fuel: 0,
         f: function,
     };
     simplifier.walk();
-    if dominators.order().len() > 1 {
-        function.remove_unreachable_blocks();
-    }
+    function.remove_unreachable_blocks();
     function.remove_dead_instructions(cx.module);
 }
 

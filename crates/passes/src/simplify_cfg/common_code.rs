@@ -113,6 +113,7 @@ impl Graph<'_> {
                 self.f.set_operand(kept, index, phi);
             }
             self.f.insert_before(kept, self.f.insertion_point(merge));
+            self.needs_another_round = true;
             if let Some(phi) = result {
                 self.f.replace(phi, kept);
             }
@@ -202,6 +203,7 @@ impl Graph<'_> {
             .collect();
         let shared = self.f.gather_edges(&edges);
         self.is_reached[shared] = true;
+        self.needs_another_round = true;
         self.sink_from_all(shared)
     }
 }

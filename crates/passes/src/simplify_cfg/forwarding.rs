@@ -40,6 +40,9 @@ impl Graph<'_> {
             if has_movable_edges(f, edge.block)
                 && self.agrees_with_other_edges(edge.block, target, &phis, &values)
             {
+                let others = f.successors(edge.block);
+                self.needs_another_round |=
+                    others.len() > 2 || others.iter().any(|other| other.block == target);
                 self.f
                     .redirect_edge(edge.block, edge.index as usize, target);
                 phis.iter()

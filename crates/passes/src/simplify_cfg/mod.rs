@@ -14,7 +14,7 @@ use rcc_ir::*;
 
 use crate::Context;
 
-const MAX_ROUNDS: usize = 6;
+const MAX_ROUNDS: usize = 4;
 const MANY_PREDECESSORS: usize = 8;
 
 /// What a run does besides tidying.
@@ -30,7 +30,6 @@ pub enum Effort {
 
 pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
     for _ in 0..MAX_ROUNDS {
-        let before = function.versions();
         let order = reverse_postorder(function);
         let mut graph = Graph {
             module: cx.module,
@@ -40,6 +39,7 @@ pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
             is_pinned: pinned_blocks(function),
             is_reached: SecondaryMap::with_capacity(function.block_count()),
             crowded: Vec::new(),
+            needs_another_round: false,
             f: function,
         };
         order.into_iter().for_each(|block| graph.visit(block));
@@ -48,10 +48,11 @@ pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
                 graph.bypass_if_empty(block);
             }
         }
-        if function.versions() == before {
+        let is_finished = !graph.needs_another_round;
+        function.remove_unreachable_blocks();
+        if is_finished {
             return;
         }
-        function.remove_unreachable_blocks();
     }
 }
 
@@ -115,6 +116,8 @@ struct Graph<'a> {
     /// Blocks with many predecessors. They are bypassed last and from the end, or a long chain of
     /// them would hand its edges on at every link.
     crowded: Vec<Block>,
+    /// Whether a change may have given a visited block more to do.
+    needs_another_round: bool,
 }
 
 impl Graph<'_> {

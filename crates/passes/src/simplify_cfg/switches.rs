@@ -120,6 +120,7 @@ impl Graph<'_> {
                 operands.push(self.f.int(self.f.ty(head.value), constant as i64));
             }
         }
+        self.needs_another_round = true;
         let terminator = self.f.terminator(head.block);
         let condition = self.f.operand(terminator, 0);
         self.f.remove_successors(head.block);

@@ -32,6 +32,7 @@ impl Graph<'_> {
             None if self.is_dead_end(targets[0]) => 1,
             None => return,
         };
+        self.needs_another_round = true;
         self.keep_only_successor(block, taken);
     }
 
@@ -162,6 +163,7 @@ impl Graph<'_> {
             && self.f.always_continues(self.module, inst)
         {
             self.f.discard(inst);
+            self.needs_another_round = true;
         }
     }
 }
