@@ -35,6 +35,16 @@ impl Pipeline {
         Ok(Pipeline { passes })
     }
 
+    /// The names of its passes, in order.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.passes.iter().map(|pass| pass.name)
+    }
+
+    /// The name of every pass.
+    pub fn known_names() -> impl Iterator<Item = &'static str> {
+        PASSES.iter().map(|pass| pass.name)
+    }
+
     /// Fails, listing the known names, unless there is a pass called `name`.
     pub fn check_name(name: &str) -> Result<()> {
         find(name).map(drop)
@@ -44,7 +54,7 @@ impl Pipeline {
 fn find(name: &str) -> Result<Pass> {
     let found = PASSES.iter().find(|pass| pass.name == name);
     found.copied().ok_or_else(|| {
-        let mut known: Vec<&str> = PASSES.iter().map(|pass| pass.name).collect();
+        let mut known: Vec<&str> = Pipeline::known_names().collect();
         known.sort_unstable();
         Error::new(format!(
             "unknown pass '{name}'; the passes are none, default<O0|O1|O2|O3|Os|Oz>, {}",

@@ -1,0 +1,30 @@
+//! Checks against the reference interpreter that passes keep the meaning of what they are given.
+
+mod formulas;
+mod interpreter;
+mod programs;
+
+use rcc_analysis::GenericTarget;
+use rcc_ir::{Program, Result};
+use rcc_passes::{Level, Options, Pipeline};
+
+fn read(text: &str) -> Program {
+    let program = rcc_llvm::read_program(text.as_bytes(), &rcc_llvm::ReadOptions::default());
+    program.unwrap_or_else(|error| panic!("{}", error.describe("generated.ll", text.as_bytes())))
+}
+
+fn optimised(text: &str, passes: &str, level: Level) -> Result<Program> {
+    let mut program = read(text);
+    let options = Options {
+        verify_each: Some(&rcc_ir::verify_function),
+        ..Options::new(level, &GenericTarget)
+    };
+    Pipeline::parse(passes)?.run(&mut program, &options)?;
+    Ok(program)
+}
+
+/// Fails with the first few of `failures`, if there are any.
+fn report(failures: impl Iterator<Item = String>) {
+    let failures: Vec<String> = failures.take(8).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
