@@ -179,6 +179,12 @@ impl ScalarEvolution<'_> {
                 let step = self.resize(it.step, bits, true);
                 return Some(self.recurrence(start, step, it.within));
             }
+            if self.function.op(value) == Op::Cast(CastOp::Trunc)
+                && self.function.flags(value).contains(wrap_flag(signed))
+            {
+                let whole = self.operand(value, 0)?;
+                return Some(self.resize(whole, bits, signed));
+            }
             self.deeper(|this| this.extended_arithmetic(value, bits, signed))
         });
         by_flags.or_else(|| Some(self.resize(narrow, bits, signed)))
@@ -194,7 +200,9 @@ impl ScalarEvolution<'_> {
         let branches = |index| {
             self.operand(inst, index)
                 .is_some_and(|it| self.as_recurrence(it).is_some())
-                && self.function.op(self.function.operand(inst, index)) != Op::Phi
+                && self
+                    .arithmetic(self.function.operand(inst, index))
+                    .is_some()
         };
         if !flags.contains(wrap_flag(signed)) || (0..2).all(branches) {
             return None;

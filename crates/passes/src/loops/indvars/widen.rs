@@ -137,10 +137,22 @@ fn widen(
     Some(())
 }
 
-/// `scev` as a small multiple of the wide induction plus a cheap invariant.
-fn relation(evolution: &mut ScalarEvolution, scev: Scev, induction: Scev) -> Option<(i64, Scev)> {
-    let (factor, rest) = evolution.in_terms_of(scev, induction)?;
-    (i16::try_from(factor).is_ok() && evolution.expansion_cost(rest)? <= MAX_COST)
+/// `scev` as the wide induction times a factor, plus a rest. Both are cheap invariants.
+fn relation(evolution: &mut ScalarEvolution, scev: Scev, induction: Scev) -> Option<(Scev, Scev)> {
+    let own = evolution.as_recurrence(induction)?;
+    let (factor, rest) = match evolution.in_terms_of(scev, induction) {
+        Some((factor, rest)) => (
+            evolution.constant(evolution.bits(scev), factor as u64),
+            rest,
+        ),
+        None if evolution.as_unsigned(own.step) == Some(1) => {
+            let it = evolution.as_affine(scev, own.within)?;
+            let skipped = evolution.multiply(own.start, it.step);
+            (it.step, evolution.subtract(it.start, skipped))
+        }
+        None => return None,
+    };
+    (evolution.expansion_cost(factor)? + evolution.expansion_cost(rest)? <= MAX_COST)
         .then_some((factor, rest))
 }
 
@@ -150,28 +162,37 @@ fn build(
     it: &SimpleLoop,
     twin: &Twin,
     (user, index): Use,
-    (factor, rest): (i64, Scev),
+    (factor, rest): (Scev, Scev),
 ) -> Value {
-    let step = evolution
-        .as_recurrence(twin.scev)
-        .map(|recurrence| recurrence.step);
-    if factor == 1
+    let (step, constant) = (
+        evolution.as_recurrence(twin.scev).map(|own| own.step),
+        evolution.as_signed(factor),
+    );
+    if constant == Some(1)
         && Some(rest) == step
         && evolution.function.operand(user, index) == twin.narrow_next
     {
         return twin.next;
     }
-    let rest = evolution.expand(rest, evolution.function.terminator(it.preheader));
-    let (ty, mut value) = (evolution.function.ty(twin.phi), twin.phi);
-    let mut builder = Builder::before(evolution.function, user);
-    if factor != 1 {
-        let factor = builder.function.int(ty, factor);
-        value = builder.flagged(Op::Binary(BinaryOp::Mul), ty, &[value, factor], Flags::NSW);
+    // A small multiple of a narrow value stays far from the ends of the wide type.
+    let is_small = constant.is_some_and(|constant| i16::try_from(constant).is_ok());
+    let flags = if is_small { Flags::NSW } else { Flags::empty() };
+    let (end, mut value) = (evolution.function.terminator(it.preheader), twin.phi);
+    for (op, operand, neutral) in [(BinaryOp::Mul, factor, 1), (BinaryOp::Add, rest, 0)] {
+        if evolution.as_unsigned(operand) != Some(neutral) {
+            let (operands, ty) = (
+                [value, evolution.expand(operand, end)],
+                evolution.function.ty(value),
+            );
+            value = Builder::before(evolution.function, user).flagged(
+                Op::Binary(op),
+                ty,
+                &operands,
+                flags,
+            );
+        }
     }
-    match builder.function.as_unsigned(rest) {
-        Some(0) => value,
-        _ => builder.flagged(Op::Binary(BinaryOp::Add), ty, &[value, rest], Flags::NSW),
-    }
+    value
 }
 
 fn move_extension(
