@@ -10,6 +10,8 @@ use crate::loops::SimpleLoop;
 const MAX_STEPS: u32 = 4;
 /// The most that the invariant part of a rewritten extension may cost before the loop.
 const MAX_COST: u32 = 6;
+/// More inductions than this would not stay in registers anyway.
+const MAX_INDUCTIONS: usize = 16;
 
 /// An instruction, and the number of its operand that is computed from an induction.
 type Use = (Value, usize);
@@ -56,6 +58,7 @@ fn find_uses(evolution: &ScalarEvolution, it: &SimpleLoop, wide: Type) -> Vec<(V
     }
     let is_extended = |uses: &Vec<Use>| uses.iter().any(|&(user, _)| function.ty(user) == wide);
     phis.filter_map(|phi| Some((phi, uses.remove(&phi).filter(is_extended)?)))
+        .take(MAX_INDUCTIONS)
         .collect()
 }
 
