@@ -159,6 +159,7 @@ impl<'a, T: Target> Builder<'a, T> {
                 .iter()
                 .position(|&other| other == edge.block)
             {
+                self.machine.compares_labels = true;
                 let kind = Kind::BlockAddress {
                     function: self.function.id,
                     label: label as u32,

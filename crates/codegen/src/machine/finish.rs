@@ -1,23 +1,22 @@
 //! Turns allocated machine code into one list of steps for the target to emit: blocks in their
 //! final order, with the allocator's moves, the prologue and epilogues, and only the jumps needed.
 
-use std::ops::Range;
-
 use rcc_ir::{Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
-use regalloc2::{Allocation, Edit, Inst, InstPosition, Output, PRegSet};
+use regalloc2::{Allocation, Output, PRegSet};
 
+use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
 use super::shrink_wrap::prologue_block;
-use super::{FrameLayout, MachineFunction, Role, Shape};
+use super::{FrameLayout, MachineFunction, Role, Shape, copies, dead_moves};
 use crate::Settings;
 use crate::dag::Tables;
 use crate::target::Target;
 
-/// The longest block ending in an indirect jump that is copied to each jump to it. Each copy is
+/// The most steps up to an indirect jump that are copied to each jump to it. Each copy is
 /// predicted on its own, which is what makes threaded interpreters fast.
-const LONGEST_DISPATCH: usize = 16;
-/// The longest block ending in a return that is copied likewise.
-const LONGEST_RETURN: usize = 2;
+const LONGEST_DISPATCH: usize = 20;
+/// The most steps up to a return that are copied likewise.
+const LONGEST_RETURN: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -55,7 +54,7 @@ pub struct Finished<'a, I> {
     /// The callee-saved registers that the function changes.
     pub saved: PRegSet,
     pub steps: Vec<Step>,
-    output: &'a Output,
+    places: Places,
     destinations: SecondaryMap<Block, Block>,
 }
 
@@ -66,7 +65,7 @@ impl<I: Copy> Finished<'_, I> {
         let entry = self.machine.entries[index as usize];
         (
             &self.machine.insts[entry.inst as usize],
-            self.output.inst_allocs(Inst::new(index as usize)),
+            self.places.of(index),
         )
     }
 
@@ -95,94 +94,11 @@ impl<I: Copy> Finished<'_, I> {
     }
 }
 
-/// The steps of each block, up to but without the jump or branch that ends it.
-struct Bodies {
-    steps: Vec<Step>,
-    ranges: SecondaryMap<Block, Range<u32>>,
-    needs_frame: SecondaryMap<Block, bool>,
-    saved: PRegSet,
-}
-
-impl Bodies {
-    fn new<I: Copy>(
-        function: &MachineFunction<I>,
-        shape: &Shape,
-        output: &Output,
-        callee_saved: PRegSet,
-    ) -> Self {
-        let mut bodies = Bodies {
-            steps: Vec::with_capacity(function.entries.len() + output.edits.len()),
-            ranges: SecondaryMap::with_capacity(function.blocks.len()),
-            needs_frame: SecondaryMap::with_capacity(function.blocks.len()),
-            saved: PRegSet::empty(),
-        };
-        let mut edits = output.edits.iter().peekable();
-        for &block in &shape.order {
-            let start = bodies.steps.len() as u32;
-            let mut touched = Touched {
-                registers: PRegSet::empty(),
-                stack: function.blocks[block].uses_frame,
-            };
-            for index in function.blocks[block].entries.clone() {
-                let (inst, entry) = (Inst::new(index as usize), function.entries[index as usize]);
-                for position in [InstPosition::Before, InstPosition::After] {
-                    let point = regalloc2::ProgPoint::new(inst, position);
-                    while let Some(&(_, Edit::Move { from, to })) =
-                        edits.next_if(|edit| edit.0 == point)
-                    {
-                        touched.add(&[from, to]);
-                        bodies.steps.push(Step::Move { from, to });
-                    }
-                    if position == InstPosition::Before {
-                        touched.add(output.inst_allocs(inst));
-                        bodies.push(entry.role, index, output.inst_allocs(inst));
-                    }
-                }
-            }
-            let saved = touched.registers & callee_saved;
-            bodies.saved.union_from(saved);
-            bodies.needs_frame[block] = touched.stack || saved != PRegSet::empty();
-            bodies.ranges[block] = start..bodies.steps.len() as u32;
-        }
-        bodies
-    }
-
-    #[inline]
-    fn push(&mut self, role: Role, index: u32, places: &[Allocation]) {
-        match (role, places) {
-            (Role::Plain | Role::Unique | Role::Extend(_), _) => self.steps.push(Step::Inst(index)),
-            (Role::Copy, &[to, from]) if to != from => self.steps.push(Step::Move { from, to }),
-            _ => {}
-        }
-    }
-
-    fn of(&self, block: Block) -> &[Step] {
-        let range = &self.ranges[block];
-        &self.steps[range.start as usize..range.end as usize]
-    }
-}
-
-struct Touched {
-    registers: PRegSet,
-    stack: bool,
-}
-
-impl Touched {
-    #[inline]
-    fn add(&mut self, places: &[Allocation]) {
-        for place in places {
-            match place.as_reg() {
-                Some(register) => self.registers.add(register),
-                None => self.stack = true,
-            }
-        }
-    }
-}
-
 struct Lineariser<'a, I> {
     function: &'a MachineFunction<I>,
     shape: &'a Shape,
     bodies: Bodies,
+    saved: PRegSet,
     prologue: Block,
     duplicates: bool,
 }
@@ -193,31 +109,31 @@ pub(crate) fn finish<'a, T: Target>(
     function: &'a MachineFunction<T::Inst>,
     tables: &'a Tables,
     shape: &Shape,
-    output: &'a Output,
+    output: &Output,
 ) -> Result<Finished<'a, T::Inst>> {
     let layout = FrameLayout::new(&function.frame, &tables.slots, output.num_spillslots)?;
-    let bodies = Bodies::new(function, shape, output, target.callee_saved());
+    let mut bodies = Bodies::new(function, shape, output);
+    if settings.optimise && !output.edits.is_empty() {
+        let mut removed = vec![false; bodies.steps.len()];
+        copies::propagate(function, shape, &mut bodies, &mut removed);
+        dead_moves::find(function, shape, &bodies, &mut removed);
+        bodies.remove(&shape.order, &removed);
+    }
+    let (saved, needy) = frame_users(function, shape, &bodies, target.callee_saved());
     let movable = !function.frame.prologue_at_entry && !settings.for_size;
     let prologue = shape
         .profile
         .as_ref()
         .filter(|_| movable)
         .map_or(Block::new(0), |profile| {
-            prologue_block(
-                function,
-                profile,
-                shape
-                    .order
-                    .iter()
-                    .copied()
-                    .filter(|&block| bodies.needs_frame[block]),
-            )
+            prologue_block(function, profile, needy.into_iter())
         });
-    let saved = bodies.saved;
+
     let lineariser = Lineariser {
         function,
         shape,
         bodies,
+        saved,
         prologue,
         duplicates: settings.optimise && !settings.for_size,
     };
@@ -232,9 +148,30 @@ pub(crate) fn finish<'a, T: Target>(
         layout,
         saved,
         steps,
-        output,
+        places: lineariser.bodies.places,
         destinations,
     })
+}
+
+/// The callee-saved registers that are used, and the blocks that need the frame.
+fn frame_users<I>(
+    function: &MachineFunction<I>,
+    shape: &Shape,
+    bodies: &Bodies,
+    callee_saved: PRegSet,
+) -> (PRegSet, Vec<Block>) {
+    let (mut saved, mut needy) = (PRegSet::empty(), Vec::new());
+    for &block in &shape.order {
+        let (registers, spills) = bodies.touched(function, block);
+        saved.union_from(registers & callee_saved);
+        if spills
+            || function.blocks[block].uses_frame
+            || registers & callee_saved != PRegSet::empty()
+        {
+            needy.push(block);
+        }
+    }
+    (saved, needy)
 }
 
 impl<I: Copy> Lineariser<'_, I> {
@@ -263,7 +200,7 @@ impl<I: Copy> Lineariser<'_, I> {
             let is_empty =
                 self.function.exit_role(block) == Role::Jump && self.bodies.of(block).is_empty();
             // Keeping the target of each backward edge also keeps an empty loop from vanishing.
-            let is_needed = data.labelled
+            let is_needed = self.has_own_address(block)
                 || block.index() == 0
                 || block == self.prologue
                 || self
@@ -290,21 +227,19 @@ impl<I: Copy> Lineariser<'_, I> {
                 aligned: layout.aligned[block] && self.duplicates,
                 framed,
             });
-            // An empty labelled block keeps its jump, so that no two labels have one address.
-            let keeps_jump =
-                self.function.blocks[block].labelled && self.bodies.of(block).is_empty();
+            let keeps_jump = self.has_own_address(block) && self.bodies.of(block).is_empty();
             let next = layout
                 .blocks
                 .get(position + 1)
                 .copied()
                 .filter(|_| !keeps_jump);
-            match self.push_block(block, next, destinations, &mut steps) {
-                Some(to) if self.is_worth_copying(to) => {
-                    _ = self.push_block(to, next, destinations, &mut steps)
+            let mut onward = self.push_block(block, next, destinations, &mut steps);
+            if onward.is_some_and(|to| self.is_worth_copying(to, destinations)) {
+                while let Some(to) = onward {
+                    onward = self.push_block(to, next, destinations, &mut steps);
                 }
-                Some(to) => steps.push(Step::Jump(to)),
-                None => {}
             }
+            steps.extend(onward.map(Step::Jump));
         }
         steps
     }
@@ -349,19 +284,33 @@ impl<I: Copy> Lineariser<'_, I> {
         (next != Some(onward)).then_some(onward)
     }
 
-    fn is_worth_copying(&self, block: Block) -> bool {
-        let longest = match self.function.exit_role(block) {
-            Role::Indirect => LONGEST_DISPATCH,
-            Role::Return if !self.is_framed(block) || self.bodies.saved.len() <= 2 => {
-                LONGEST_RETURN
-            }
-            _ => return false,
-        };
-        let body = self.bodies.of(block);
+    /// Whether the block's address is compared with others, and so must differ from them.
+    fn has_own_address(&self, block: Block) -> bool {
+        self.function.compares_labels && self.function.blocks[block].labelled
+    }
+
+    /// Whether a few steps lead from `start` to an indirect jump or a return.
+    fn is_worth_copying(&self, start: Block, destinations: &SecondaryMap<Block, Block>) -> bool {
         let is_unique = |step: &Step| matches!(*step, Step::Inst(index) if self.function.entries[index as usize].role == Role::Unique);
-        self.duplicates
-            && block != self.prologue
-            && body.len() <= longest
-            && !body.iter().any(is_unique)
+        let (mut block, mut length) = (start, 0);
+        loop {
+            let body = self.bodies.of(block);
+            length += body.len() + 1;
+            if !self.duplicates
+                || length > LONGEST_DISPATCH
+                || block == self.prologue
+                || body.iter().any(is_unique)
+            {
+                return false;
+            }
+            if self.ends_with_epilogue(block) {
+                length += self.saved.len() as usize;
+            }
+            match self.function.exit_role(block) {
+                Role::Jump => block = destinations[self.function.blocks[block].successors[0].0],
+                Role::Indirect => return true,
+                role => return role == Role::Return && length <= LONGEST_RETURN,
+            }
+        }
     }
 }

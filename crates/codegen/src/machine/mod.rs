@@ -2,6 +2,9 @@
 //! registers are allocated; the target's instructions are opaque here.
 
 mod allocate;
+mod bodies;
+mod copies;
+mod dead_moves;
 mod finish;
 mod frame;
 mod graph;
@@ -90,6 +93,8 @@ pub struct MachineFunction<I> {
     pub(crate) jump_tables: Vec<JumpTable>,
     /// The block for each of [`rcc_ir::Function::labels`], or `NONE`.
     pub(crate) labels: Vec<Block>,
+    /// Whether some indirect branch compares its address with labels.
+    pub(crate) compares_labels: bool,
     insts: Vec<I>,
     operands: Vec<Operand>,
     clobber_sets: Vec<PRegSet>,
@@ -110,6 +115,7 @@ impl<I: Copy> MachineFunction<I> {
             block_values: Vec::new(),
             jump_tables: Vec::new(),
             labels: Vec::new(),
+            compares_labels: false,
             insts: Vec::with_capacity(size),
             operands: Vec::with_capacity(2 * size),
             clobber_sets: vec![PRegSet::empty()],

@@ -50,7 +50,7 @@ impl Knowledge {
                     described: Register::None,
                 }
             }
-            Add | Sub | And | Or | Xor | Neg => {
+            Add | Sub | Inc | Dec | And | Or | Xor | Neg => {
                 *self = Knowledge {
                     comparison: None,
                     described: destination,
@@ -81,6 +81,16 @@ fn as_addition(lea: &Instruction) -> Option<Instruction> {
         lea.memory_index(),
         lea.memory_displacement64() as i64,
     ) {
+        (base, Register::None, step @ (1 | -1)) if base == whole => {
+            let codes = [
+                [Code::Inc_rm32, Code::Inc_rm64],
+                [Code::Dec_rm32, Code::Dec_rm64],
+            ];
+            return Some(instruction(
+                codes[usize::from(step < 0)][usize::from(is_wide)],
+                &[destination.into()],
+            ));
+        }
         (base, Register::None, offset) if base == whole => {
             let (code, kind) = if is_wide {
                 (Code::Add_rm64_imm32, OpKind::Immediate32to64)
