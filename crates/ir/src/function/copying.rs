@@ -33,6 +33,14 @@ fn survives_copying(attachment: &(MetadataKind, MetadataId)) -> bool {
 }
 
 impl Function {
+    /// Removes all `alias.scope` and `noalias` metadata.
+    pub fn drop_alias_scopes(&mut self) {
+        for inst in (0..self.value_count()).map(Value::new) {
+            let attachments = self.attachments(inst).iter().copied();
+            self.set_attachments(inst, attachments.filter(survives_copying).collect());
+        }
+    }
+
     /// A copy of `inst` with other operands, standing in no block yet.
     pub fn copy_inst(&mut self, inst: Value, operands: &[Value]) -> Value {
         let copy = self.create(self.op(inst), self.ty(inst), operands);

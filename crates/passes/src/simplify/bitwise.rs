@@ -65,7 +65,7 @@ impl Simplifier<'_> {
         Some(found?.0)
     }
 
-    fn not_rules(&mut self, x: Value) -> Option<Value> {
+    pub(super) fn not_rules(&mut self, x: Value) -> Option<Value> {
         let (f, ty) = (&*self.f, self.f.ty(x));
         let operand = |index| f.operand(x, index);
         match f.op(x) {

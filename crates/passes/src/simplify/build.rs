@@ -56,7 +56,9 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn not(&mut self, x: Value) -> Value {
-        self.binary_int(BinaryOp::Xor, x, u64::MAX)
+        // The `xor` would itself be a second use of `x`, and keep it from being inverted.
+        self.not_rules(x)
+            .unwrap_or_else(|| self.binary_int(BinaryOp::Xor, x, u64::MAX))
     }
 
     pub(super) fn cast(&mut self, op: CastOp, x: Value, ty: Type) -> Value {

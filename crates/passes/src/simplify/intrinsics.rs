@@ -13,6 +13,10 @@ impl Simplifier<'_> {
             Memcpy | Memmove | Memset => self.bulk_rules(inst, intrinsic),
             LifetimeStart | LifetimeEnd => self.lifetime_rules(inst),
             Assume => self.assumption_rules(inst),
+            NoAliasScopeDecl => {
+                self.has_lost_scopes = true;
+                self.erase(inst)
+            }
             ObjectSize => Some(
                 self.f
                     .constant(known_object_size(self.module, self.f, inst)?),

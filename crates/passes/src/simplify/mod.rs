@@ -67,9 +67,13 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         released: Vec::new(),
         current: Value::NONE,
         fuel: 0,
+        has_lost_scopes: false,
         f: function,
     };
     simplifier.walk();
+    if simplifier.has_lost_scopes {
+        function.drop_alias_scopes();
+    }
     function.remove_unreachable_blocks();
     function.remove_dead_instructions(cx.module);
 }
@@ -93,6 +97,8 @@ struct Simplifier<'a> {
     /// The instruction that rules are looking at.
     current: Value,
     fuel: u32,
+    /// Alias analysis does not read scopes, and their declarations would only be in the way.
+    has_lost_scopes: bool,
 }
 
 impl Simplifier<'_> {
