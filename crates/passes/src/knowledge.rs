@@ -43,13 +43,14 @@ impl<'a> Knowledge<'a> {
                 .own_signature(module)
                 .attributes
                 .has(FunctionFlags::NULL_POINTER_IS_VALID),
-            slots: SecondaryMap::with_capacity(function.value_count()),
+            slots: SecondaryMap::new(),
             learnt: Vec::with_capacity(function.value_count() / 2),
             assumed: Vec::new(),
             relations: FxHashMap::default(),
             hidden_relations: Vec::new(),
             path: Vec::new(),
         };
+        known.slots.resize(function.value_count());
         for argument in function.arguments() {
             known.learn(function, argument);
         }

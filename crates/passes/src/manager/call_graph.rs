@@ -19,6 +19,7 @@ pub struct CallGraph {
     mentions: SecondaryMap<GlobalId, u32>,
     components: Vec<u32>,
     ranks: Vec<u32>,
+    earlier_callees: Vec<Vec<u32>>,
 }
 
 impl CallGraph {
@@ -28,6 +29,7 @@ impl CallGraph {
             mentions: SecondaryMap::new(),
             components: Vec::new(),
             ranks: Vec::new(),
+            earlier_callees: Vec::new(),
         };
         for (index, function) in program.functions.iter().enumerate() {
             graph.indexes[function.id] = index as u32;
@@ -43,6 +45,7 @@ impl CallGraph {
         let scan = |function| graph.scan(function);
         let (mut edges, sizes): (Vec<_>, Vec<_>) = program.functions.iter().map(scan).unzip();
         graph.components = search(&edges).1;
+        graph.earlier_callees = edges.clone();
         for (caller, callees) in edges.iter_mut().enumerate() {
             callees.retain(|&callee| {
                 let callee = callee as usize;
@@ -52,6 +55,9 @@ impl CallGraph {
             });
         }
         graph.ranks = rank(&edges, &sizes);
+        for (callees, &own) in graph.earlier_callees.iter_mut().zip(&graph.ranks) {
+            callees.retain(|&callee| graph.ranks[callee as usize] < own);
+        }
         graph
     }
 
@@ -90,6 +96,11 @@ impl CallGraph {
     pub fn share_a_cycle(&self, first: GlobalId, second: GlobalId) -> bool {
         let component = |id| self.index_of(id).map(|index| self.components[index]);
         component(first).is_some() && component(first) == component(second)
+    }
+
+    /// The functions that one mentions and that come before it.
+    pub(super) fn earlier_callees(&self, index: usize) -> &[u32] {
+        &self.earlier_callees[index]
     }
 
     /// A function's place in the order.

@@ -7,6 +7,7 @@
 mod call_graph;
 mod context;
 mod parse;
+mod queue;
 mod stage;
 
 use std::sync::atomic::{AtomicU64, Ordering};

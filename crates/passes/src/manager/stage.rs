@@ -1,13 +1,13 @@
 //! Takes every function through a list of function passes, on several threads.
 //!
-//! Functions start in a fixed order. In a bottom-up stage one may read those before it, and waits
-//! if such a one is still running; as that one has started, and waits only for earlier ones still,
-//! there is no deadlock.
+//! In a bottom-up stage a function may read those that the call graph orders before it, and waits
+//! if such a one is not finished.
 
 use std::sync::{Arc, OnceLock};
 
 use rcc_ir::*;
 
+use super::queue::Queue;
 use super::{CallGraph, Context, Kind, Run, Step};
 
 /// What a function leaves a stage with.
@@ -21,12 +21,15 @@ struct Finished {
 /// Holds `None` if the function's passes failed.
 type Slot = OnceLock<Option<Finished>>;
 
-/// Releases those who wait for a function, even if its passes fail or panic.
-struct Release<'a>(&'a Slot);
+/// Releases all who wait if the passes of the function with this index fail or panic, as those that
+/// have not started then never will.
+struct Release<'a>(&'a [Slot], usize);
 
 impl Drop for Release<'_> {
     fn drop(&mut self) {
-        self.0.get_or_init(|| None);
+        if self.0[self.1].get().is_none() {
+            self.0.iter().for_each(|slot| _ = slot.set(None));
+        }
     }
 }
 
@@ -53,13 +56,15 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
         .any(|step| matches!(step.0.kind, Kind::BottomUp(_)));
     let graph = is_bottom_up.then(|| CallGraph::new(program));
     let slots: Vec<Slot> = program.functions.iter().map(|_| Slot::new()).collect();
-    let mut jobs: Vec<(usize, Function)> = program.functions.drain(..).enumerate().collect();
-    if let Some(graph) = &graph {
-        jobs.sort_by_cached_key(|(index, _)| graph.rank(*index));
-    }
+    let is_finished = |index: usize| slots[index].get().is_some();
+    let jobs = Queue::new(
+        std::mem::take(&mut program.functions),
+        graph.as_ref(),
+        is_finished,
+    );
     let (module, options) = (&program.module, run.options);
     let optimise = |_: &mut (), (index, mut function): (usize, Function)| {
-        let _release = Release(&slots[index]);
+        let _release = Release(&slots, index);
         let mut cx = Context::new(module, options.target, options.level, &function);
         cx.callees = graph.as_ref().map(|graph| Callees {
             graph,
@@ -89,7 +94,7 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
     } else {
         options.threads
     };
-    parallel::try_map::<_, _, _, Error>(threads, jobs.into_iter(), || (), optimise)?;
+    parallel::try_map::<_, _, _, Error>(threads, jobs, || (), optimise)?;
     let (last_pass, _) = steps[steps.len() - 1];
     for mut finished in slots.into_iter().filter_map(|slot| slot.into_inner()?) {
         let was_incomplete = !finished.new_globals.is_empty();
