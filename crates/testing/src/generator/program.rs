@@ -179,6 +179,11 @@ impl Writer {
         pick(&mut self.random, choices)
     }
 
+    /// Whether the function is large enough to get no more compound statements.
+    pub fn is_full(&self) -> bool {
+        self.names > 200
+    }
+
     pub fn name(&mut self) -> String {
         self.names += 1;
         format!("%t{}", self.names)

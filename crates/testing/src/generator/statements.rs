@@ -16,7 +16,8 @@ impl Writer {
     }
 
     fn statement(&mut self, depth: u32) {
-        match self.random.u32(..if depth == 0 { 16 } else { 37 }) {
+        let is_simple = depth == 0 || self.is_full();
+        match self.random.u32(..if is_simple { 16 } else { 37 }) {
             0..=3 => self.assign(),
             4..=5 => self.update(),
             6..=9 => self.store_element(),

@@ -1,8 +1,9 @@
 //! Memory: objects far apart, so that an address tells which one it belongs to.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use rcc_ir::*;
+use rustc_hash::FxHasher;
 
 use super::{Datum, Interpreter, Step, Stop};
 
@@ -61,7 +62,7 @@ impl Memory {
     }
 
     pub fn public_checksum(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FxHasher::default();
         for id in &self.public {
             self.objects[id.index()].bytes.hash(&mut hasher);
         }
