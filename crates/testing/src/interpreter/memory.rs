@@ -219,6 +219,11 @@ impl Interpreter<'_> {
                 .defined("an intrinsic given poison")?
                 .word(0))
         };
+        let intrinsic = match intrinsic {
+            MemsetInline => Memset,
+            MemcpyInline => Memcpy,
+            other => other,
+        };
         match intrinsic {
             Assume if number(0)? == 0 => return Err(Stop::Undefined("a false assumption")),
             Assume => {}

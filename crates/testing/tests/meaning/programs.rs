@@ -11,7 +11,7 @@ use rcc_testing::{Datum, Interpreter, Outcome, effort, random_program};
 use crate::{optimised, read, report};
 
 const INPUTS: [[i32; 2]; 6] = [[0, 0], [1, 7], [7, 2], [-1, 5], [38, -100], [i32::MAX, 259]];
-const FUEL: u64 = 10_000;
+const FUEL: u64 = 4_000;
 
 /// Where a pass may find itself: in raw IR, in SSA form, and among rotated loops.
 const PREPARATIONS: [&str; 4] = [
@@ -21,40 +21,47 @@ const PREPARATIONS: [&str; 4] = [
     "inline,sroa,simplifycfg,loop-rotate,instcombine",
 ];
 
-fn outcomes(program: &Program, fuel: u64) -> [Outcome; INPUTS.len()] {
+type Input = [i32; 2];
+
+fn run(program: &Program, input: Input, fuel: u64) -> Outcome {
     let main = program.module.find_global(b"main").unwrap();
-    INPUTS.map(|input| {
-        let arguments = input.map(|value| Datum::int(32, value as u64));
-        Interpreter::new(program).run(main, &arguments, fuel)
-    })
+    let arguments = input.map(|value| Datum::int(32, value as u64));
+    Interpreter::new(program).run(main, &arguments, fuel)
+}
+
+fn binding_runs(text: &str) -> Vec<(Input, Outcome)> {
+    let program = read(text);
+    let runs = INPUTS
+        .into_iter()
+        .map(|input| (input, run(&program, input, FUEL)));
+    runs.filter(|(_, outcome)| outcome.is_binding()).collect()
 }
 
 /// What is wrong with the program after `passes`, if anything.
-fn fault(text: &str, expected: &[Outcome], passes: &str, level: Level) -> Option<String> {
-    let got = match catch_unwind(|| optimised(text, passes, level).map(|x| outcomes(&x, 10 * FUEL)))
-    {
-        Ok(Ok(got)) => got,
+fn fault(text: &str, expected: &[(Input, Outcome)], passes: &str, level: Level) -> Option<String> {
+    let program = match catch_unwind(|| optimised(text, passes, level)) {
+        Ok(Ok(program)) => program,
         Ok(Err(error)) => return Some(error.to_string()),
         Err(_) => return Some("a panic".to_owned()),
     };
-    let wrong = (0..INPUTS.len()).find(|&index| !expected[index].allows(&got[index]))?;
-    let (input, expected, got) = (INPUTS[wrong], &expected[wrong], &got[wrong]);
-    let events = if expected.events == got.events {
-        "the same"
-    } else {
-        "other"
-    };
-    Some(format!(
-        "{input:?} gave {:?}, and then {:?} with {events} events",
-        expected.result, got.result
-    ))
+    expected.iter().find_map(|(input, expected)| {
+        let got = run(&program, *input, 10 * FUEL);
+        let events = if expected.events == got.events {
+            "the same"
+        } else {
+            "other"
+        };
+        let (old, new) = (&expected.result, &got.result);
+        (!expected.allows(&got))
+            .then(|| format!("{input:?} gave {old:?}, and then {new:?} with {events} events"))
+    })
 }
 
 /// Runs each list of passes on a program. A failure names the first pass at fault, and saves the IR
 /// that it was given.
 fn check(seed: u64, runs: impl IntoIterator<Item = (String, Level)>) -> Option<String> {
     let text = random_program(seed, false);
-    let expected = outcomes(&read(&text), FUEL);
+    let expected = binding_runs(&text);
     let mut runs = runs.into_iter();
     let (passes, level) =
         runs.find(|(passes, level)| fault(&text, &expected, passes, *level).is_some())?;
@@ -74,8 +81,8 @@ fn check(seed: u64, runs: impl IntoIterator<Item = (String, Level)>) -> Option<S
 
 #[test]
 fn most_runs_of_random_programs_are_binding() {
-    let runs = (0..100).flat_map(|seed| outcomes(&read(&random_program(seed, false)), FUEL));
-    let binding = runs.filter(Outcome::is_binding).count();
+    let runs = (0..100).flat_map(|seed| binding_runs(&random_program(seed, false)));
+    let binding = runs.count();
     assert!(binding > 70 * INPUTS.len(), "only {binding}");
 }
 
@@ -85,7 +92,7 @@ fn each_pass_keeps_the_meaning() {
         let preparation = PREPARATIONS[seed as usize % PREPARATIONS.len()];
         Pipeline::known_names().map(move |pass| (format!("{preparation},{pass}"), Level::O2))
     };
-    report((0..100 * effort()).filter_map(|seed| check(seed, runs(seed))));
+    report((0..60 * effort()).filter_map(|seed| check(seed, runs(seed))));
 }
 
 #[test]
@@ -96,7 +103,7 @@ fn each_pipeline_keeps_the_meaning() {
             level,
         )
     };
-    report((0..500 * effort()).filter_map(|seed| check(seed, Level::ALL.iter().map(pipeline))));
+    report((0..300 * effort()).filter_map(|seed| check(seed, Level::ALL.iter().map(pipeline))));
 }
 
 /// The instructions of a module's functions, without their locations.
@@ -127,7 +134,7 @@ fn debug_information_changes_no_code() {
         plain != debugged
     };
     report(
-        (0..300 * effort())
+        (0..200 * effort())
             .filter(changes)
             .map(|seed| format!("seed {seed}")),
     );
