@@ -25,7 +25,8 @@ define i32 @user(i64 %i, ptr %out) {
   store ptr @escaped, ptr %out
   store volatile i32 2, ptr @watched
   store i32 2, ptr @group
-  ret i32 %b
+  %sum = add i32 %a, %b
+  ret i32 %sum
 }
 
 define internal void @unused() {

@@ -63,11 +63,3 @@ b:
 }
 
 !0 = !{!"branch_weights", !"expected", i32 1, i32 2, i32 3}
-
-; CHECK-LABEL: @first_set_lane
-; CHECK: bitcast <8 x i1> %1 to i8
-; CHECK-NEXT: call i8 @llvm.cttz.i8(i8 %2, i1 false)
-define i64 @first_set_lane(<8 x i1> %lanes) {
-  %first = call i64 @llvm.experimental.cttz.elts.i64.v8i1(<8 x i1> %lanes, i1 false)
-  ret i64 %first
-}

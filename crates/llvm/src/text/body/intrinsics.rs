@@ -12,8 +12,6 @@ pub(super) enum Meaning {
     Debug(DebugRecordKind),
     /// An annotation, which is dropped. If it gives a value, that is its first argument.
     Hint,
-    /// `experimental.cttz.elts`, which is spelled out in other operations.
-    FirstSetLane,
 }
 
 /// Whether `name` is `base` followed by nothing but the names of overloaded types.
@@ -32,14 +30,13 @@ fn is_overload_of(name: &[u8], base: &str) -> bool {
 }
 
 fn meaning(name: &[u8]) -> Option<Meaning> {
-    const OTHERS: [(&str, Meaning); 13] = [
+    const OTHERS: [(&str, Meaning); 12] = [
         ("dbg.value", Meaning::Debug(DebugRecordKind::Value)),
         ("dbg.assign", Meaning::Debug(DebugRecordKind::Value)),
         ("dbg.declare", Meaning::Debug(DebugRecordKind::Declare)),
         ("dbg.addr", Meaning::Debug(DebugRecordKind::Declare)),
         ("dbg.label", Meaning::Debug(DebugRecordKind::Label)),
         ("flt.rounds", Meaning::Operation(Intrinsic::GetRounding)),
-        ("experimental.cttz.elts", Meaning::FirstSetLane),
         ("annotation", Meaning::Hint),
         ("ptr.annotation", Meaning::Hint),
         ("var.annotation", Meaning::Hint),
@@ -87,10 +84,8 @@ impl Body<'_, '_> {
         flags: Flags,
     ) -> Result<Value> {
         let ty = signature.result.ty;
-        let intrinsic = match meaning {
-            Meaning::Operation(intrinsic) => intrinsic,
-            Meaning::FirstSetLane => return self.first_set_lane(ty),
-            Meaning::Hint | Meaning::Debug(_) => return self.drop_hint(ty),
+        let Meaning::Operation(intrinsic) = meaning else {
+            return self.drop_hint(ty);
         };
         let mut arguments = std::mem::take(&mut self.scratch.operands);
         let mut call = Value::NONE;
@@ -105,24 +100,6 @@ impl Body<'_, '_> {
         }
         self.scratch.operands = arguments;
         Ok(call)
-    }
-
-    fn first_set_lane(&mut self, ty: Type) -> Result<Value> {
-        let vector = self.scratch.operands.first().copied();
-        let is_valid = |&vector: &Value| ty.is_int() && self.function.ty(vector).has_ints();
-        let Some(vector) = vector.filter(is_valid) else {
-            return Err(self.error("invalid types for 'llvm.experimental.cttz.elts'"));
-        };
-        let shape = self.function.ty(vector);
-        let (zeros, zero_is_poison) = (self.function.zero(shape), self.function.bool(false));
-        let mut builder = Builder::at_end(&mut self.function, self.block);
-        let (is_set, word) = (
-            builder.icmp(IntPredicate::Ne, vector, zeros),
-            Type::int(shape.lanes()),
-        );
-        let bits = builder.cast(CastOp::Bitcast, is_set, word);
-        let count = builder.intrinsic(Intrinsic::Cttz, word, &[bits, zero_is_poison]);
-        Ok(builder.resize(count, ty, false))
     }
 
     fn drop_hint(&mut self, ty: Type) -> Result<Value> {
