@@ -9,8 +9,8 @@ use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
 use rcc_codegen::{ModuleSettings, Options};
 use rcc_ir::{
-    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, InlineAsm, Linkage,
-    Module, Result, RmwOp, Type,
+    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, GlobalKind, InlineAsm,
+    Linkage, Module, Result, RmwOp, Type, Visibility,
 };
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
@@ -57,7 +57,19 @@ pub(crate) const SYMBOL_OFFSET_LIMIT: u64 = 16 << 20;
 
 /// Whether the instruction pointer reaches `global` without the global offset table.
 pub(crate) fn is_near(global: &Global) -> bool {
-    global.binds_locally() && global.linkage != Linkage::ExternWeak && global.thread_local.is_none()
+    // Linkers take a relative reference to another library's function for a call, and give it a stub
+    // whose address differs from the function's.
+    let may_be_stub = match global.kind {
+        GlobalKind::Function { .. } => {
+            !global.is_emitted() && global.visibility == Visibility::Default
+        }
+        GlobalKind::IFunc { .. } => true,
+        _ => false,
+    };
+    global.binds_locally()
+        && !may_be_stub
+        && global.linkage != Linkage::ExternWeak
+        && global.thread_local.is_none()
 }
 
 /// What the optimiser may know of every x86-64 processor.

@@ -1,7 +1,9 @@
 //! Turns a branch on `a && b` or `a || b` into two branches, each of which can use the flags of its
 //! own comparison.
 
-use rcc_ir::{BinaryOp, Block, FlowGraph, Function, MetadataKind, Op, Value};
+use rcc_ir::{Block, FlowGraph, Function, MetadataKind, Op, Value};
+
+use crate::patterns::Patterns;
 
 pub fn split_conditions(function: &mut Function) {
     let mut work: Vec<Block> = function.blocks().collect();
@@ -14,23 +16,9 @@ pub fn split_conditions(function: &mut Function) {
 
 /// The two sides of a logical operation, and the value of the first that decides it.
 fn sides(function: &Function, condition: Value) -> Option<([Value; 2], bool)> {
-    match function.op(condition) {
-        Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)) => {
-            Some((function.leading_operands(condition), op == BinaryOp::Or))
-        }
-        Op::Select => {
-            let [first, if_true, if_false] = function.leading_operands(condition);
-            match (
-                function.as_unsigned(if_true),
-                function.as_unsigned(if_false),
-            ) {
-                (_, Some(0)) => Some(([first, if_true], false)),
-                (Some(1), _) => Some(([first, if_false], true)),
-                _ => None,
-            }
-        }
-        _ => None,
-    }
+    [false, true]
+        .into_iter()
+        .find_map(|decisive| Some((function.logic_of(condition, !decisive)?.into(), decisive)))
 }
 
 /// Returns the new block, which tests the second side.
