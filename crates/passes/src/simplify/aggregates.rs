@@ -90,25 +90,45 @@ impl Simplifier<'_> {
         Some(merged)
     }
 
-    /// Putting back every member of an aggregate gives that aggregate.
-    pub(super) fn insert_value_rules(&mut self, inst: Value, index: u32) -> Option<Value> {
+    /// Putting back every member of an aggregate gives that aggregate, also across a merge.
+    pub(super) fn insert_value_rules(&mut self, inst: Value) -> Option<Value> {
         let (f, ty) = (&*self.f, self.f.ty(inst));
-        let source_of = |index: u32| {
-            let insertion = Some(self.last_with_member(inst, index))
-                .filter(|&x| f.op(x) == Op::InsertValue(index))?;
-            let member =
-                Some(f.operand(insertion, 1)).filter(|&x| f.op(x) == Op::ExtractValue(index))?;
-            Some(f.operand(member, 0))
-        };
-        let source = source_of(index).filter(|&source| f.ty(source) == ty)?;
         let count = self
             .module
             .types
             .member_count(ty)
             .filter(|&count| count <= MAX_CHAIN as u64)?;
-        (f.operand(inst, 0) == source
-            || (0..count as u32).all(|index| source_of(index) == Some(source)))
-        .then_some(source)
+        let member = |index: u32| {
+            let insertion = self.last_with_member(inst, index);
+            (f.op(insertion) == Op::InsertValue(index)).then(|| f.operand(insertion, 1))
+        };
+        let members: SmallVec<[Value; 4]> = (0..count as u32).map(member).collect::<Option<_>>()?;
+        if f.op(members[0]) != Op::Phi {
+            return self.common_source(ty, members.into_iter());
+        }
+        let block = f.block_of(members[0])?;
+        members
+            .iter()
+            .all(|&phi| {
+                f.op(phi) == Op::Phi && f.block_of(phi) == Some(block) && f.has_one_use(phi)
+            })
+            .then_some(())?;
+        let on_edge =
+            |edge: usize| self.common_source(ty, members.iter().map(|&phi| f.operand(phi, edge)));
+        let sources: Vec<Value> = (0..f.predecessors(block).len())
+            .map(on_edge)
+            .collect::<Option<_>>()?;
+        Some(self.f.add_phi(block, ty, &sources))
+    }
+
+    /// The `ty` of which `members` are the members, in order.
+    fn common_source(&self, ty: Type, members: impl Iterator<Item = Value>) -> Option<Value> {
+        let source = |(member, index)| {
+            (self.f.op(member) == Op::ExtractValue(index)).then(|| self.f.operand(member, 0))
+        };
+        let mut sources = members.zip(0..).map(source);
+        let first = sources.next()??;
+        (self.f.ty(first) == ty && sources.all(|other| other == Some(first))).then_some(first)
     }
 
     pub(super) fn extract_element_rules(&mut self, inst: Value) -> Option<Value> {

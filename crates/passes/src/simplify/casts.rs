@@ -41,6 +41,12 @@ impl Simplifier<'_> {
         if let Some((a, signed)) = f.extension_of(x) {
             return Some(self.resize(a, ty, signed));
         }
+        if let Some((a, amount)) = f.with_int(x, LShr)
+            && ty.scalar_bits() == 1
+            && amount + 1 == f.width(x).into()
+        {
+            return Some(self.compare_int(IntPredicate::Slt, a, 0));
+        }
         if let Some(a) = f
             .cast_of(x, Trunc)
             .or_else(|| self.low_part(x, ty.scalar_bits()))
@@ -148,7 +154,10 @@ impl Simplifier<'_> {
         {
             return Some(self.binary_int(And, a, mask));
         }
-        if let Some(bit) = self.tested_bit(x) {
+        // A byte is how a front end keeps a boolean, and it will be tested again.
+        if ty.scalar_bits() > 8
+            && let Some(bit) = self.tested_bit(x)
+        {
             return Some(self.resize(bit, ty, false));
         }
         if self.is_non_negative(x) {

@@ -93,6 +93,14 @@ impl Simplifier<'_> {
         match index {
             0 if self.cannot_overflow(op, x, y, flag) => Some(self.flagged(op, x, y, flag)),
             _ if self.cannot_overflow(op, x, y, flag) => self.result(0),
+            _ if intrinsic == UMulOverflow
+                && let Some(factor @ 1..) = self.f.int_of(y) =>
+            {
+                Some(match index {
+                    0 => self.binary(op, x, y),
+                    _ => self.compare_int(IntPredicate::Ugt, x, low_mask(self.f.width(x)) / factor),
+                })
+            }
             _ if !self.f.has_one_use(call) => None,
             0 => Some(self.binary(op, x, y)),
             _ => (intrinsic == USubOverflow).then(|| self.compare(IntPredicate::Ult, x, y)),

@@ -198,7 +198,7 @@ impl Simplifier<'_> {
             Op::Freeze => self.freeze_rules(inst),
             Op::Address { scale, offset } => self.address_rules(inst, scale, offset),
             Op::ExtractValue(index) => self.extract_value_rules(inst, index),
-            Op::InsertValue(index) => self.insert_value_rules(inst, index),
+            Op::InsertValue(_) => self.insert_value_rules(inst),
             Op::ExtractElement => self.extract_element_rules(inst),
             Op::InsertElement => self.insert_element_rules(inst),
             Op::Shuffle(mask) => self.shuffle_rules(inst, mask),

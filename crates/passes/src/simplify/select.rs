@@ -208,11 +208,16 @@ impl Simplifier<'_> {
             return self.fold_into_phi(inst, choice);
         }
         let [condition, x, y] = f.leading_operands(choice);
-        let constants = [x, y]
-            .into_iter()
-            .filter(|&arm| f.op(arm).is_constant())
-            .count();
-        let is_compare = matches!(op, Op::ICmp(_));
+        let folds = |&arm: &Value| match op {
+            _ if f.op(arm).is_constant() => true,
+            Op::ICmp(predicate) => self
+                .known
+                .decide(f, predicate, arm, f.operand(inst, 1))
+                .is_some(),
+            _ => false,
+        };
+        let constants = [x, y].into_iter().filter(folds).count();
+        let is_compare = ty == Type::I1;
         let pays = match f.has_one_use(choice) {
             true => constants == 2 || constants == 1 && is_compare,
             false => constants == 2 && is_compare,

@@ -126,13 +126,24 @@ impl Graph<'_> {
     /// Whether a landing pad catches nothing and cleans nothing up.
     fn only_resumes(&self, handler: Block) -> bool {
         let f = &*self.f;
-        let is_marker =
-            |inst: &Value| matches!(f.op(*inst), Op::Intrinsic(Intrinsic::LifetimeEnd, _));
-        let mut insts = f.insts(handler).filter(|inst| !is_marker(inst));
-        let (Some(pad), Some(resume)) = (insts.next(), insts.next()) else {
-            return false;
+        let is_idle = |inst: Value| {
+            matches!(
+                f.op(inst),
+                Op::Phi | Op::LandingPad { .. } | Op::Intrinsic(Intrinsic::LifetimeEnd, _)
+            )
         };
-        f.operand_count(pad) == 0 && f.op(resume) == Op::Resume && f.operand(resume, 0) == pad
+        let last = self.jump_target(handler).unwrap_or(handler);
+        let resume = f.terminator(last);
+        if f.op(resume) != Op::Resume || !self.body(handler).chain(self.body(last)).all(is_idle) {
+            return false;
+        }
+        let mut exception = f.operand(resume, 0);
+        if last != handler && f.op(exception) == Op::Phi && f.block_of(exception) == Some(last) {
+            exception = f.operand(exception, f.successors(handler)[0].index as usize);
+        }
+        f.op(exception) == Op::LandingPad { cleanup: true }
+            && f.block_of(exception) == Some(handler)
+            && f.operand_count(exception) == 0
     }
 
     fn simplify_indirect_branch(&mut self, block: Block, branch: Value) {
