@@ -64,15 +64,17 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
         return decisions;
     }
     let is_wanted = inputs_of_conditions(function, dominators.order(), &costs);
+    let is_object_wanted =
+        |access: Value| is_wanted[underlying_object(function, function.operand(access, 0)).index()];
     let mut known = Knowledge::new(cx.module, function);
     for block in dominators.preorder() {
         known.enter(function, dominators, block);
         for inst in function.insts(block) {
             match function.op(inst) {
-                Op::Load(access) | Op::Store(access) if access.is_plain() => {
-                    if is_wanted[underlying_object(function, function.operand(inst, 0)).index()] {
-                        known.assume_dereferenced(function, inst);
-                    }
+                Op::Load(access) | Op::Store(access)
+                    if access.is_plain() && is_object_wanted(inst) =>
+                {
+                    known.assume_dereferenced(function, inst)
                 }
                 Op::Intrinsic(Intrinsic::Assume, _) => {
                     known.assume(function, function.operand(inst, 0), true)
