@@ -34,7 +34,8 @@ pub fn immediate(value: i64) -> Arg {
 
 #[inline]
 pub fn instruction(code: Code, args: &[Arg]) -> Instruction {
-    let mut instruction = Instruction::with(code);
+    let mut instruction = Instruction::new();
+    instruction.set_code(code);
     (0..)
         .zip(args)
         .for_each(|(index, &arg)| set_operand(&mut instruction, index, arg));
@@ -104,7 +105,7 @@ impl Emit<'_, '_> {
 
     #[inline]
     pub(super) fn plain(&mut self, plain: &Plain, places: &[Allocation], position: usize) {
-        let mut instruction = Instruction::with(plain.code);
+        let mut instruction = instruction(plain.code, &[]);
         for (index, &place) in (0..).zip(&plain.places) {
             let arg = match place {
                 Place::None => break,
