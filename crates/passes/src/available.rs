@@ -232,15 +232,19 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Before `kept` stands in for `dropped`, it must lose the metadata that makes only it poison.
+/// Before `kept` stands in for `dropped`, it must lose the metadata that makes only it poison, and
+/// a type that only it claims: it may have been moved to where that is not the memory's.
 fn keep_shared_promises(function: &mut Function, kept: Value, dropped: Value) {
     use MetadataKind::*;
-    let is_shared = |&(kind, id): &(MetadataKind, MetadataId)| {
-        !matches!(kind, Range | NonNull | Align) || function.attachment(dropped, kind) == Some(id)
+    let may_be_poison = function.attachment(kept, NoUndef).is_none();
+    let stays = |&(kind, id): &(MetadataKind, MetadataId)| {
+        let must_be_shared =
+            kind == Tbaa || may_be_poison && matches!(kind, Range | NonNull | Align);
+        !must_be_shared || function.attachment(dropped, kind) == Some(id)
     };
     let attachments = function.attachments(kept);
-    if !attachments.iter().all(is_shared) && function.attachment(kept, NoUndef).is_none() {
-        let shared = attachments.iter().copied().filter(is_shared).collect();
+    if !attachments.iter().all(stays) {
+        let shared = attachments.iter().copied().filter(stays).collect();
         function.set_attachments(kept, shared);
     }
 }

@@ -189,7 +189,7 @@ impl Copies<'_> {
         let touches = |inst: Value| {
             self.aliases.may_read(f, inst, &written) || self.aliases.may_write(f, inst, &written)
         };
-        let (object, _) = rcc_analysis::strip_offsets(f, to);
+        let (object, offset) = rcc_analysis::strip_offsets(f, to);
         let is_unseen = match f.op(object) {
             Op::Argument(number) => {
                 let flags = f.own_signature(self.module).params[number as usize].flags;
@@ -215,7 +215,6 @@ impl Copies<'_> {
             && is_dereferenceable(self.module, f, to, size, align)
             && !stretch().any(|inst| inst == object || Some(inst) != start && touches(inst));
         is_safe.then_some(())?;
-        let offset = written.offset;
         if let Some(start) = start {
             self.f.insert_before(start, call);
         }

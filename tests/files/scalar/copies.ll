@@ -54,3 +54,30 @@ define i32 @local_table(i64 %i) {
   %x = load i32, ptr %element
   ret i32 %x
 }
+
+; -----
+; The offset is that of the whole chain of addresses, however long.
+; RUN: --passes memcpyopt --emit llvm-ir
+; CHECK: %whole, i64 88
+; CHECK-NEXT: call void @fill
+declare void @fill(ptr captures(none)) nounwind
+declare void @read(ptr captures(none))
+define void @long_chain() {
+  %whole = alloca [96 x i8], align 8
+  %temporary = alloca i64, align 8
+  %p1 = getelementptr i8, ptr %whole, i64 8
+  %p2 = getelementptr i8, ptr %p1, i64 8
+  %p3 = getelementptr i8, ptr %p2, i64 8
+  %p4 = getelementptr i8, ptr %p3, i64 8
+  %p5 = getelementptr i8, ptr %p4, i64 8
+  %p6 = getelementptr i8, ptr %p5, i64 8
+  %p7 = getelementptr i8, ptr %p6, i64 8
+  %p8 = getelementptr i8, ptr %p7, i64 8
+  %p9 = getelementptr i8, ptr %p8, i64 8
+  %p10 = getelementptr i8, ptr %p9, i64 8
+  %p11 = getelementptr i8, ptr %p10, i64 8
+  call void @fill(ptr %temporary)
+  call void @llvm.memcpy.p0.p0.i64(ptr %p11, ptr %temporary, i64 8, i1 false)
+  call void @read(ptr %whole)
+  ret void
+}

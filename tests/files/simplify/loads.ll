@@ -91,3 +91,21 @@ define i32 @acquire(ptr %p) {
 !4 = !{!2, !2, i64 0}
 !5 = !{!3, !3, i64 0}
 !6 = !{!1, !1, i64 0}
+
+; -----
+; A store that changes only the memory's type is needed: the load would not see the first one.
+; RUN: --passes instcombine,dse --emit llvm-ir
+; CHECK: store i64 7, ptr %p
+; CHECK: load i64, ptr %q
+define i64 @retyped(ptr %p, ptr %q) {
+  store i64 7, ptr %p, !tbaa !3
+  store i64 7, ptr %p, !tbaa !4
+  %result = load i64, ptr %q, !tbaa !4
+  store i64 0, ptr %p, !tbaa !4
+  ret i64 %result
+}
+!0 = !{!"root"}
+!1 = !{!"long", !0, i64 0}
+!2 = !{!"long long", !0, i64 0}
+!3 = !{!1, !1, i64 0}
+!4 = !{!2, !2, i64 0}

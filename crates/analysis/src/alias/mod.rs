@@ -155,7 +155,10 @@ impl<'m> Aliases<'m> {
             Op::Intrinsic(StackRestore, _) => true,
             _ => {
                 let effects = function.memory_effects(self.module, inst) & kind;
-                effects.intersects(MemoryEffects::OTHER) && !self.is_private(function, place)
+                // What runs between the two returns of a `setjmp` is this function's own code.
+                effects.intersects(MemoryEffects::OTHER)
+                    && (!self.is_private(function, place)
+                        || function.returns_twice(self.module, inst))
                     || effects.intersects(MemoryEffects::ARGUMENTS)
                         && self.arguments_reach(function, inst, place, writes)
             }

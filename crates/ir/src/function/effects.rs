@@ -103,6 +103,14 @@ impl Function {
         }
     }
 
+    /// Whether `inst` calls a function such as `setjmp`.
+    pub fn returns_twice(&self, module: &Module, inst: Value) -> bool {
+        self.op(inst).signature().is_some()
+            && self
+                .call_flags(module, inst)
+                .contains(FunctionFlags::RETURNS_TWICE)
+    }
+
     /// Whether what follows `inst` is sure to run once `inst` starts: it cannot unwind, exit or
     /// loop for ever.
     #[inline]

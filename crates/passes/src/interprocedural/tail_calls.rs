@@ -8,12 +8,7 @@ use super::{matches_definition, may_be_replaced};
 use crate::Context;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
-    let returns_twice = |inst| {
-        function.op(inst).signature().is_some()
-            && function
-                .call_flags(cx.module, inst)
-                .contains(FunctionFlags::RETURNS_TWICE)
-    };
+    let returns_twice = |inst| function.returns_twice(cx.module, inst);
     let is_disabled = cx.signature.attributes.string("disable-tail-calls") == Some("true".into());
     if is_disabled || function.all_insts().any(returns_twice) {
         return;
@@ -47,13 +42,21 @@ fn mark_tail_calls(cx: &Context, function: &mut Function) -> Vec<Value> {
         Op::Argument(index) => cx.signature.params[index as usize]
             .flags
             .contains(ParamFlags::BYVAL),
-        op => op == Op::intrinsic(Intrinsic::FrameAddress),
+        op => matches!(
+            op,
+            Op::Intrinsic(
+                Intrinsic::FrameAddress | Intrinsic::AddressOfReturnAddress,
+                _
+            )
+        ),
     };
     let mut is_exposed: SecondaryMap<Block, bool> = SecondaryMap::new();
     let (mut work, mut candidates) = (Vec::new(), Vec::new());
     for block in function.blocks() {
         let mut has_escaped = false;
         for inst in function.insts(block) {
+            // The list points into the frame, wherever it is itself.
+            has_escaped |= matches!(function.op(inst), Op::Intrinsic(Intrinsic::VaStart, _));
             let mut uses_frame = false;
             for (index, operand) in function.operands(inst).enumerate() {
                 if function.ty(operand).is_pointer() && is_in_frame(operand) {

@@ -147,8 +147,10 @@ impl Recogniser<'_, '_> {
         };
         let base = evolution.base_pointer(address, id)?;
         (evolution.pointer_cost(lowest, base, id)? <= MAX_COST).then_some(())?;
+        // A store may give a new type to what an earlier iteration read, so tags say nothing.
         let place = Place {
             size: None,
+            tag: MetadataId::NONE,
             ..Place::of_access(evolution.module, evolution.function, inst)?
         };
         Some(Sweep {

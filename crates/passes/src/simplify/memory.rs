@@ -134,6 +134,11 @@ impl Simplifier<'_> {
         let sources =
             Search::new(self.module, self.aliases, f.ty(value)).before(f, store, &untyped);
         let says_so = |inst: Value| match f.op(inst) {
+            Op::Load(_) | Op::Store(_)
+                if f.attachment(inst, MetadataKind::Tbaa).unwrap_or_default() != place.tag =>
+            {
+                false
+            }
             Op::Store(_) => {
                 inst != store && f.leading_operands::<2>(inst) == f.leading_operands(store)
             }

@@ -75,12 +75,13 @@ impl Mover<'_> {
                     .exits(function, id)
                     .all(|exit| self.forest.dominators.dominates(block, exit.block))
         };
+        // Even an `invoke` may: by `longjmp`, or with an exception that its pad does not ask for.
         let escapes_exits = |inst: Value| {
-            matches!(function.op(inst), Op::Call(..))
-                && !function.always_continues(self.module, inst)
+            function.op(inst).signature().is_some() && !function.always_continues(self.module, inst)
         };
         can_load
             && accessed_type(function, group.store).is_primitive()
+            && loops.exits(function, id).next().is_some()
             && has_own_exits(function, loops, id)
             && (is_local && self.aliases.is_private(function, &place)
                 || group.members.iter().any(precedes_every_exit))
