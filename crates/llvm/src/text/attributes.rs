@@ -30,6 +30,8 @@ const REFUSED_FUNCTION_ATTRIBUTES: &[&str] = &[
     "fn_ret_thunk_extern", "hybrid_patchable", "preallocated", "safestack", "shadowcallstack",
     "speculative_load_hardening",
 ];
+/// String attributes that only make sense beside `allockind`, which is not kept.
+const DROPPED_STRINGS: &[&str] = &["alloc-family", "alloc-variant-zeroed"];
 /// String attributes that ask for code to be added to a function.
 #[rustfmt::skip]
 const REFUSED_STRINGS: &[&str] = &[
@@ -205,9 +207,13 @@ impl Parser<'_, '_> {
                     format_args!("the attribute \"{key}\""),
                 ));
             }
-            strings.push((key, value));
+            if !is_among(&key, DROPPED_STRINGS) {
+                strings.push((key, value));
+            }
         }
-        add_strings(attributes, strings.into());
+        if !strings.is_empty() {
+            add_strings(attributes, strings.into());
+        }
         Ok(())
     }
 
