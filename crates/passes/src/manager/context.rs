@@ -89,26 +89,11 @@ impl<'a> Context<'a> {
     /// A stand-in for the address of `global`, which joins the module when the pass has run on all
     /// functions. Only a pass that [adds globals](super::Pass::adds_globals) may ask.
     ///
-    /// If the name is taken, a declaration stands for what has it, and a definition gets another.
+    /// If its name is taken, it gets another.
     pub fn add_global(&mut self, function: &mut Function, global: Global) -> Value {
         let address = function.create(Op::Placeholder, global.pointer_type(), &[]);
         self.new_globals.push((address, global));
         address
-    }
-
-    /// The address of a library function, declared through [`Self::add_global`] if need be.
-    pub fn declare(
-        &mut self,
-        function: &mut Function,
-        name: &str,
-        signature: Arc<Signature>,
-    ) -> Value {
-        let kind = GlobalKind::Function {
-            signature,
-            defined: false,
-            personality: None,
-        };
-        self.add_global(function, Global::new(name.into(), kind))
     }
 }
 

@@ -179,15 +179,12 @@ fn merge(module: &mut Module, finished: &mut Finished) -> Result<()> {
         *signature = Arc::clone(&finished.signature);
     }
     for (placeholder, mut global) in finished.new_globals.drain(..) {
-        let existing = module
-            .find_global(&global.name)
-            .filter(|_| global.is_declaration());
-        while existing.is_none() && module.find_global(&global.name).is_some() {
+        while module.find_global(&global.name).is_some() {
             global
                 .name
                 .extend(format!(".{}", module.globals.len()).bytes());
         }
-        let id = existing.map_or_else(|| module.add_global(global), Ok)?;
+        let id = module.add_global(global)?;
         let address = function.global(function.ty(placeholder), id, 0);
         function.replace(placeholder, address);
     }
