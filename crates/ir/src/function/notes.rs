@@ -42,6 +42,16 @@ impl Function {
         }
     }
 
+    /// Leaves `kept` only the flags and metadata that `twin` has too, so that it may stand for both.
+    pub fn keep_common_promises(&mut self, kept: Value, twin: Value) {
+        self.set_flags(kept, self.flags(kept) & self.flags(twin));
+        let (own, other) = (self.attachments(kept), self.attachments(twin));
+        if own != other {
+            let shared = own.iter().copied().filter(|x| other.contains(x));
+            self.set_attachments(kept, shared.collect());
+        }
+    }
+
     /// The debug records that stand before `inst`, in order.
     pub fn debug_records(&self, inst: Value) -> impl Iterator<Item = &DebugRecord> {
         let last = self.last_records[inst];

@@ -20,24 +20,22 @@ pub fn delay_increments(function: &mut Function, loops: &Loops) {
         }
     }
     for (update, phi) in updates {
-        let uses = |user: Value, value: Value| {
-            function
-                .operands(user)
-                .take(LONGEST_MOVE)
-                .any(|operand| operand == value)
+        let may_use = |user: Value, value: Value| {
+            function.operand_count(user) > LONGEST_MOVE
+                || function.operands(user).any(|operand| operand == value)
         };
         let later = std::iter::successors(function.next(update), |&inst| function.next(inst));
         let movable = later
             .take(LONGEST_MOVE)
-            .take_while(|&inst| !uses(inst, update) && !function.op(inst).is_terminator());
+            .take_while(|&inst| !may_use(inst, update) && !function.op(inst).is_terminator());
         if let Some(next) = movable
-            .filter(|&inst| uses(inst, phi))
+            .filter(|&inst| may_use(inst, phi))
             .last()
             .and_then(|last| function.next(last))
         {
             // The last user may only be an address, folded into an access further on.
             let needs_update =
-                |inst: &Value| uses(*inst, update) || function.op(*inst).is_terminator();
+                |inst: &Value| may_use(*inst, update) || function.op(*inst).is_terminator();
             let rest = std::iter::successors(Some(next), |&inst| function.next(inst));
             let place = rest.take(LONGEST_MOVE).find(needs_update).unwrap_or(next);
             function.insert_before(update, place);

@@ -54,6 +54,14 @@ impl Simplifier<'_> {
     /// Merges the member instead of the aggregate, which shows branches what it is.
     fn member_of_phi(&mut self, phi: Value, index: u32, ty: Type) -> Option<Value> {
         let (f, block) = (&*self.f, self.f.block_of(phi)?);
+        // A back edge may need this very member, and a new phi for it would need it again.
+        let expression = (Op::ExtractValue(index), ty, [phi, Value::NONE, Value::NONE]);
+        if let Some(&merged) = self.expressions.get(&expression)
+            && f.op(merged) == Op::Phi
+            && f.block_of(merged) == Some(block)
+        {
+            return Some(merged);
+        }
         let is_usable = |x: Value| !f.op(x).is_terminator();
         (f.operand_count(phi) <= MAX_CHAIN
             && f.operands(phi).all(is_usable)
@@ -87,6 +95,7 @@ impl Simplifier<'_> {
         }
         let merged = self.f.add_phi(block, ty, &members);
         self.known.learn(self.f, merged);
+        self.expressions.insert(expression, merged);
         Some(merged)
     }
 

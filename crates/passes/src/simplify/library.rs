@@ -37,7 +37,7 @@ impl Simplifier<'_> {
                     None => Some(self.f.zero(ty)),
                 }
             }
-            ("strcpy", &[to, from]) if ty == Type::PTR && is_pointer(to) => {
+            ("strcpy", &[to, from]) if ty == Type::PTR && is_pointer(to) && is_pointer(from) => {
                 let length = self.constant_string(from)?.len() as u64 + 1;
                 let length = self.int(size_type, length);
                 self.bulk(Intrinsic::Memcpy, to, from, length)

@@ -63,7 +63,7 @@ impl Simplifier<'_> {
         for granule in first + 1
             ..=place
                 .offset
-                .wrapping_add(size as i64 - 1)
+                .saturating_add(size as i64 - 1)
                 .div_euclid(GRANULE)
         {
             self.accessed.insert(key(granule));

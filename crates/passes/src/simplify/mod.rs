@@ -296,8 +296,7 @@ impl Simplifier<'_> {
             *slot = inst;
             return None;
         }
-        self.f
-            .set_flags(twin, self.f.flags(twin) & self.f.flags(inst));
+        self.f.keep_common_promises(twin, inst);
         self.known.allow_for(twin, bounds);
         Some(twin)
     }

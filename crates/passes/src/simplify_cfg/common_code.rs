@@ -62,13 +62,7 @@ impl Graph<'_> {
     /// Leaves `kept` only the promises, and the location, that `twin` has too.
     fn absorb(&mut self, kept: Value, twin: Value) {
         let f = &mut *self.f;
-        f.set_flags(kept, f.flags(kept) & f.flags(twin));
-        let shared = f
-            .attachments(kept)
-            .iter()
-            .copied()
-            .filter(|x| f.attachments(twin).contains(x));
-        f.set_attachments(kept, shared.collect());
+        f.keep_common_promises(kept, twin);
         if let Some(own) = f
             .location(kept)
             .get()

@@ -133,17 +133,12 @@ impl Graph<'_> {
         Some((insts, cost))
     }
 
-    /// Moves `insts` to the end of `block`. They lose the metadata that held only where they were.
+    /// Moves `insts` to the end of `block`. They lose their metadata, which held only where they
+    /// were: on another path, even the type of what a load reads may differ.
     fn hoist(&mut self, insts: &[Value], block: Block) {
         for &inst in insts {
             self.f.insert_before(inst, self.f.terminator(block));
-            let tag = self
-                .f
-                .attachments(inst)
-                .iter()
-                .copied()
-                .filter(|x| x.0 == MetadataKind::Tbaa);
-            self.f.set_attachments(inst, tag.collect());
+            self.f.set_attachments(inst, Default::default());
         }
     }
 

@@ -80,7 +80,7 @@ impl Graph<'_> {
                 *cases.iter().max()?,
             );
             let last =
-                (all.span + 1 == count as u64).then(|| f.int(f.ty(value), all.span as i64))?;
+                (all.span == count as u64 - 1).then(|| f.int(f.ty(value), all.span as i64))?;
             let mut builder = Builder::before(f, switch);
             let moved = builder.binary_int(BinaryOp::Sub, value, all.first as i64);
             builder.icmp(IntPredicate::Ule, moved, last)
