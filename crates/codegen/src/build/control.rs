@@ -143,22 +143,18 @@ impl<'a, T: Target> Builder<'a, T> {
     fn build_indirect_branch(&mut self, block: Block, inst: Value) -> Result<()> {
         let mut owned = Vec::new();
         for &edge in self.function.successors(block) {
-            if self.landings.contains_key(&edge.block) {
+            let label = self.labels.get(&edge.block).map(|labels| labels[0]);
+            let Some(label) = label.filter(|_| !self.landings.contains_key(&edge.block)) else {
                 continue;
-            }
+            };
             let landing = self.landing(edge);
-            if let Some(labels) = self.unclaimed_labels.remove(&edge.block) {
-                labels
-                    .into_iter()
-                    .for_each(|label| self.machine.labels[label] = landing);
+            if self.machine.labels[label] == edge.block {
+                self.labels[&edge.block]
+                    .iter()
+                    .for_each(|&label| self.machine.labels[label] = landing);
                 self.machine.blocks[landing].labelled = true;
                 owned.push(landing);
-            } else if let Some(label) = self
-                .function
-                .labels
-                .iter()
-                .position(|&other| other == edge.block)
-            {
+            } else {
                 self.machine.compares_labels = true;
                 let kind = Kind::BlockAddress {
                     function: self.function.id,

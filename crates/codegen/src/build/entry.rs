@@ -61,7 +61,7 @@ impl<T: Target> Builder<'_, T> {
             .enumerate()
             .filter_map(|(label, block)| Some((label, block.get()?)))
         {
-            self.unclaimed_labels.entry(block).or_default().push(label);
+            self.labels.entry(block).or_default().push(label);
         }
     }
 

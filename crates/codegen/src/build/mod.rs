@@ -44,8 +44,8 @@ pub(crate) struct Builder<'a, T: Target> {
     landings: FxHashMap<Block, Block>,
     /// Those of them that are still to be built, each with its edge.
     pending: Vec<(Block, rcc_ir::Edge)>,
-    /// The numbers in [`Function::labels`] of the blocks that no indirect branch has claimed yet.
-    unclaimed_labels: FxHashMap<Block, Vec<usize>>,
+    /// For each block whose address is taken, its numbers in [`Function::labels`].
+    labels: FxHashMap<Block, Vec<usize>>,
     parameters: Assignment,
     result_pointer: Option<calls::ResultPointer>,
     guard: Option<Area>,
@@ -84,7 +84,7 @@ pub(crate) fn build<T: Target>(
         homes: vec![Home::Local; function.value_count()],
         landings: FxHashMap::default(),
         pending: Vec::new(),
-        unclaimed_labels: FxHashMap::default(),
+        labels: FxHashMap::default(),
         parameters: Assignment::default(),
         result_pointer: None,
         guard: None,

@@ -174,14 +174,14 @@ impl<T: Target> Builder<'_, T> {
                     .take_while(|&end| fits(&cases[..end]))
                     .count()
             };
-            let table = if is_dense(cases) {
-                cases.len()
-            } else {
-                longest(&is_dense)
+            let table = match self.settings.jump_tables {
+                false => 0,
+                true if is_dense(cases) => cases.len(),
+                true => longest(&is_dense),
             };
             let bits = longest(&|cases| span(cases) <= word && destinations(cases).len() <= 3);
             let bits_pay = bits > 0 && bits > 2 * destinations(&cases[..bits]).len();
-            let (method, length) = match table >= LEAST_IN_TABLE && self.settings.jump_tables {
+            let (method, length) = match table >= LEAST_IN_TABLE {
                 true if !bits_pay || table > bits => (Method::Table, table),
                 _ if bits_pay => (Method::Bits, bits),
                 _ => (Method::Compare, 1),
