@@ -1,7 +1,7 @@
 //! Takes one function after another from IR to finished code.
 
 use rcc_analysis::Probabilities;
-use rcc_ir::{Function, Module, Result, reverse_postorder};
+use rcc_ir::{Function, GlobalId, Module, Result, reverse_postorder};
 use rcc_object::CompiledFunction;
 use rcc_passes::Context;
 
@@ -10,6 +10,14 @@ use crate::machine::{allocate, finish};
 use crate::prepare::prepare;
 use crate::target::Target;
 use crate::{ModuleSettings, Options, Settings};
+
+/// What every step knows of the function in hand.
+pub(crate) struct Job<'a, T> {
+    pub target: &'a T,
+    pub module: &'a Module,
+    pub id: GlobalId,
+    pub settings: Settings,
+}
 
 /// Serves one thread, and keeps its memory from one function to the next.
 pub struct Generator<'a, T: Target> {
@@ -54,14 +62,13 @@ impl<'a, T: Target> Generator<'a, T> {
             || reverse_postorder(&function),
             |loops| loops.order().to_vec(),
         );
-        let mut selected = build(
-            &target,
+        let job = Job {
+            target: &target,
             module,
-            &function,
+            id,
             settings,
-            &order,
-            probabilities.as_ref(),
-        )?;
+        };
+        let mut selected = build(&job, &function, &order, probabilities.as_ref())?;
         drop(function);
 
         let shape = selected.machine.seal(settings.optimise);
@@ -73,8 +80,7 @@ impl<'a, T: Target> Generator<'a, T> {
             options.verify,
         )?;
         let finished = finish(
-            &target,
-            (module, id, settings),
+            &job,
             &selected.machine,
             &selected.tables,
             &shape,

@@ -10,12 +10,23 @@ use crate::dag::{Dag, Kind, Node};
 use crate::machine::{Area, Entry, MachineFunction, Role};
 use crate::target::Target;
 
-/// Tables that serve one block after another.
-#[derive(Default)]
-pub(crate) struct Scratch {
+/// What selection keeps from one block to the next.
+pub(crate) struct Scratch<T: Target> {
+    pub extras: T::Extras,
     pub uses: Vec<u32>,
     registers: Vec<VReg>,
     ahead: Vec<Entry>,
+}
+
+impl<T: Target> Scratch<T> {
+    pub fn new() -> Self {
+        Scratch {
+            extras: T::Extras::default(),
+            uses: Vec::new(),
+            registers: Vec::new(),
+            ahead: Vec::new(),
+        }
+    }
 }
 
 pub struct Selector<'a, T: Target> {
@@ -23,9 +34,9 @@ pub struct Selector<'a, T: Target> {
     pub module: &'a Module,
     pub dag: &'a Dag<'a>,
     pub machine: &'a mut MachineFunction<T::Inst>,
-    pub extras: &'a mut T::Extras,
+
     block: Block,
-    scratch: &'a mut Scratch,
+    scratch: &'a mut Scratch<T>,
     /// The node that is being selected.
     root: Node,
     /// Whether instructions go ahead of all the others that the root gives.
@@ -35,10 +46,11 @@ pub struct Selector<'a, T: Target> {
 impl<'a, T: Target> Selector<'a, T> {
     /// Selects the `nodes` of `dag` into `block`.
     pub(crate) fn run(
-        (target, module): (&'a T, &'a Module),
+        target: &'a T,
+        module: &'a Module,
         dag: &'a Dag<'a>,
-        (machine, extras): (&'a mut MachineFunction<T::Inst>, &'a mut T::Extras),
-        scratch: &'a mut Scratch,
+        machine: &'a mut MachineFunction<T::Inst>,
+        scratch: &'a mut Scratch<T>,
         block: Block,
         nodes: std::ops::Range<usize>,
     ) -> Result<()> {
@@ -50,7 +62,6 @@ impl<'a, T: Target> Selector<'a, T> {
             module,
             dag,
             machine,
-            extras,
             block,
             scratch,
             root: Node::NONE,
@@ -227,6 +238,10 @@ impl<'a, T: Target> Selector<'a, T> {
             &mut self.machine.entries
         }
         .push(entry);
+    }
+
+    pub fn extras(&mut self) -> &mut T::Extras {
+        &mut self.scratch.extras
     }
 
     /// Notes that this block needs the stack frame.

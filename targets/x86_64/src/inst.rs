@@ -25,7 +25,7 @@ pub enum Inst {
     FailUnlessEqual,
     /// The general-dynamic call that finds a thread-local variable, in the form that linkers relax.
     FindThreadLocal(GlobalId),
-    /// An index into [`Extras::asms`](crate::Extras::asms).
+    /// An index into [`Extras::asms`](crate::lower::Extras::asms).
     Asm(u32),
 }
 

@@ -38,18 +38,18 @@ OPAQUE static void leave(long x) { longjmp(place, 1); }
 
 // The values are needed only after the second return, so a shared spill slot would be reused.
 #define EACH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11)
-__attribute__((noinline)) static long across_setjmp(void) {
+__attribute__((noinline)) static Aligned across_setjmp(void) {
 #define KEEP(n) long kept##n = same(n);
   EACH(KEEP)
   if (setjmp(place)) {
 #define ADD_KEPT(n) + kept##n
-    return EACH(ADD_KEPT);
+    return (Aligned){{EACH(ADD_KEPT)}};
   }
 #define OTHER(n) long other##n = same(1000 + n);
   EACH(OTHER)
 #define ADD_OTHER(n) ^ same(other##n)
   leave(0 EACH(ADD_OTHER));
-  return -1;
+  abort();
 }
 
 __attribute__((noinline)) static long double total(int count, ...) {
@@ -72,7 +72,7 @@ __attribute__((noinline)) static int frames_are_chained(void *caller) {
 
 int main(void) {
   mixed(same(37));
-  REQUIRE(across_setjmp() == 66);
+  REQUIRE(across_setjmp().words[0] == 66);
 #define THREE 1, 0.5, 0.25L
   REQUIRE(total(10, THREE, THREE, THREE, THREE, THREE, THREE, THREE, THREE, THREE, THREE) == 17.5);
   REQUIRE(count_down(same(1), 2, 0, 0, 0, 0, same(10000001), 0) == 10000003);

@@ -1,6 +1,8 @@
 //! Calls, tail calls and returns.
 
-use rcc_ir::{Error, Intrinsic, Op, Param, ParamFlags, Result, Signature, TailCall, Type, Value};
+use rcc_ir::{
+    Align, Error, Intrinsic, Op, Param, ParamFlags, Result, Signature, TailCall, Type, Value,
+};
 
 use super::Builder;
 use crate::abi::{Outgoing, Parts, Transfer};
@@ -13,11 +15,17 @@ const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);
 /// The address at which a function returns its result.
 #[derive(Clone, Copy)]
 pub(super) struct ResultPointer {
-    /// The node in the entry block, where the register is not yet defined.
-    at_entry: Node,
-    register: regalloc2::VReg,
+    keeper: Keeper,
     /// Whether the IR returns a value, rather than storing through an `sret` parameter.
     is_hidden: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Keeper {
+    /// The node in the entry block, and the register in the others.
+    Register(Node, regalloc2::VReg),
+    /// A slot of its own, which a second return from `setjmp` finds unchanged.
+    Slot(Area),
 }
 
 impl ResultPointer {
@@ -26,18 +34,30 @@ impl ResultPointer {
         at_entry: Node,
         is_hidden: bool,
     ) -> Self {
+        if !builder.returns_twice {
+            let keeper = Keeper::Register(at_entry, builder.export_word(at_entry));
+            return ResultPointer { keeper, is_hidden };
+        }
+        let dag = &mut builder.dag;
+        let area = dag.add_slot(dag.word_size(), Align::of(dag.word_size()));
+        let slot = dag.stack(area, 0);
+        dag.store(at_entry, slot, Memory::plain(Align::ONE));
         ResultPointer {
-            at_entry,
-            register: builder.export_word(at_entry),
+            keeper: Keeper::Slot(area),
             is_hidden,
         }
     }
 
     fn node<T: Target>(self, builder: &mut Builder<T>) -> Node {
-        if builder.block == builder.function.entry() {
-            self.at_entry
-        } else {
-            builder.import_word(self.register)
+        match self.keeper {
+            Keeper::Register(node, _) if builder.block == builder.function.entry() => node,
+            Keeper::Register(_, register) => builder.import_word(register),
+            Keeper::Slot(area) => {
+                let slot = builder.dag.stack(area, 0);
+                builder
+                    .dag
+                    .load(builder.dag.pointer, slot, Memory::plain(Align::ONE))
+            }
         }
     }
 }
@@ -165,7 +185,7 @@ impl<'a, T: Target> Builder<'a, T> {
         match function.op(call) {
             Op::Call(_, TailCall::Required) => return Some(call),
             Op::Call(_, TailCall::Allowed)
-                if self.settings.optimise && self.allows_tail_calls && !is_disabled() => {}
+                if self.settings.optimise && !self.returns_twice && !is_disabled() => {}
             _ => return None,
         }
         let (own, given) = (&self.signature.result, &self.site(call).result);
@@ -232,7 +252,7 @@ impl<'a, T: Target> Builder<'a, T> {
             .map(|pointer| (pointer.node(self), pointer.is_hidden));
         match (returned, pointer) {
             (Some(node), Some((address, true))) => {
-                self.store_value(result.ty, node, address, Memory::plain(rcc_ir::Align::ONE))?;
+                self.store_value(result.ty, node, address, Memory::plain(Align::ONE))?;
             }
             (Some(node), _) => {
                 self.describe(result, &mut outgoing.parts)?;

@@ -46,7 +46,7 @@ impl<T: Target> Builder<'_, T> {
                             .call_flags(self.module, inst)
                             .contains(FunctionFlags::RETURNS_TWICE) =>
                     {
-                        self.allows_tail_calls = false;
+                        self.returns_twice = true;
                         self.machine.frame.prologue_at_entry = true;
                     }
                     _ => {}
@@ -76,7 +76,7 @@ impl<T: Target> Builder<'_, T> {
         // With a moving stack pointer, slots are found from the frame pointer, which is never
         // realigned; so each slot that needs more is made larger, and aligned within itself.
         let trusted = if distrusts_caller {
-            Align::of(u64::from(self.dag.pointer.bits() / 8))
+            Align::of(self.dag.word_size())
         } else {
             usual
         };
@@ -104,10 +104,10 @@ impl<T: Target> Builder<'_, T> {
         if needs_guard || attributes.has(FunctionFlags::SSPSTRONG) && self.some_slot_escapes() {
             self.machine.frame.guard = Some(self.dag.tables.slots.len() as u32);
             self.machine.frame.prologue_at_entry = true;
-            self.guard = Some(self.dag.add_slot(
-                u64::from(self.dag.pointer.bits() / 8),
-                trusted.min(Align::of(8)),
-            ));
+            self.guard = Some(
+                self.dag
+                    .add_slot(self.dag.word_size(), trusted.min(Align::of(8))),
+            );
         }
     }
 

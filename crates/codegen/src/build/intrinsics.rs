@@ -69,7 +69,7 @@ impl<T: Target> Builder<'_, T> {
         use Intrinsic::*;
         let ty = self.function.ty(inst);
         let lowered = self.lower_type(ty);
-        let word = Memory::plain(Align::of(u64::from(self.dag.pointer.bits() / 8)));
+        let word = Memory::plain(Align::of(self.dag.word_size()));
         if let Some((op, signed)) = checked_operation(intrinsic) {
             let result = self.dag.binary(op, operands[0], operands[1]);
             let flag = self.dag.ty(result).with_scalar(Type::I1);

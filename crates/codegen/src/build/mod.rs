@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::Settings;
 use crate::abi::Assignment;
 use crate::dag::{Dag, Node, Tables};
+use crate::generator::Job;
 use crate::machine::{Area, MachineFunction};
 use crate::select::{Scratch, Selector};
 use crate::target::Target;
@@ -33,8 +34,7 @@ pub(crate) struct Builder<'a, T: Target> {
     probabilities: Option<&'a Probabilities>,
     dag: Dag<'a>,
     machine: MachineFunction<T::Inst>,
-    extras: T::Extras,
-    scratch: Scratch,
+    scratch: Scratch<T>,
     /// The machine block that is being built.
     block: Block,
     /// Each value's node, and the machine block in which that holds.
@@ -49,7 +49,8 @@ pub(crate) struct Builder<'a, T: Target> {
     parameters: Assignment,
     result_pointer: Option<calls::ResultPointer>,
     guard: Option<Area>,
-    allows_tail_calls: bool,
+    /// Whether the function calls something like `setjmp`.
+    returns_twice: bool,
 }
 
 pub(crate) struct Selected<T: Target> {
@@ -60,13 +61,17 @@ pub(crate) struct Selected<T: Target> {
 
 /// Selects the instructions for the blocks `order` of `function`.
 pub(crate) fn build<T: Target>(
-    target: &T,
-    module: &Module,
+    job: &Job<T>,
     function: &Function,
-    settings: Settings,
     order: &[Block],
     probabilities: Option<&Probabilities>,
 ) -> Result<Selected<T>> {
+    let Job {
+        target,
+        module,
+        settings,
+        ..
+    } = *job;
     let pointer = module.layout().int_type(rcc_ir::Type::PTR);
     let mut builder = Builder {
         target,
@@ -77,8 +82,7 @@ pub(crate) fn build<T: Target>(
         probabilities,
         dag: Dag::new(target, pointer, settings.optimise),
         machine: MachineFunction::with_capacity(function.value_count() + 8, function.block_count()),
-        extras: T::Extras::default(),
-        scratch: Scratch::default(),
+        scratch: Scratch::new(),
         block: function.entry(),
         nodes: vec![(Block::NONE, Node::NONE); function.value_count()],
         homes: vec![Home::Local; function.value_count()],
@@ -88,7 +92,7 @@ pub(crate) fn build<T: Target>(
         parameters: Assignment::default(),
         result_pointer: None,
         guard: None,
-        allows_tail_calls: true,
+        returns_twice: false,
     };
     for block in (0..function.block_count()).map(Block::new) {
         builder.machine.new_block(block);
@@ -101,7 +105,7 @@ pub(crate) fn build<T: Target>(
     Ok(Selected {
         machine: builder.machine,
         tables: builder.dag.tables,
-        extras: builder.extras,
+        extras: builder.scratch.extras,
     })
 }
 
@@ -132,9 +136,10 @@ impl<T: Target> Builder<'_, T> {
     fn select_block(&mut self) -> Result<()> {
         let nodes = self.dag.finish(&mut self.scratch.uses)?;
         Selector::run(
-            (self.target, self.module),
+            self.target,
+            self.module,
             &self.dag,
-            (&mut self.machine, &mut self.extras),
+            &mut self.machine,
             &mut self.scratch,
             self.block,
             nodes,

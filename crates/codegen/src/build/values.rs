@@ -52,7 +52,8 @@ impl<T: Target> Builder<'_, T> {
         if ty.is_primitive() {
             leaves.push((self.lower_type(ty), 0));
         } else if ty != Type::VOID {
-            self.find_leaves(ty, 0, &mut leaves, &mut MEMBER_LIMIT.clone())?;
+            let mut budget = MEMBER_LIMIT;
+            self.find_leaves(ty, 0, &mut leaves, &mut budget)?;
         }
         Ok(leaves)
     }

@@ -215,6 +215,11 @@ impl<'a> Dag<'a> {
         self.transfers.len() as u32 - 1
     }
 
+    /// The size of an address in bytes.
+    pub fn word_size(&self) -> u64 {
+        u64::from(self.pointer.bits() / 8)
+    }
+
     pub fn add_slot(&mut self, size: u64, align: Align) -> Area {
         self.tables.slots.push(Slot {
             size,

@@ -10,6 +10,7 @@ use super::shrink_wrap::prologue_block;
 use super::{FrameLayout, MachineFunction, Role, Shape, copies, dead_moves};
 use crate::Settings;
 use crate::dag::Tables;
+use crate::generator::Job;
 use crate::target::Target;
 
 /// The most steps up to an indirect jump that are copied to each jump to it. Each copy is
@@ -104,13 +105,18 @@ struct Lineariser<'a, I> {
 }
 
 pub(crate) fn finish<'a, T: Target>(
-    target: &T,
-    (module, id, settings): (&'a Module, GlobalId, Settings),
+    job: &Job<'a, T>,
     function: &'a MachineFunction<T::Inst>,
     tables: &'a Tables,
     shape: &Shape,
     output: &Output,
 ) -> Result<Finished<'a, T::Inst>> {
+    let Job {
+        target,
+        module,
+        id,
+        settings,
+    } = *job;
     let layout = FrameLayout::new(&function.frame, &tables.slots, output.num_spillslots)?;
     let mut bodies = Bodies::new(function, shape, output);
     if settings.optimise && !output.edits.is_empty() {

@@ -170,8 +170,8 @@ impl Lower<'_, '_> {
         if site.asm.align_stack {
             self.note_call(0);
         }
-        self.extras.asms.push((Arc::clone(&site.asm), places));
-        let inst = Inst::Asm(self.extras.asms.len() as u32 - 1);
+        self.extras().asms.push((Arc::clone(&site.asm), places));
+        let inst = Inst::Asm(self.extras().asms.len() as u32 - 1);
         self.emit_as(Role::Unique, inst, &operands, PRegSet::empty());
         Ok(())
     }
