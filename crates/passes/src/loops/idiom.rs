@@ -134,6 +134,8 @@ impl Recogniser<'_, '_> {
             return None;
         };
         let (address, types) = (evolution.function.operand(inst, 0), &evolution.module.types);
+        // The C library works only in the ordinary address space.
+        (evolution.function.ty(address) == Type::PTR).then_some(())?;
         let scev = evolution.of(address)?;
         let recurrence = evolution.as_affine(scev, id)?;
         let step = evolution.as_signed(recurrence.step)?;
