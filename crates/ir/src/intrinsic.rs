@@ -161,7 +161,7 @@ intrinsics! {
     [] [AnyPointer] UNKNOWN { StackRestore = "stackrestore" }
     [] [AnyPointer, NUMBER, NUMBER, NUMBER] PINNED { Prefetch = "prefetch" }
     [] [PTR, PTR] UNKNOWN { ClearCache = "clear_cache" }
-    [AnyPointer] [T, AnyInt] PURE { PtrMask = "ptrmask" }
+    [Any] [T, AnyInt] PURE { PtrMask = "ptrmask" }
     [PTR] [PTR, AnyInt] HIDDEN_STATE { LoadRelative = "load.relative" }
     [AnyPointer] [T] PURE {
         ThreadLocalAddress = "threadlocal.address",

@@ -102,7 +102,9 @@ fn overloads_agree(types: &Types, intrinsic: Intrinsic, overloads: &[Type]) -> b
         (Bswap, [value]) => value.scalar_bits() % 16 == 0,
         (SCmp | UCmp, &[result, value]) => result.scalar_bits() >= 2 && same_shape(result, value),
         (Powi, [_, scalar]) | (CttzElements, [scalar, _]) => scalar.is_int(),
-        (PtrMask, &[pointer, mask]) => mask == types.layout().index_type(pointer),
+        (PtrMask, &[pointer, mask]) => {
+            pointer.has_pointers() && mask == types.layout().index_type(pointer)
+        }
         (_, [first, rest @ ..]) => rest.iter().all(|&other| same_shape(*first, other)),
         (_, []) => true,
     }
