@@ -5,6 +5,9 @@ use rcc_llvm::{Reader, Scratch};
 
 use crate::failure::Failure;
 
+/// Functions with this many values are started before the others.
+const LARGE_FUNCTION: usize = 2000;
+
 pub enum Bodies<'r, 't> {
     Unread(&'r Reader<'t>),
     Read(Vec<Function>),
@@ -26,7 +29,17 @@ impl Bodies<'_, '_> {
         };
         match self {
             Bodies::Read(functions) => {
-                parallel::try_map(threads, functions.into_iter(), scratch, job)
+                // A large function that came last would leave the other threads idle.
+                let mut numbered: Vec<(usize, Function)> =
+                    functions.into_iter().enumerate().collect();
+                numbered
+                    .sort_by_cached_key(|(_, function)| function.value_count() < LARGE_FUNCTION);
+                let job = |scratch: &mut S, (index, function)| {
+                    job(scratch, function).map(|result| (index, result))
+                };
+                let mut results = parallel::try_map(threads, numbered.into_iter(), scratch, job)?;
+                results.sort_by_key(|(index, _)| *index);
+                Ok(results.into_iter().map(|(_, result)| result).collect())
             }
             Bodies::Unread(reader) => parallel::try_map(
                 threads,

@@ -57,3 +57,18 @@ pub fn try_map<T: Send, S, R: Send, E: Send>(
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
+
+/// [`try_map`] for a job that cannot fail and needs no scratch.
+pub fn map<T: Send, R: Send>(
+    threads: usize,
+    items: impl ExactSizeIterator<Item = T> + Send,
+    job: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let Ok(results) = try_map::<_, _, _, std::convert::Infallible>(
+        threads,
+        items,
+        || (),
+        |(), item| Ok(job(item)),
+    );
+    results
+}

@@ -16,8 +16,8 @@ struct Unused {
     result: bool,
 }
 
-pub fn run(program: &mut Program, _: &Options) {
-    let mut closed = closed_functions(program);
+pub fn run(program: &mut Program, options: &Options) {
+    let mut closed = closed_functions(program, options.threads);
     for _ in 0..ROUNDS {
         let mut changed = false;
         for (index, calls) in &mut closed {

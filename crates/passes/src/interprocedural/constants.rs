@@ -9,8 +9,8 @@ use crate::Options;
 /// A constant crosses at least one call in each round.
 const ROUNDS: usize = 3;
 
-pub fn run(program: &mut Program, _: &Options) {
-    let mut closed = closed_functions(program);
+pub fn run(program: &mut Program, options: &Options) {
+    let mut closed = closed_functions(program, options.threads);
     for _ in 0..ROUNDS {
         let mut changed = false;
         for (index, calls) in &mut closed {

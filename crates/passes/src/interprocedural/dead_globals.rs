@@ -6,22 +6,22 @@ use rcc_ir::*;
 
 use crate::Options;
 
-pub fn run(program: &mut Program, _: &Options) {
-    remove_unreached(program, |global| {
+pub fn run(program: &mut Program, options: &Options) {
+    remove_unreached(program, options.threads, |global| {
         global.is_declaration() || global.linkage.is_discardable()
     });
 }
 
 /// Removes only `alwaysinline` functions, which may not even compile on their own.
-pub fn drop_inlined(program: &mut Program, _: &Options) {
-    remove_unreached(program, |global| {
+pub fn drop_inlined(program: &mut Program, options: &Options) {
+    remove_unreached(program, options.threads, |global| {
         let is_inlined = |x: &Arc<Signature>| x.attributes.has(FunctionFlags::ALWAYSINLINE);
         global.linkage.is_discardable() && global.signature().is_some_and(is_inlined)
     });
 }
 
-fn remove_unreached(program: &mut Program, may_go: fn(&Global) -> bool) {
-    let live = find_live(program, may_go);
+fn remove_unreached(program: &mut Program, threads: usize, may_go: fn(&Global) -> bool) {
+    let live = find_live(program, threads, may_go);
     program.functions.retain(|function| live[function.id]);
     for id in program.module.globals.keys().filter(|&id| !live[id]) {
         program.module.remove_global(id);
@@ -30,11 +30,15 @@ fn remove_unreached(program: &mut Program, may_go: fn(&Global) -> bool) {
 
 fn find_live(
     Program { module, functions }: &Program,
+    threads: usize,
     may_go: fn(&Global) -> bool,
 ) -> SecondaryMap<GlobalId, bool> {
-    let mut bodies: SecondaryMap<GlobalId, Option<&Function>> = SecondaryMap::new();
-    for function in functions {
-        bodies[function.id] = Some(function);
+    let mut mentioned: SecondaryMap<GlobalId, Vec<GlobalId>> = SecondaryMap::new();
+    for (function, ids) in functions
+        .iter()
+        .zip(parallel::map(threads, functions.iter(), mentions))
+    {
+        mentioned[function.id] = ids;
     }
     // The linker keeps or drops a comdat as a whole.
     let mut comdats: SecondaryMap<ComdatId, Vec<GlobalId>> = SecondaryMap::new();
@@ -59,24 +63,26 @@ fn find_live(
         if let Some(constant) = global.defining_constant() {
             constant.for_each_global(&mut |id| work.push(id));
         }
-        if let Some(function) = bodies[id] {
-            note_mentions(function, &mut |id| work.push(id));
-        }
+        work.append(&mut mentioned[id]);
     }
     live
 }
 
 /// Constants are shared within a function, so those with uses are all that it mentions.
-fn note_mentions(function: &Function, note: &mut impl FnMut(GlobalId)) {
+fn mentions(function: &Function) -> Vec<GlobalId> {
+    let mut ids = Vec::new();
     for value in (0..function.value_count()).map(Value::new) {
         match function.op(value) {
-            Op::Global { id, .. } if function.use_count(value) > 0 => note(id),
+            Op::Global { id, .. } if function.use_count(value) > 0 => ids.push(id),
             Op::Constant(id) if function.use_count(value) > 0 => {
-                function.constant_data(id).for_each_global(note);
+                function
+                    .constant_data(id)
+                    .for_each_global(&mut |id| ids.push(id));
             }
             _ => {}
         }
     }
+    ids
 }
 
 /// Turns what was defined only to be inlined or folded into declarations.

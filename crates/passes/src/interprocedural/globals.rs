@@ -3,6 +3,7 @@
 
 use rcc_analysis::underlying_object;
 use rcc_ir::*;
+use rustc_hash::FxHashMap;
 
 use super::may_change;
 use crate::Options;
@@ -17,8 +18,8 @@ struct Accesses {
     writes: Vec<(usize, Value)>,
 }
 
-pub fn run(program: &mut Program, _: &Options) {
-    let mut accesses = find_accesses(program);
+pub fn run(program: &mut Program, options: &Options) {
+    let mut accesses = find_accesses(program, options.threads);
     let Program { module, functions } = program;
     for id in module.globals.keys() {
         let Accesses {
@@ -65,7 +66,10 @@ fn is_candidate(global: &Global) -> bool {
         && global.thread_local.is_none()
 }
 
-fn find_accesses(Program { module, functions }: &Program) -> SecondaryMap<GlobalId, Accesses> {
+fn find_accesses(
+    Program { module, functions }: &Program,
+    threads: usize,
+) -> SecondaryMap<GlobalId, Accesses> {
     let mut accesses: SecondaryMap<GlobalId, Accesses> = SecondaryMap::new();
     for constant in module
         .globals
@@ -74,22 +78,40 @@ fn find_accesses(Program { module, functions }: &Program) -> SecondaryMap<Global
     {
         constant.for_each_global(&mut |id| accesses[id].escapes = true);
     }
-    for (index, function) in functions.iter().enumerate() {
-        let mut mentions_candidate = false;
-        for value in (0..function.value_count()).map(Value::new) {
-            match function.op(value) {
-                Op::Global { id, .. } => mentions_candidate |= is_candidate(&module.globals[id]),
-                Op::Constant(id) if function.use_count(value) > 0 => {
-                    function
-                        .constant_data(id)
-                        .for_each_global(&mut |id| accesses[id].escapes = true);
-                }
-                _ => {}
+    let in_function = |(index, function)| accesses_in(module, index, function);
+    for (id, found) in parallel::map(threads, functions.iter().enumerate(), in_function)
+        .into_iter()
+        .flatten()
+    {
+        let all = &mut accesses[id];
+        all.escapes |= found.escapes;
+        all.is_read |= found.is_read;
+        all.is_changed |= found.is_changed;
+        all.writes.extend(found.writes);
+    }
+    accesses
+}
+
+fn accesses_in(
+    module: &Module,
+    index: usize,
+    function: &Function,
+) -> FxHashMap<GlobalId, Accesses> {
+    let mut accesses: FxHashMap<GlobalId, Accesses> = FxHashMap::default();
+    let mut mentions_candidate = false;
+    for value in (0..function.value_count()).map(Value::new) {
+        match function.op(value) {
+            Op::Global { id, .. } => mentions_candidate |= is_candidate(&module.globals[id]),
+            Op::Constant(id) if function.use_count(value) > 0 => {
+                function
+                    .constant_data(id)
+                    .for_each_global(&mut |id| accesses.entry(id).or_default().escapes = true);
             }
+            _ => {}
         }
-        if mentions_candidate {
-            note_accesses(module, index, function, &mut accesses);
-        }
+    }
+    if mentions_candidate {
+        note_accesses(module, index, function, &mut accesses);
     }
     accesses
 }
@@ -98,7 +120,7 @@ fn note_accesses(
     module: &Module,
     index: usize,
     function: &Function,
-    accesses: &mut SecondaryMap<GlobalId, Accesses>,
+    accesses: &mut FxHashMap<GlobalId, Accesses>,
 ) {
     use Intrinsic::{Memcpy, Memmove, Memset};
     let object = |pointer| function.op(underlying_object(function, pointer));
@@ -108,7 +130,7 @@ fn note_accesses(
             let Op::Global { id, .. } = object(operand) else {
                 continue;
             };
-            let found = &mut accesses[id];
+            let found = accesses.entry(id).or_default();
             match (function.op(inst), position) {
                 _ if is_fixed || function.is_volatile(inst) => found.escapes = true,
                 // The search for the object has a limit, past which the address is lost from sight.

@@ -9,7 +9,7 @@ pub(super) type CallSite = (usize, Value);
 
 /// The index and the calls of each function that only this module's direct calls can run, and
 /// whose signature may change together with them.
-pub(super) fn closed_functions(program: &Program) -> Vec<(usize, Vec<CallSite>)> {
+pub(super) fn closed_functions(program: &Program, threads: usize) -> Vec<(usize, Vec<CallSite>)> {
     let module = &program.module;
     let mut calls: SecondaryMap<GlobalId, Option<Vec<CallSite>>> = SecondaryMap::new();
     for function in &program.functions {
@@ -25,8 +25,16 @@ pub(super) fn closed_functions(program: &Program) -> Vec<(usize, Vec<CallSite>)>
     {
         constant.for_each_global(&mut |id| calls[id] = None);
     }
-    for (index, function) in program.functions.iter().enumerate() {
-        note_calls(module, index, function, &mut calls);
+    let found = parallel::map(threads, program.functions.iter(), |function| {
+        find_uses(module, function)
+    });
+    for (index, uses) in found.into_iter().enumerate() {
+        uses.opened.into_iter().for_each(|id| calls[id] = None);
+        for (id, call) in uses.calls {
+            if let Some(sites) = &mut calls[id] {
+                sites.push((index, call));
+            }
+        }
     }
     let functions = program.functions.iter().enumerate();
     functions
@@ -43,13 +51,17 @@ pub(super) fn renew_call(function: &mut Function, call: Value) -> Value {
     copy
 }
 
+/// What one function does with the addresses of globals.
+#[derive(Default)]
+struct Uses {
+    calls: Vec<(GlobalId, Value)>,
+    /// The globals that cannot be closed because of this function.
+    opened: Vec<GlobalId>,
+}
+
 /// A function stays closed if all the uses of its address are as the callee of a plain call.
-fn note_calls(
-    module: &Module,
-    index: usize,
-    function: &Function,
-    calls: &mut SecondaryMap<GlobalId, Option<Vec<CallSite>>>,
-) {
+fn find_uses(module: &Module, function: &Function) -> Uses {
+    let mut uses = Uses::default();
     let mut call_counts: SecondaryMap<Value, u32> = SecondaryMap::new();
     let values = (0..function.value_count()).map(Value::new);
     for call in values.clone() {
@@ -60,23 +72,24 @@ fn note_calls(
             continue;
         }
         if matches!(function.op(call), Op::Call(_, TailCall::Required)) {
-            calls[function.id] = None;
+            uses.opened.push(function.id);
         } else if let Some(id) = function.direct_callee(call)
-            && let (Some(sites), Some(definition)) =
-                (&mut calls[id], module.globals[id].signature())
+            && module.globals[id].linkage.is_local()
+            && let Some(definition) = module.globals[id].signature()
             && matches_definition(function.signature(signature), definition)
         {
-            sites.push((index, call));
+            uses.calls.push((id, call));
             call_counts[function.operand(call, 0)] += 1;
         }
     }
     for value in values.filter(|&value| function.use_count(value) > call_counts[value]) {
         match function.op(value) {
-            Op::Global { id, .. } => calls[id] = None,
+            Op::Global { id, .. } => uses.opened.push(id),
             Op::Constant(id) => function
                 .constant_data(id)
-                .for_each_global(&mut |id| calls[id] = None),
+                .for_each_global(&mut |id| uses.opened.push(id)),
             _ => {}
         }
     }
+    uses
 }
