@@ -1,1 +1,0 @@
-//! A fast compiler back end for LLVM IR.
