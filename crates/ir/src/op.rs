@@ -174,6 +174,17 @@ impl Op {
             || matches!(self, Jump | Branch | Switch | IndirectBranch)
     }
 
+    /// Whether this is one of the commonest operations that neither touch memory nor leave the
+    /// function, which a search for accesses can pass without asking anything more.
+    #[inline]
+    pub fn is_plainly_inert(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Binary(_) | Cast(_) | ICmp(_) | Address { .. } | Phi | Jump | Branch
+        )
+    }
+
     /// The signature of a `call`, `invoke` or `callbr`.
     #[inline]
     pub fn signature(self) -> Option<SignatureId> {

@@ -100,16 +100,7 @@ impl<'a> Search<'a> {
         for inst in std::iter::successors(last, |&inst| function.previous(inst)) {
             self.budget = self.budget.checked_sub(1)?;
             let op = function.op(inst);
-            if matches!(
-                op,
-                Op::Binary(_)
-                    | Op::Cast(_)
-                    | Op::ICmp(_)
-                    | Op::Address { .. }
-                    | Op::Phi
-                    | Op::Jump
-                    | Op::Branch
-            ) {
+            if op.is_plainly_inert() {
                 continue;
             }
             if let Some(offset) = self.offset_in(function, inst, place) {

@@ -121,19 +121,11 @@ impl Search<'_> {
     }
 
     fn may_observe(&self, function: &Function, inst: Value, place: &Place, is_local: bool) -> bool {
-        match function.op(inst) {
-            Op::Binary(_)
-            | Op::Cast(_)
-            | Op::ICmp(_)
-            | Op::Address { .. }
-            | Op::Phi
-            | Op::Jump
-            | Op::Branch => false,
-            _ => {
-                !is_local && !function.always_continues(self.module, inst)
-                    || self.aliases.may_read(function, inst, place)
-            }
+        if function.op(inst).is_plainly_inert() {
+            return false;
         }
+        !is_local && !function.always_continues(self.module, inst)
+            || self.aliases.may_read(function, inst, place)
     }
 
     /// Whether nothing of what was written to `place` is left after `inst`.

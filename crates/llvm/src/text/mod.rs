@@ -18,7 +18,7 @@ mod parser;
 mod twins;
 mod types;
 
-use rcc_ir::{Function, GlobalId, Module, Program, Triple, parallel};
+use rcc_ir::{Function, Module, Program, Triple, parallel};
 
 pub use body::Scratch;
 pub(crate) use cursor::is_word_byte;
@@ -76,11 +76,6 @@ impl<'t> Reader<'t> {
     /// The number of bodies. They are indexed in source order.
     pub fn body_count(&self) -> usize {
         self.definitions.len()
-    }
-
-    /// The function that a body belongs to.
-    pub fn body_id(&self, index: usize) -> GlobalId {
-        self.definitions[index].id
     }
 
     /// Reads and verifies a body. `module` is the one that came with this reader.
