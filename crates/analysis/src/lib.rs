@@ -9,6 +9,7 @@ mod loops;
 mod objects;
 mod scev;
 mod target_info;
+mod vector_unit;
 
 pub use alias::*;
 pub use bounds::*;
@@ -18,3 +19,4 @@ pub use loops::*;
 pub use objects::*;
 pub use scev::*;
 pub use target_info::*;
+pub use vector_unit::*;

@@ -1,6 +1,11 @@
 //! What passes may ask about the target, so that none of them has to know which one it serves.
 
-use rcc_ir::{GlobalId, InlineAsm, Module, Type};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rcc_ir::{BString, FunctionAttributes, GlobalId, InlineAsm, Module, Type};
+use rustc_hash::FxHashMap;
+
+use crate::VectorUnit;
 
 /// The shape of an address: `global + base + index * scale + offset`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,7 +17,8 @@ pub struct AddressShape {
     pub offset: i64,
 }
 
-pub trait TargetInfo: Sync {
+/// The answers for one processor with one set of features.
+pub trait TargetInfo: Send + Sync {
     /// Whether one instruction can load or store a `ty` at an address of this shape.
     fn is_legal_address(&self, module: &Module, shape: AddressShape, ty: Type) -> bool;
 
@@ -39,6 +45,52 @@ pub trait TargetInfo: Sync {
     /// Whether an integer may be loaded or stored at any address, at little extra cost.
     fn has_fast_unaligned_access(&self) -> bool {
         false
+    }
+
+    /// A bit, of the target's choosing, for each optional group of instructions that is there. Code
+    /// may move only to a function that has all of its bits.
+    fn instruction_sets(&self) -> u128 {
+        0
+    }
+
+    /// `None` if scalar code is not to be turned into vector code.
+    fn vector_unit(&self) -> Option<&dyn VectorUnit> {
+        None
+    }
+}
+
+type Describe<'a> = dyn Fn(&FunctionAttributes) -> Arc<dyn TargetInfo> + Sync + 'a;
+/// The answers for a list of string attributes, which is kept so that its address stays its own.
+type Described = (Option<Arc<[(BString, BString)]>>, Arc<dyn TargetInfo>);
+
+/// The answers for every function of a module. Functions share their lists of string attributes,
+/// and each list is read once.
+pub struct TargetInfos<'a> {
+    describe: Box<Describe<'a>>,
+    by_address: Mutex<FxHashMap<usize, Described>>,
+}
+
+impl<'a> TargetInfos<'a> {
+    /// The answers of `describe` must depend on the string attributes alone.
+    pub fn new(describe: impl Fn(&FunctionAttributes) -> Arc<dyn TargetInfo> + Sync + 'a) -> Self {
+        TargetInfos {
+            describe: Box::new(describe),
+            by_address: Mutex::default(),
+        }
+    }
+
+    /// [`GenericTarget`] for every function.
+    pub fn generic() -> Self {
+        TargetInfos::new(|_| Arc::new(GenericTarget))
+    }
+
+    pub fn of(&self, attributes: &FunctionAttributes) -> Arc<dyn TargetInfo> {
+        let strings = &attributes.strings;
+        let address = strings.as_ref().map_or(0, |list| list.as_ptr().addr());
+        let mut known = (self.by_address.lock()).unwrap_or_else(PoisonError::into_inner);
+        let entry = known.entry(address);
+        let (_, info) = entry.or_insert_with(|| (strings.clone(), (self.describe)(attributes)));
+        Arc::clone(info)
     }
 }
 

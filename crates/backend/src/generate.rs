@@ -1,6 +1,8 @@
 //! Turns a module into an object file or assembly, with the target that its triple names.
 
-use rcc_analysis::{GenericTarget, TargetInfo};
+use std::sync::Arc;
+
+use rcc_analysis::{GenericTarget, TargetInfos};
 use rcc_codegen::target::Target;
 use rcc_codegen::{Generator, ModuleSettings};
 use rcc_ir::{Architecture, BinaryFormat, Error, Module, Triple, Type};
@@ -12,11 +14,22 @@ use crate::failure::Failure;
 use crate::options::{Emit, FloatAbi, Options, RelocationModel};
 
 /// What the optimiser may assume. It runs for a triple without a code generator too.
-pub fn target_info(triple: &Triple) -> &'static dyn TargetInfo {
+pub fn target_infos(triple: &Triple, options: &Options) -> TargetInfos<'static> {
     match triple.architecture() {
-        Architecture::X86_64 => X86::INFO,
-        _ => &GenericTarget,
+        Architecture::X86_64 => infos_for::<X86>(options),
+        _ => TargetInfos::generic(),
     }
+}
+
+fn infos_for<T: Target>(options: &Options) -> TargetInfos<'static> {
+    let options = code_options(options);
+    TargetInfos::new(move |attributes| {
+        match T::new(ModuleSettings::default(), attributes, &options) {
+            Ok(target) => Arc::new(target.info()),
+            // Code generation reports it, if the function gets that far.
+            Err(_) => Arc::new(GenericTarget),
+        }
+    })
 }
 
 pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Vec<u8>, Failure> {
@@ -45,17 +58,7 @@ fn generate_for<T: Target>(
     options: &Options,
     elf: &ElfTarget,
 ) -> Result<Vec<u8>, Failure> {
-    let code_options = rcc_codegen::Options {
-        level: options.level,
-        assembly: options.emit == Emit::Assembly,
-        cpu: options.cpu.clone(),
-        features: options.features.clone(),
-        position_independent: options
-            .relocation_model
-            .map(|model| model == RelocationModel::Pic),
-        frame_pointer: options.frame_pointer,
-        verify: options.verify_each,
-    };
+    let code_options = code_options(options);
     let settings = ModuleSettings::new(module, &code_options)?;
     let generator = || Generator::<T>::new(module, &code_options, settings);
     let compiled = bodies.try_map(module, options.threads, generator, Generator::compile)?;
@@ -71,4 +74,18 @@ fn generate_for<T: Target>(
         rcc_object::write_object
     };
     Ok(write(module, &functions, &object_options, elf)?)
+}
+
+fn code_options(options: &Options) -> rcc_codegen::Options {
+    rcc_codegen::Options {
+        level: options.level,
+        assembly: options.emit == Emit::Assembly,
+        cpu: options.cpu.clone(),
+        features: options.features.clone(),
+        position_independent: options
+            .relocation_model
+            .map(|model| model == RelocationModel::Pic),
+        frame_pointer: options.frame_pointer,
+        verify: options.verify_each,
+    }
 }

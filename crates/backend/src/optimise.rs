@@ -18,7 +18,7 @@ pub fn optimise<'r, 't>(
     if pipeline.is_idle(&module) {
         return Ok((module, bodies));
     }
-    let target = crate::generate::target_info(&module.triple);
+    let targets = crate::generate::target_infos(&module.triple, options);
     let functions = bodies.into_functions(&module, options.threads)?;
     let mut program = Program { module, functions };
     let pass_options = rcc_passes::Options {
@@ -28,7 +28,7 @@ pub fn optimise<'r, 't>(
         bisect_limit: options.bisect_limit,
         time_passes: options.time_passes,
         log: &files::log,
-        ..rcc_passes::Options::new(options.level, target)
+        ..rcc_passes::Options::new(options.level, &targets)
     };
     pipeline.run(&mut program, &pass_options)?;
     Ok((program.module, Bodies::Read(program.functions)))

@@ -49,7 +49,8 @@ impl<'a, T: Target> Generator<'a, T> {
         let settings = Settings::new(global, signature, options)?;
         let target = T::new(self.module_settings, &signature.attributes, options)?;
 
-        let mut context = Context::new(module, T::INFO, options.level, &function);
+        let info = target.info();
+        let mut context = Context::new(module, &info, options.level, &function);
         prepare(&mut function, &mut context, &target, settings);
         if options.verify {
             rcc_ir::verify_function(module, &function)?;

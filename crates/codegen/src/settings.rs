@@ -43,7 +43,7 @@ const REFUSED_FLAGS: [&str; 4] = [
 /// LLVM's numbers for the tiny, small and kernel code models, in which everything is within reach.
 const LARGEST_CODE_MODEL: u64 = 2;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct ModuleSettings {
     pub position_independent: bool,
     /// Whether the code may end up in a shared library.

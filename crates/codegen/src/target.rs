@@ -91,13 +91,16 @@ pub trait Target: Lowering + Sized {
     /// Turns instructions into bytes or text. Each thread keeps one.
     type Emitter: Default;
 
-    const INFO: &'static dyn TargetInfo;
+    /// What the optimiser may know.
+    type Info: TargetInfo + 'static;
 
     fn new(
         module: ModuleSettings,
         attributes: &FunctionAttributes,
         options: &Options,
     ) -> Result<Self>;
+
+    fn info(&self) -> Self::Info;
 
     /// Emits the instructions for one legal node, and gives the register of its value if it has one.
     fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>>;

@@ -4,6 +4,7 @@
 mod abi;
 mod actions;
 pub mod asm;
+mod costs;
 pub mod elf;
 mod emit;
 pub mod encode;
@@ -15,4 +16,4 @@ mod registers;
 mod target;
 
 pub use features::check_names;
-pub use target::{X86, X86Info};
+pub use target::X86;

@@ -1,6 +1,5 @@
 //! The target as code generation and the optimiser see it.
 
-use rcc_analysis::{AddressShape, TargetInfo};
 use rcc_codegen::abi::{Assignment, Part};
 use rcc_codegen::constraints::{Clobber, Constraint};
 use rcc_codegen::dag::{Dag, Kind, Node};
@@ -9,12 +8,13 @@ use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
 use rcc_codegen::{ModuleSettings, Options};
 use rcc_ir::{
-    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, GlobalKind, InlineAsm,
-    Linkage, Module, Result, RmwOp, Type, Visibility,
+    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, GlobalKind, Linkage,
+    Result, RmwOp, Type, Visibility,
 };
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
 
+use crate::costs::X86Info;
 use crate::encode::Emitter;
 use crate::features::Features;
 use crate::inst::Inst;
@@ -70,62 +70,6 @@ pub(crate) fn is_near(global: &Global) -> bool {
         && !may_be_stub
         && global.linkage != Linkage::ExternWeak
         && global.thread_local.is_none()
-}
-
-/// What the optimiser may know of every x86-64 processor.
-pub struct X86Info;
-
-impl TargetInfo for X86Info {
-    fn is_legal_address(&self, module: &Module, shape: AddressShape, _: Type) -> bool {
-        match shape.global {
-            Some(id) => {
-                let stands_alone = !shape.has_base && shape.scale == 0;
-                stands_alone
-                    && is_near(&module.globals[id])
-                    && shape.offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT
-            }
-            None => {
-                let has_scale = matches!(shape.scale, 0 | 1 | 2 | 4 | 8)
-                    || !shape.has_base && matches!(shape.scale, 3 | 5 | 9);
-                has_scale && self.is_legal_immediate(shape.offset)
-            }
-        }
-    }
-
-    fn is_legal_immediate(&self, value: i64) -> bool {
-        i32::try_from(value).is_ok()
-    }
-
-    fn is_free_resize(&self, from: Type, to: Type) -> bool {
-        from.is_int()
-            && from.bits() <= 64
-            && (to.bits() < from.bits() && to != Type::I1 || (from, to) == (Type::I32, Type::I64))
-    }
-
-    fn is_byte_swap(&self, asm: &InlineAsm, bits: u32) -> bool {
-        let words: Vec<u8> = asm
-            .template
-            .iter()
-            .copied()
-            .filter(|byte| !byte.is_ascii_whitespace())
-            .collect();
-        let swapped_bits = match &words[..] {
-            b"bswap$0" if bits >= 32 => bits,
-            b"bswapl$0" => 32,
-            b"bswapq$0" | b"bswap${0:q}" | b"bswapq${0:q}" => 64,
-            b"rorw$$8,${0:w}" | b"rolw$$8,${0:w}" => 16,
-            _ => return false,
-        };
-        bits == swapped_bits && bits <= 64 && asm.constraints.starts_with(b"=r,0")
-    }
-
-    fn integer_registers(&self) -> u32 {
-        15
-    }
-
-    fn has_fast_unaligned_access(&self) -> bool {
-        true
-    }
 }
 
 pub struct X86 {
@@ -243,7 +187,7 @@ impl Target for X86 {
     type Extras = lower::Extras;
     type Emitter = Emitter;
 
-    const INFO: &'static dyn TargetInfo = &X86Info;
+    type Info = X86Info;
 
     fn new(
         module: ModuleSettings,
@@ -271,6 +215,10 @@ impl Target for X86 {
             module,
             implicit_vectors,
         })
+    }
+
+    fn info(&self) -> X86Info {
+        X86Info::new(self)
     }
 
     #[inline]

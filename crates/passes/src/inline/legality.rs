@@ -49,18 +49,19 @@ pub(super) fn inlinable_callee<'a>(
         .call_flags(cx.module, call)
         .contains(FunctionFlags::ALWAYSINLINE);
     let (own, other) = (&cx.signature.attributes, &signature.attributes);
-    let fits = has_features(own, other) && (is_forced || has_restrictions(own, other));
+    let fits = has_features(cx, other) && (is_forced || has_restrictions(own, other));
     (fits && body.labels.is_empty()).then_some(Callee { body, signature })
 }
 
-fn has_features(caller: &FunctionAttributes, callee: &FunctionAttributes) -> bool {
-    let [own, needed] = [caller, callee].map(|x| x.string("target-features").unwrap_or_default());
+/// The lists are compared too, since they may name features of which the target keeps no track.
+fn has_features(cx: &Context, callee: &FunctionAttributes) -> bool {
+    let lists = |key: &str| [&cx.signature.attributes, callee].map(|x| x.string(key));
+    let ([own_cpu, cpu], [own, needed]) = (lists("target-cpu"), lists("target-features"));
+    let [own, needed] = [own, needed].map(Option::unwrap_or_default);
     let is_offered = |feature: &[u8]| own.split(|&byte| byte == b',').any(|x| x == feature);
     let features = needed.split(|&byte| byte == b',');
-    own == needed
-        || features
-            .filter(|feature| feature.starts_with(b"+"))
-            .all(is_offered)
+    let mut enabled = features.filter(|feature| feature.starts_with(b"+"));
+    (own_cpu, own) == (cpu, needed) || enabled.all(is_offered) && cx.has_instructions_of(callee)
 }
 
 fn has_restrictions(caller: &FunctionAttributes, callee: &FunctionAttributes) -> bool {

@@ -86,6 +86,14 @@ impl<'a> Context<'a> {
         self.callees?.finished(id)
     }
 
+    /// Whether this function may use every instruction that a callee with these attributes may.
+    pub fn has_instructions_of(&self, callee: &FunctionAttributes) -> bool {
+        self.callees.is_some_and(|callees| {
+            let needed = callees.targets.of(callee).instruction_sets();
+            needed & !self.target.instruction_sets() == 0
+        })
+    }
+
     /// A stand-in for the address of `global`, which joins the module when the pass has run on all
     /// functions. Only a pass that [adds globals](super::Pass::adds_globals) may ask.
     ///

@@ -13,7 +13,7 @@ mod stage;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use rcc_analysis::TargetInfo;
+use rcc_analysis::TargetInfos;
 use rcc_ir::{Function, FunctionFlags, Module, Program, Result, keywords};
 
 pub use call_graph::CallGraph;
@@ -92,7 +92,7 @@ pub type Printer<'a> = &'a (dyn Fn(&Module, &Function) -> String + Sync);
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub level: Level,
-    pub target: &'a dyn TargetInfo,
+    pub targets: &'a TargetInfos<'a>,
     pub threads: usize,
     /// Checks each function after each pass.
     pub verify_each: Option<Verifier<'a>>,
@@ -107,10 +107,10 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     /// One thread, and nothing checked or logged.
-    pub fn new(level: Level, target: &'a dyn TargetInfo) -> Self {
+    pub fn new(level: Level, targets: &'a TargetInfos<'a>) -> Self {
         Options {
             level,
-            target,
+            targets,
             threads: 1,
             verify_each: None,
             print_after: None,

@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rcc_analysis::TargetInfos;
 use rcc_ir::*;
 
 use super::queue::Queue;
@@ -37,6 +38,7 @@ impl Drop for Release<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Callees<'a> {
     pub graph: &'a CallGraph,
+    pub targets: &'a TargetInfos<'a>,
     slots: &'a [Slot],
     own_rank: u32,
 }
@@ -65,9 +67,11 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
     let (module, options) = (&program.module, run.options);
     let optimise = |_: &mut (), (index, mut function): (usize, Function)| {
         let _release = Release(&slots, index);
-        let mut cx = Context::new(module, options.target, options.level, &function);
+        let target = (options.targets).of(&function.own_signature(module).attributes);
+        let mut cx = Context::new(module, &*target, options.level, &function);
         cx.callees = graph.as_ref().map(|graph| Callees {
             graph,
+            targets: options.targets,
             slots: &slots,
             own_rank: graph.rank(index),
         });

@@ -4,7 +4,7 @@ mod formulas;
 mod interpreter;
 mod programs;
 
-use rcc_analysis::GenericTarget;
+use rcc_analysis::TargetInfos;
 use rcc_ir::{Program, Result};
 use rcc_passes::{Level, Options, Pipeline};
 
@@ -15,9 +15,10 @@ fn read(text: &str) -> Program {
 
 fn optimised(text: &str, passes: &str, level: Level) -> Result<Program> {
     let mut program = read(text);
+    let targets = TargetInfos::generic();
     let options = Options {
         verify_each: Some(&rcc_ir::verify_function),
-        ..Options::new(level, &GenericTarget)
+        ..Options::new(level, &targets)
     };
     Pipeline::parse(passes)?.run(&mut program, &options)?;
     Ok(program)
