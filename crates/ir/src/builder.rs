@@ -128,6 +128,75 @@ impl<'f> Builder<'f> {
         self.inst(Op::Store(access), Type::VOID, &[address, value])
     }
 
+    /// Loads the lanes that are on in `mask`, and takes the rest from `others`.
+    pub fn masked_load(
+        &mut self,
+        address: Value,
+        align: Align,
+        mask: Value,
+        others: Value,
+    ) -> Value {
+        let op = Op::Intrinsic(Intrinsic::MaskedLoad, [align, Align::ONE]);
+        self.inst(op, self.function.ty(others), &[address, mask, others])
+    }
+
+    /// Loads each lane that is on from its own address.
+    pub fn gather(&mut self, addresses: Value, align: Align, mask: Value, others: Value) -> Value {
+        let op = Op::Intrinsic(Intrinsic::Gather, [align, Align::ONE]);
+        self.inst(op, self.function.ty(others), &[addresses, mask, others])
+    }
+
+    /// Loads consecutive elements into the lanes that are on.
+    pub fn expand_load(
+        &mut self,
+        address: Value,
+        align: Align,
+        mask: Value,
+        others: Value,
+    ) -> Value {
+        let op = Op::Intrinsic(Intrinsic::ExpandLoad, [align, Align::ONE]);
+        self.inst(op, self.function.ty(others), &[address, mask, others])
+    }
+
+    /// Stores the lanes that are on in `mask`.
+    pub fn masked_store(
+        &mut self,
+        address: Value,
+        align: Align,
+        mask: Value,
+        value: Value,
+    ) -> Value {
+        let op = Op::Intrinsic(Intrinsic::MaskedStore, [align, Align::ONE]);
+        self.inst(op, Type::VOID, &[value, address, mask])
+    }
+
+    /// Stores each lane that is on at its own address, the lowest lane first.
+    pub fn scatter(&mut self, addresses: Value, align: Align, mask: Value, value: Value) -> Value {
+        let op = Op::Intrinsic(Intrinsic::Scatter, [align, Align::ONE]);
+        self.inst(op, Type::VOID, &[value, addresses, mask])
+    }
+
+    /// Stores the lanes that are on as consecutive elements.
+    pub fn compress_store(
+        &mut self,
+        address: Value,
+        align: Align,
+        mask: Value,
+        value: Value,
+    ) -> Value {
+        let op = Op::Intrinsic(Intrinsic::CompressStore, [align, Align::ONE]);
+        self.inst(op, Type::VOID, &[value, address, mask])
+    }
+
+    /// The mask of the lanes for which `first + lane < count`, as unsigned numbers that do not wrap.
+    pub fn active_lane_mask(&mut self, lanes: u32, first: Value, count: Value) -> Value {
+        self.intrinsic(
+            Intrinsic::ActiveLaneMask,
+            Type::I1.vector(lanes),
+            &[first, count],
+        )
+    }
+
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
         self.inst(Op::intrinsic(intrinsic), ty, arguments)
     }

@@ -3,7 +3,7 @@
 //! Intrinsics are operations here, not declared functions. Signatures are those of LLVM 22; the
 //! readers upgrade older ones.
 
-use crate::{MemoryEffects, Type};
+use crate::{MemoryEffects, TargetIntrinsic, Type};
 
 /// What one result or parameter may be. The `Any` shapes are overloaded: they are numbered from 0,
 /// results first, and their types make up the suffix of the name.
@@ -15,8 +15,10 @@ pub enum Shape {
     /// A float or a vector of them.
     AnyFloat,
     AnyPointer,
+    AnyVector,
     AnyIntVector,
     AnyFloatVector,
+    AnyPointerVector,
     /// The overloaded type with this number.
     Same(u8),
     /// The element of the overloaded type with this number.
@@ -28,7 +30,7 @@ pub enum Shape {
     Immediate(Type),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effects {
     /// A function of its arguments alone: it may be moved, merged, speculated and removed.
     Pure,
@@ -40,7 +42,7 @@ pub enum Effects {
     Unknown,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct IntrinsicInfo {
     /// Without `llvm.` and the overloaded types.
     pub name: &'static str,
@@ -55,10 +57,25 @@ macro_rules! intrinsics {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
             $($($variant,)*)*
+            /// Its name is in [`crate::Module::target_intrinsics`], and any signature passes.
+            Target(TargetIntrinsic),
         }
 
         impl Intrinsic {
             pub const ALL: &[Intrinsic] = &[$($(Intrinsic::$variant,)*)*];
+
+            #[inline]
+            pub fn info(self) -> IntrinsicInfo {
+                enum Row {
+                    $($($variant,)*)*
+                }
+                TABLE[match self {
+                    $($(Intrinsic::$variant => Row::$variant as usize,)*)*
+                    Intrinsic::Target(TargetIntrinsic { effects, .. }) => {
+                        return IntrinsicInfo { name: "<target>", results: &[], params: &[], effects };
+                    }
+                }]
+            }
         }
 
         const TABLE: &[IntrinsicInfo] = &[$($(IntrinsicInfo {
@@ -85,6 +102,7 @@ const PURE: Effects = Effects::Pure;
 const PINNED: Effects = Effects::Pinned;
 const UNKNOWN: Effects = Effects::Unknown;
 const ARGUMENTS: Effects = Effects::Memory(MemoryEffects::ARGUMENTS);
+const READS: Effects = Effects::Memory(MemoryEffects::READ_ARGUMENTS);
 const WRITES: Effects = Effects::Memory(MemoryEffects::WRITE_ARGUMENTS);
 const HIDDEN_STATE: Effects = Effects::Memory(MemoryEffects::READ_INACCESSIBLE);
 
@@ -155,6 +173,13 @@ intrinsics! {
     [] [AnyPointer] ARGUMENTS {
         LifetimeStart = "lifetime.start", LifetimeEnd = "lifetime.end",
     }
+    [AnyVector] [AnyPointer, Mask(0), T] READS { MaskedLoad = "masked.load" }
+    [AnyVector] [AnyPointerVector, Mask(0), T] READS { Gather = "masked.gather" }
+    [AnyVector] [PTR, Mask(0), T] READS { ExpandLoad = "masked.expandload" }
+    [] [AnyVector, AnyPointer, Mask(0)] WRITES { MaskedStore = "masked.store" }
+    [] [AnyVector, AnyPointerVector, Mask(0)] WRITES { Scatter = "masked.scatter" }
+    [] [AnyVector, PTR, Mask(0)] WRITES { CompressStore = "masked.compressstore" }
+    [AnyIntVector] [AnyInt, Same(1)] PURE { ActiveLaneMask = "get.active.lane.mask" }
     [] [AnyPointer] UNKNOWN { VaStart = "va_start", VaEnd = "va_end" }
     [] [AnyPointer, T] UNKNOWN { VaCopy = "va_copy" }
     [AnyPointer] [] UNKNOWN { StackSave = "stacksave" }
@@ -190,9 +215,15 @@ intrinsics! {
 }
 
 impl Intrinsic {
+    /// For a masked access, the number of the argument that is its address. The mask comes next.
     #[inline]
-    pub fn info(self) -> &'static IntrinsicInfo {
-        &TABLE[self as usize]
+    pub fn masked_address(self) -> Option<usize> {
+        use Intrinsic::*;
+        match self {
+            MaskedLoad | Gather | ExpandLoad => Some(0),
+            MaskedStore | Scatter | CompressStore => Some(1),
+            _ => None,
+        }
     }
 
     /// The intrinsic with the longest name that `name` (without `llvm.`) starts with, as whole

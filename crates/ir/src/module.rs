@@ -25,6 +25,7 @@ pub struct Program {
 pub struct Module {
     pub triple: Triple,
     pub types: Types,
+    pub target_intrinsics: TargetIntrinsics,
     pub source_filename: BString,
     /// The lines of `module asm`.
     pub assembly: BString,
@@ -40,6 +41,7 @@ impl Module {
         Module {
             triple,
             types: Types::new(layout),
+            target_intrinsics: TargetIntrinsics::default(),
             source_filename: BString::default(),
             assembly: BString::default(),
             globals: PrimaryMap::new(),
@@ -68,6 +70,14 @@ impl Module {
     pub fn remove_global(&mut self, id: GlobalId) {
         self.names.remove(&self.globals[id].name);
         self.globals[id] = Global::new(BString::default(), GlobalKind::Removed);
+    }
+
+    /// Without `llvm.`.
+    pub fn intrinsic_name(&self, intrinsic: Intrinsic) -> &str {
+        match intrinsic {
+            Intrinsic::Target(own) => self.target_intrinsics.name(own),
+            _ => intrinsic.info().name,
+        }
     }
 
     pub fn find_global(&self, name: &[u8]) -> Option<GlobalId> {

@@ -130,7 +130,8 @@ pub enum Op {
     VaArg,
     /// Callee, arguments.
     Call(SignatureId, TailCall),
-    /// Arguments. The alignments are those of the first two pointer arguments.
+    /// Arguments. The alignments are those of the first two pointer arguments, or of the one address
+    /// of a masked access.
     Intrinsic(Intrinsic, [Align; 2]),
     /// Constant clauses: a filter is an array, and a catch is a pointer.
     LandingPad {

@@ -44,6 +44,7 @@ pub fn captures(module: &Module, function: &Function, inst: Value, index: usize)
             function.is_volatile(inst)
         }
         Op::Intrinsic(LifetimeStart | LifetimeEnd | Prefetch | ObjectSize, _) => false,
+        Op::Intrinsic(intrinsic, _) if intrinsic.masked_address() == Some(index) => false,
         Op::Call(..) | Op::Invoke(_) => {
             let harmless = ParamFlags::NOCAPTURE | ParamFlags::BYVAL;
             index > 0

@@ -146,10 +146,13 @@ impl<T: Target> Builder<'_, T> {
             | Trap
             | DebugTrap
             | UbsanTrap => self.dag.node(Kind::Effect(intrinsic), lowered, operands),
-            _ if !ty.is_primitive() || operands.is_empty() || intrinsic == EhTypeIdFor => {
+            _ if !ty.is_primitive()
+                || operands.is_empty()
+                || matches!(intrinsic, EhTypeIdFor | Target(_)) =>
+            {
                 return Err(Error::unsupported(format_args!(
                     "'llvm.{}'",
-                    intrinsic.info().name
+                    self.module.intrinsic_name(intrinsic)
                 )));
             }
             _ => self.dag.node(Kind::Intrinsic(intrinsic), lowered, operands),

@@ -21,6 +21,13 @@ pub(super) fn call(
     }
     match which {
         Expect | ExpectWithProbability | ArithmeticFence => Some(args[0].clone()),
+        Target(_) => None,
+        ActiveLaneMask => {
+            let (first, count) = (bits(&args[0])?.to_u64()?, bits(&args[1])?.to_u64()?);
+            let is_active = |lane: u32| u64::from(lane) < count.saturating_sub(first);
+            let lanes = (0..ty.lanes()).map(|lane| Constant::int(Type::I1, is_active(lane).into()));
+            Some(Constant::aggregate(ty, lanes.collect()))
+        }
         IsConstant => is_manifest(&args[0]).then(|| Constant::int(ty, 1)),
         _ if ty.is_composite() => {
             let field = |(index, (ty, _))| {

@@ -51,6 +51,8 @@ impl Shape {
             Shape::AnyInt => ty.has_ints(),
             Shape::AnyFloat => ty.has_floats(),
             Shape::AnyPointer => ty.is_pointer(),
+            Shape::AnyVector => ty.is_vector(),
+            Shape::AnyPointerVector => ty.has_pointers() && ty.is_vector(),
             Shape::AnyIntVector => ty.has_ints() && ty.is_vector(),
             Shape::AnyFloatVector => ty.has_floats() && ty.is_vector(),
             Shape::Same(number) => ty == overloads[number as usize],
@@ -67,6 +69,9 @@ pub(super) fn verify(
     call: Value,
     intrinsic: Intrinsic,
 ) -> Result<()> {
+    if let Intrinsic::Target(_) = intrinsic {
+        return Ok(());
+    }
     let (info, result) = (intrinsic.info(), function.ty(call));
     let arguments = function.operands(call).map(|operand| function.ty(operand));
     let arguments: SmallVec<[Type; 8]> = arguments.collect();
@@ -102,6 +107,8 @@ fn overloads_agree(types: &Types, intrinsic: Intrinsic, overloads: &[Type]) -> b
         (Bswap, [value]) => value.scalar_bits() % 16 == 0,
         (SCmp | UCmp, &[result, value]) => result.scalar_bits() >= 2 && same_shape(result, value),
         (Powi, [_, scalar]) | (CttzElements, [scalar, _]) => scalar.is_int(),
+        (MaskedLoad | MaskedStore, _) => true,
+        (ActiveLaneMask, [mask, count]) => mask.scalar() == Type::I1 && count.is_int(),
         (PtrMask, &[pointer, mask]) => {
             pointer.has_pointers() && mask == types.layout().index_type(pointer)
         }

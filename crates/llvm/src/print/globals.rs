@@ -176,6 +176,7 @@ impl Printer<'_> {
             self.result(&signature)?;
             write!(self, " @{name}")?;
             self.parameters(&signature, None)?;
+            self.attribute_group(&signature.attributes)?;
             self.write_str("\n")?;
         }
         Ok(())

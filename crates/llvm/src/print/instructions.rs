@@ -278,19 +278,27 @@ impl Printer<'_> {
             .map(|value| function.ty(value))
             .collect();
         let mut signature = Signature::new(function.ty(call), &types);
-        let mut name = format!("llvm.{}", intrinsic.info().name);
+        let mut name = format!("llvm.{}", self.module.intrinsic_name(intrinsic));
         let overloads = intrinsic.overloads(&self.module.types, function.ty(call), &types);
         for ty in overloads.unwrap_or_default() {
             write!(name, ".{}", self.mangled(ty))?;
         }
         self.result(&signature)?;
         write!(self, " @{name}")?;
-        self.intrinsics.insert((name, Arc::new(signature.clone())));
+        let mut declared = signature.clone();
+        if let Intrinsic::Target(own) = intrinsic {
+            declared.attributes = own.effects.attributes();
+        }
+        self.intrinsics.insert((name, Arc::new(declared)));
         let pointers = signature
             .params
             .iter_mut()
-            .filter(|param| param.ty.is_pointer());
-        for (param, align) in pointers.zip(aligns) {
+            .enumerate()
+            .filter(|(index, param)| match intrinsic.masked_address() {
+                Some(address) => *index == address,
+                None => param.ty.is_pointer(),
+            });
+        for ((_, param), align) in pointers.zip(aligns) {
             param.align = (align != Align::ONE).then_some(align);
         }
         self.arguments(scope, &signature, function.operands(call))?;

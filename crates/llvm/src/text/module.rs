@@ -10,7 +10,7 @@ use super::globals::ParameterNames;
 use super::metadata::NodePool;
 use super::names::{Name, NameTable};
 use super::outline::{self, GlobalItem, Item, Outline};
-use super::parser::{NamedType, NumberedMetadata, Parser, Symbols, at};
+use super::parser::{NamedType, NumberedMetadata, Parser, Symbols, at, target_intrinsic};
 use super::{ReadOptions, Result, twins};
 use crate::ReadError;
 
@@ -31,12 +31,11 @@ pub(super) struct ModuleParser<'t> {
 impl<'t> ModuleParser<'t> {
     pub fn parse(text: &'t [u8], start: usize, options: &ReadOptions) -> Result<Self> {
         let mut outline = Outline::scan(Cursor::new(text, start))?;
-        // Intrinsics are operations in the IR, and their calls say all that there is to know.
-        outline.globals.retain(|global| {
-            !global.is_function
-                || global.body.is_some()
-                || !global.name.text().starts_with(b"llvm.")
-        });
+        // Intrinsics are operations in the IR, not globals.
+        let is_intrinsic = |global: &mut GlobalItem| {
+            global.is_function && global.body.is_none() && global.name.text().starts_with(b"llvm.")
+        };
+        let intrinsics: Vec<GlobalItem> = outline.globals.extract_if(.., is_intrinsic).collect();
         let mut parser = ModuleParser {
             text,
             module: Settings::parse(text, &outline.settings)?.into_module(options)?,
@@ -50,6 +49,7 @@ impl<'t> ModuleParser<'t> {
         parser.number_labels(&outline.globals);
         parser.metadata(&outline)?;
         parser.globals(&outline.globals)?;
+        parser.target_intrinsics(&intrinsics)?;
         Ok(parser)
     }
 
@@ -235,6 +235,25 @@ impl<'t> ModuleParser<'t> {
             }
         }
         Ok(nodes)
+    }
+
+    /// Only their declarations tell what the intrinsics of a target may do.
+    fn target_intrinsics(&self, declarations: &[GlobalItem<'t>]) -> Result<()> {
+        for GlobalItem { item, name, .. } in declarations {
+            let name = &name.text()[b"llvm.".len()..];
+            // One that cannot be parsed promises nothing, and its calls will get the error.
+            if TargetIntrinsics::is_name(name)
+                && let Ok((global, _)) = self.item(*item, |parser| parser.function_header())
+                && let Some(signature) = global.signature()
+            {
+                let effects = Effects::declared(&signature.attributes);
+                at(
+                    item.start,
+                    target_intrinsic(&self.module, name, effects).transpose(),
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn globals(&mut self, globals: &[GlobalItem<'t>]) -> Result<()> {

@@ -178,3 +178,15 @@ impl<'a, 't> Parser<'a, 't> {
 pub(super) fn at<T>(offset: usize, result: rcc_ir::Result<T>) -> Result<T> {
     result.map_err(|error| ReadError::at(offset, error))
 }
+
+/// The target intrinsic that `name` (without `llvm.`) stands for, if it is in a target's name space.
+pub(super) fn target_intrinsic(
+    module: &Module,
+    name: &[u8],
+    effects: Effects,
+) -> Option<rcc_ir::Result<Intrinsic>> {
+    let name = str::from_utf8(name)
+        .ok()
+        .filter(|_| TargetIntrinsics::is_name(name))?;
+    Some(module.target_intrinsics.get(name, effects))
+}

@@ -8,6 +8,7 @@ mod arithmetic;
 mod calls;
 mod floats;
 mod intrinsics;
+mod masked;
 mod memory;
 mod values;
 
@@ -253,6 +254,17 @@ impl<'p> Interpreter<'p> {
             Op::Load(access) => self.load(&operands[0], ty, access.align),
             Op::Store(access) => {
                 self.store(&operands[0], &operands[1], operand_type(1), access.align)
+            }
+            Op::Intrinsic(Intrinsic::ActiveLaneMask, _) => {
+                Ok(masked::active_lanes(ty.lanes(), &operands))
+            }
+            Op::Intrinsic(intrinsic, [align, _]) if intrinsic.masked_address().is_some() => {
+                let moved = if ty == Type::VOID {
+                    operand_type(0)
+                } else {
+                    ty
+                };
+                self.masked_access(intrinsic, align, moved, &operands)
             }
             Op::Intrinsic(intrinsic, aligns) if intrinsic.info().effects != Effects::Pure => {
                 self.effectful_intrinsic(intrinsic, aligns, &operands)

@@ -35,6 +35,41 @@ fn values_and_poison() {
 }
 
 #[test]
+fn masked_memory_touches_only_the_lanes_that_are_on() {
+    // The object has room for only two of the four lanes.
+    let start = "%p = alloca [2 x i8] store <2 x i8> <i8 1, i8 2>, ptr %p, align 1
+        %m = call <4 x i1> @llvm.get.active.lane.mask(i8 253, i8 255)
+        %q = getelementptr i8, ptr %p, <4 x i64> <i64 1, i64 1, i64 9, i64 9>";
+    let (data, odd) = (
+        "<4 x i8> <i8 5, i8 6, i8 7, i8 8>",
+        "<4 x i1> <i1 0, i1 1, i1 0, i1 1>",
+    );
+    for (call, lane, expected) in [
+        ("load(ptr %p, <4 x i1> %m", 1, 2),
+        ("load(ptr %p, i32 1, <4 x i1> %m", 2, 7),
+        ("gather(<4 x ptr> %q, <4 x i1> %m", 0, 2),
+        (&format!("expandload(ptr %p, {odd}"), 3, 2),
+    ] {
+        let body = format!(
+            "{start} %v = call <4 x i8> @llvm.masked.{call}, {data})
+            %r = extractelement <4 x i8> %v, i32 {lane}"
+        );
+        assert_eq!(run(&body).result, Ok(Datum::int(8, expected)), "{call}");
+    }
+    for (name, place, expected) in [
+        ("store", "ptr %p, <4 x i1> %m", 6),
+        ("scatter", "<4 x ptr> %q, <4 x i1> %m", 6),
+        ("compressstore", &format!("ptr %p, {odd}"), 8),
+    ] {
+        let body = format!(
+            "{start} call void @llvm.masked.{name}({data}, {place})
+            %s = getelementptr i8, ptr %p, i64 1 %r = load i8, ptr %s"
+        );
+        assert_eq!(run(&body).result, Ok(Datum::int(8, expected)), "{name}");
+    }
+}
+
+#[test]
 fn undefined_behaviour() {
     for body in [
         "%r = udiv i8 1, 0",

@@ -4,6 +4,7 @@ use rcc_ir::*;
 
 use super::{Body, Result};
 use crate::ReadError;
+use crate::text::parser::{at, target_intrinsic};
 
 /// What a name that starts with `llvm.` stands for.
 #[derive(Clone, Copy)]
@@ -67,7 +68,10 @@ impl Body<'_, '_> {
             None => {
                 let what = format_args!("the intrinsic @{name}");
                 let unknown = || ReadError::unsupported(self.text.offset(), what);
-                let found = meaning(short_name).ok_or_else(unknown)?;
+                let found = match target_intrinsic(self.text.module, short_name, Effects::Unknown) {
+                    Some(own) => Meaning::Operation(at(self.text.offset(), own)?),
+                    None => meaning(short_name).ok_or_else(unknown)?,
+                };
                 self.scratch.intrinsics.insert(name.clone(), found);
                 found
             }
@@ -95,11 +99,35 @@ impl Body<'_, '_> {
                 .iter()
                 .filter(|param| param.ty.is_pointer());
             let aligns = [(); 2].map(|()| pointers.next().and_then(|param| param.align));
-            let op = Op::Intrinsic(intrinsic, aligns.map(Option::unwrap_or_default));
+            let mut aligns = aligns.map(Option::unwrap_or_default);
+            if let Some(address) = intrinsic.masked_address() {
+                aligns = [
+                    self.masked_alignment(signature, address, &mut arguments)?,
+                    Align::ONE,
+                ];
+            }
+            let op = Op::Intrinsic(intrinsic, aligns);
             call = self.emit_flagged(op, ty, &arguments, flags);
         }
         self.scratch.operands = arguments;
         Ok(call)
+    }
+
+    /// Before LLVM 22 the alignment was an argument after the address, which is taken out.
+    fn masked_alignment(
+        &self,
+        signature: &Signature,
+        address: usize,
+        arguments: &mut Vec<Value>,
+    ) -> Result<Align> {
+        if arguments.len() != 4 {
+            let stated = signature.params.get(address).and_then(|param| param.align);
+            return Ok(stated.unwrap_or_default());
+        }
+        let stated = self.function.as_unsigned(arguments.remove(address + 1));
+        // Zero stood for the element's own alignment, and less is always safe.
+        let align = stated.and_then(|bytes| Align::new(bytes.max(1)));
+        align.ok_or_else(|| self.error("the alignment must be a constant power of two"))
     }
 
     fn drop_hint(&mut self, ty: Type) -> Result<Value> {
