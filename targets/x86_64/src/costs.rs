@@ -72,6 +72,6 @@ impl TargetInfo for X86Info {
     }
 
     fn instruction_sets(&self) -> u128 {
-        u128::from(self.features.cx16) | u128::from(self.features.avx) << 1
+        self.features.bits().into()
     }
 }

@@ -82,8 +82,8 @@ pub struct X86 {
 impl Lowering for X86 {
     fn legal_types(&self) -> &[Type] {
         match self.features {
-            Features { sse2: false, .. } => &LEGAL_TYPES[..INTEGER_TYPES],
-            Features { x87: false, .. } => &LEGAL_TYPES[..LEGAL_TYPES.len() - 1],
+            features if !features.contains(Features::SSE2) => &LEGAL_TYPES[..INTEGER_TYPES],
+            features if !features.contains(Features::X87) => &LEGAL_TYPES[..LEGAL_TYPES.len() - 1],
             _ => &LEGAL_TYPES,
         }
     }
@@ -115,7 +115,7 @@ impl Lowering for X86 {
     }
 
     fn has_double_compare_exchange(&self) -> bool {
-        self.features.cx16
+        self.features.contains(Features::CX16)
     }
 
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
@@ -137,10 +137,9 @@ impl Lowering for X86 {
     }
 
     fn check_passable(&self, parts: &[Part]) -> Result<()> {
-        match parts
-            .iter()
-            .find(|part| self.features.avx && part.ty.is_vector() && part.index > 0)
-        {
+        match parts.iter().find(|part| {
+            self.features.contains(Features::AVX) && part.ty.is_vector() && part.index > 0
+        }) {
             Some(part) => Err(Error::unsupported(format_args!(
                 "passing a {} in an AVX register",
                 part.whole
@@ -209,7 +208,8 @@ impl Target for X86 {
         if text("use-soft-float") == Some("true") {
             features.apply("+soft-float")?;
         }
-        let implicit_vectors = features.sse2 && !attributes.has(FunctionFlags::NOIMPLICITFLOAT);
+        let implicit_vectors =
+            features.contains(Features::SSE2) && !attributes.has(FunctionFlags::NOIMPLICITFLOAT);
         Ok(X86 {
             features,
             module,

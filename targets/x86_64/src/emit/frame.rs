@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::Emit;
 use super::operands::{at, immediate};
 use crate::abi::{FLOAT_ARGUMENTS, INTEGER_ARGUMENTS, SAVED_FLOATS};
+use crate::features::Features;
 use crate::inst::Inst;
 use crate::registers::{RBP, RSP, Size, dwarf_number};
 
@@ -179,7 +180,7 @@ impl Emit<'_, '_> {
                 ],
             );
         }
-        if !self.target.features.sse2 {
+        if !self.target.features.contains(Features::SSE2) {
             return;
         }
         let done = self.out.new_label();
