@@ -16,13 +16,13 @@ use crate::options::{Emit, FloatAbi, Options, RelocationModel};
 /// What the optimiser may assume. It runs for a triple without a code generator too.
 pub fn target_infos(triple: &Triple, options: &Options) -> TargetInfos<'static> {
     match triple.architecture() {
-        Architecture::X86_64 => infos_for::<X86>(options),
+        Architecture::X86_64 => infos_for::<X86>(triple, options),
         _ => TargetInfos::generic(),
     }
 }
 
-fn infos_for<T: Target>(options: &Options) -> TargetInfos<'static> {
-    let options = code_options(options);
+fn infos_for<T: Target>(triple: &Triple, options: &Options) -> TargetInfos<'static> {
+    let options = code_options(triple, options);
     TargetInfos::new(move |attributes| {
         match T::new(ModuleSettings::default(), attributes, &options) {
             Ok(target) => Arc::new(target.info()),
@@ -58,7 +58,7 @@ fn generate_for<T: Target>(
     options: &Options,
     elf: &ElfTarget,
 ) -> Result<Vec<u8>, Failure> {
-    let code_options = code_options(options);
+    let code_options = code_options(&module.triple, options);
     let settings = ModuleSettings::new(module, &code_options)?;
     let generator = || Generator::<T>::new(module, &code_options, settings);
     let compiled = bodies.try_map(module, options.threads, generator, Generator::compile)?;
@@ -76,8 +76,10 @@ fn generate_for<T: Target>(
     Ok(write(module, &functions, &object_options, elf)?)
 }
 
-fn code_options(options: &Options) -> rcc_codegen::Options {
+fn code_options(triple: &Triple, options: &Options) -> rcc_codegen::Options {
     rcc_codegen::Options {
+        triple: triple.clone(),
+        hard_float: options.float_abi.map(|abi| abi == FloatAbi::Hard),
         level: options.level,
         assembly: options.emit == Emit::Assembly,
         cpu: options.cpu.clone(),

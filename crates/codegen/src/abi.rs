@@ -1,13 +1,14 @@
 //! Passing values across calls: cutting them into parts, and moving each part to the place that the
 //! target's convention assigns it.
 
-use rcc_ir::{Align, CastOp, Convention, Error, Param, ParamFlags, Result, Type};
+use rcc_ir::{Align, BinaryOp, CastOp, Convention, Error, Param, ParamFlags, Result, Type};
 use regalloc2::PReg;
 use smallvec::SmallVec;
 
 use crate::dag::{Dag, Kind, Memory, Node, Nodes};
 use crate::legalise::Form;
 use crate::machine::{Area, FRAME_LIMIT};
+use crate::target::Routine;
 
 pub type Parts = SmallVec<[Part; 8]>;
 
@@ -21,8 +22,20 @@ pub struct Part {
     pub index: u32,
     /// The size of what a `byval` pointer points to.
     pub copied: Option<u64>,
+    /// The alignment that a `byval` pointer is known to have.
+    pub source_align: Align,
     /// The alignment of the part's place on the stack, if the IR states one.
     pub align: Option<Align>,
+    /// Whether it is the first part of its argument or result.
+    pub starts_argument: bool,
+    pub in_array: bool,
+}
+
+impl Part {
+    /// How to read what a `byval` pointer points to.
+    fn source_memory(&self) -> Memory {
+        Memory::plain(self.source_align)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +43,12 @@ pub enum Place {
     Register(PReg),
     /// An offset from the stack pointer at the call.
     Stack(u64),
+    /// A `byval` argument whose first words go in these registers, and the rest at the start of the
+    /// stack. The callee finds it whole, `home` bytes below the incoming arguments.
+    Split {
+        registers: &'static [PReg],
+        home: u32,
+    },
 }
 
 /// The place of each part.
@@ -60,7 +79,7 @@ impl Assignment {
     pub fn registers(&self) -> impl Iterator<Item = PReg> + '_ {
         self.places.iter().filter_map(|place| match place {
             Place::Register(register) => Some(*register),
-            Place::Stack(_) => None,
+            Place::Stack(_) | Place::Split { .. } => None,
         })
     }
 }
@@ -99,40 +118,92 @@ impl Dag<'_> {
         }
     }
 
-    pub(crate) fn describe(&self, ty: Type, param: &Param, parts: &mut Parts) {
+    pub(crate) fn describe(
+        &self,
+        convention: Convention,
+        ty: Type,
+        param: &Param,
+        parts: &mut Parts,
+    ) {
         let whole = self.passed_type(ty, param.flags);
-        let (ty, count) = self.register_types(whole);
-        let part = Part {
+        let (ty, count) = match self.target.carrier(convention, whole) {
+            Some(carrier) => (carrier, whole.bits().div_ceil(carrier.bits())),
+            None => self.register_types(whole),
+        };
+        parts.extend((0..count).map(|index| Part {
             ty,
             flags: param.flags,
             whole,
-            index: 0,
-            copied: None,
-            align: param.stack_align,
-        };
-        parts.extend((0..count).map(|index| Part {
             index,
-            align: part.align.filter(|_| index == 0),
-            ..part
+            copied: None,
+            source_align: param.align.unwrap_or(Align::ONE),
+            align: param.stack_align.filter(|_| index == 0),
+            starts_argument: index == 0,
+            in_array: false,
         }));
     }
 
     /// Appends the parts of a value that [`Self::describe`] has described.
-    pub(crate) fn send(&mut self, value: Node, flags: ParamFlags, values: &mut Nodes) {
+    pub(crate) fn send(
+        &mut self,
+        convention: Convention,
+        value: Node,
+        flags: ParamFlags,
+        values: &mut Nodes,
+    ) {
         let ty = self.ty(value);
         let signed = flags.contains(ParamFlags::SIGNEXT) || ty.lanes() > 1;
         let passed = self.resize(value, self.passed_type(ty, flags), signed);
-        self.push_registers(passed, values);
+        match self.target.carrier(convention, self.ty(passed)) {
+            Some(carrier) => self.push_pieces(passed, carrier, values),
+            None => self.push_registers(passed, values),
+        }
+    }
+
+    fn push_pieces(&mut self, value: Node, carrier: Type, pieces: &mut Nodes) {
+        let (bits, each) = (self.ty(value).bits(), carrier.bits());
+        let integer = self.bitcast(value, Type::int(bits));
+        for first in (0..bits).step_by(each as usize) {
+            let lowered = self.binary_int(BinaryOp::LShr, integer, first);
+            let piece = self.resize_with(Kind::Widen, lowered, Type::int(each));
+            pieces.push(self.bitcast(piece, carrier));
+        }
     }
 
     /// The `ty` whose parts come next in `values`.
-    pub(crate) fn receive(&mut self, ty: Type, flags: ParamFlags, values: &mut &[Node]) -> Node {
-        let passed = self.take_registers(self.passed_type(ty, flags), values);
-        if self.ty(passed) == ty {
-            passed
-        } else {
-            self.cast(CastOp::Trunc, passed, ty)
+    pub(crate) fn receive(
+        &mut self,
+        convention: Convention,
+        ty: Type,
+        flags: ParamFlags,
+        values: &mut &[Node],
+    ) -> Node {
+        let passed_type = self.passed_type(ty, flags);
+        let mut passed = match self.target.carrier(convention, passed_type) {
+            Some(carrier) => self.take_pieces(passed_type, carrier, values),
+            None => self.take_registers(passed_type, values),
+        };
+        if passed_type == ty {
+            return passed;
         }
+        if passed_type == self.pointer && self.target.trusts_extensions() {
+            let (bits, signed) = (ty.bits() as u8, flags.contains(ParamFlags::SIGNEXT));
+            passed = self.node(Kind::Extended { bits, signed }, passed_type, &[passed]);
+        }
+        self.cast(CastOp::Trunc, passed, ty)
+    }
+
+    fn take_pieces(&mut self, ty: Type, carrier: Type, pieces: &mut &[Node]) -> Node {
+        let integer = Type::int(ty.bits());
+        let mut bits = self.int(integer, 0);
+        for first in (0..ty.bits()).step_by(carrier.bits() as usize) {
+            let &piece = pieces.split_off_first().expect("every part was described");
+            let piece = self.bitcast(piece, Type::int(carrier.bits()));
+            let wide = self.resize(piece, integer, false);
+            let placed = self.binary_int(BinaryOp::Shl, wide, first);
+            bits = self.binary(BinaryOp::Or, bits, placed);
+        }
+        self.bitcast(bits, ty)
     }
 
     /// Stores the arguments that go on the stack into `area`. Gives the operands of the call's
@@ -161,19 +232,48 @@ impl Dag<'_> {
                     operands.push(value);
                     transfer.operands.push(register);
                 }
+                Place::Split { registers, .. } => {
+                    self.split_argument(part, value, registers.len(), area, &mut operands);
+                    transfer.operands.extend_from_slice(registers);
+                }
                 Place::Stack(offset) => {
                     let (address, memory) = self.argument_address(area, offset);
                     match part.copied {
-                        Some(size) => self.copy_bytes(
-                            [(address, memory), (value, Memory::plain(Align::ONE))],
-                            size,
-                        ),
+                        Some(size) => self
+                            .copy_bytes([(address, memory), (value, part.source_memory())], size),
                         None => _ = self.store(value, address, memory),
                     }
                 }
             }
         }
         (operands, transfer)
+    }
+
+    /// Loads the first `count` words of a `byval` argument, and copies the rest to the stack.
+    fn split_argument(
+        &mut self,
+        part: &Part,
+        source: Node,
+        count: usize,
+        area: Area,
+        words: &mut Nodes,
+    ) {
+        let (size, read, word) = (
+            part.copied.unwrap_or(0),
+            part.source_memory(),
+            self.word_size(),
+        );
+        let loaded = count as u64 * word;
+        if size > loaded {
+            let rest = (self.offset(source, loaded), read.at_offset(loaded));
+            let stack = self.argument_address(area, 0);
+            self.copy_bytes([stack, rest], size - loaded);
+        }
+        for offset in (0..loaded).step_by(word as usize) {
+            let ty = Type::int(8 * word.min(size - offset) as u32);
+            let piece = self.load_at(ty, source, offset, read);
+            words.push(self.resize_with(Kind::Widen, piece, self.pointer));
+        }
     }
 
     pub(crate) fn argument_address(&mut self, area: Area, offset: u64) -> (Node, Memory) {
@@ -211,19 +311,43 @@ impl Dag<'_> {
 
     /// Calls a C function with scalar arguments.
     pub(crate) fn library_call(&mut self, name: &str, ty: Type, operands: &[Node]) -> Node {
+        self.call_by_name(name, Convention::C, 0, ty, operands)
+    }
+
+    pub(crate) fn routine_call(&mut self, routine: Routine, ty: Type, operands: &[Node]) -> Node {
+        self.call_by_name(
+            routine.name,
+            routine.convention,
+            routine.skipped_results,
+            ty,
+            operands,
+        )
+    }
+
+    fn call_by_name(
+        &mut self,
+        name: &str,
+        convention: Convention,
+        skipped_results: usize,
+        ty: Type,
+        operands: &[Node],
+    ) -> Node {
+        let convention = self.target.convention(convention, false);
         let (mut arguments, mut results, param) =
             (Outgoing::default(), Parts::new(), Param::default());
         for &operand in operands {
-            self.describe(self.ty(operand), &param, &mut arguments.parts);
-            self.send(operand, param.flags, &mut arguments.values);
+            self.describe(convention, self.ty(operand), &param, &mut arguments.parts);
+            self.send(convention, operand, param.flags, &mut arguments.values);
         }
-        if ty != Type::VOID {
-            self.describe(ty, &param, &mut results);
+        let mut first = 0;
+        for _ in (0..=skipped_results).filter(|_| ty != Type::VOID) {
+            first = results.len();
+            self.describe(convention, ty, &param, &mut results);
         }
         let callee = self.external(name);
-        match self.call(callee, Convention::C, false, &arguments, &results) {
+        match self.call(callee, convention, false, &arguments, &results) {
             Ok(_) if ty == Type::VOID => self.undef(ty),
-            Ok(parts) => self.receive(ty, param.flags, &mut &parts[..]),
+            Ok(parts) => self.receive(convention, ty, param.flags, &mut &parts[first..]),
             Err(error) => self.fail(ty, error),
         }
     }

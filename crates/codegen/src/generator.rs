@@ -47,7 +47,7 @@ impl<'a, T: Target> Generator<'a, T> {
             return Ok(None);
         }
         let settings = Settings::new(global, signature, options)?;
-        let target = T::new(self.module_settings, &signature.attributes, options)?;
+        let mut target = T::new(self.module_settings, &signature.attributes, options)?;
 
         let info = target.info();
         let mut context = Context::new(module, &info, options.level, &function);
@@ -55,6 +55,7 @@ impl<'a, T: Target> Generator<'a, T> {
         if options.verify {
             rcc_ir::verify_function(module, &function)?;
         }
+        target.survey(&function, settings);
         let loops = settings.optimise.then(|| context.loops(&function));
         let probabilities = loops
             .as_ref()

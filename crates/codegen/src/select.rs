@@ -107,6 +107,13 @@ impl<'a, T: Target> Selector<'a, T> {
                 let source = self.first_operand(node);
                 self.define_as(node, source);
             }
+            Kind::Extended { bits, signed } => {
+                let source = self.first_operand(node);
+                if !signed {
+                    self.machine.limit_width(source, bits.into());
+                }
+                self.define_as(node, source);
+            }
             Kind::Export(register) => {
                 let source = self.first_operand(node);
                 self.machine.alias(register, source);

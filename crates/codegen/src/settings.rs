@@ -3,7 +3,7 @@
 
 use rcc_ir::{
     Convention, Error, FunctionFlags, Global, MetadataValue, Module, Result, Signature, TlsModel,
-    keywords,
+    Triple, keywords,
 };
 use rcc_passes::Level;
 
@@ -18,6 +18,9 @@ impl FramePointer {
 /// Where an option is `None` or empty, the module decides.
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub triple: Triple,
+    /// Whether floats are passed in floating-point registers, where the target leaves a choice.
+    pub hard_float: Option<bool>,
     pub level: Level,
     /// Text rather than machine code.
     pub assembly: bool,

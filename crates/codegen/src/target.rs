@@ -2,7 +2,7 @@
 //! the processor and its features may differ between the functions of a module.
 
 use rcc_analysis::TargetInfo;
-use rcc_ir::{Align, Convention, FunctionAttributes, Result, RmwOp, Type};
+use rcc_ir::{Align, Convention, Function, FunctionAttributes, Result, RmwOp, Type};
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
 
@@ -11,7 +11,7 @@ use crate::constraints::{Clobber, Constraint};
 use crate::dag::{Dag, Kind, Node};
 use crate::machine::{Finished, Frame};
 use crate::select::Selector;
-use crate::{ModuleSettings, Options};
+use crate::{ModuleSettings, Options, Settings};
 
 /// What to do with an operation whose types are legal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,15 @@ pub enum Action {
     Library,
     /// Do it lane by lane.
     Unroll,
+}
+
+/// A function of the run-time library. One for a comparison gives 0 or 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Routine {
+    pub name: &'static str,
+    pub convention: Convention,
+    /// How many values of the same type it returns before the one that is wanted.
+    pub skipped_results: usize,
 }
 
 /// What the DAG asks of a target while it is built and legalised.
@@ -49,6 +58,51 @@ pub trait Lowering {
 
     /// Whether [`Kind::CmpXchg`] can be a tuple that works on two registers at once.
     fn has_double_compare_exchange(&self) -> bool;
+
+    /// Whether an atomic [`Kind::Load`] can be a tuple of two registers.
+    fn has_double_atomic_load(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Kind::DoubleShift`] can be selected.
+    fn has_double_shift(&self) -> bool {
+        false
+    }
+
+    /// Whether floats that no register holds are computed by the run-time library, or refused.
+    fn has_soft_float(&self) -> bool {
+        false
+    }
+
+    /// Whether a division by a constant had better stay one.
+    fn prefers_division(&self) -> bool {
+        false
+    }
+
+    /// The function for an operation from one type to another, if it is not the one of GCC's name.
+    fn routine(&self, _kind: Kind, _from: Type, _to: Type) -> Option<Routine> {
+        None
+    }
+
+    /// The convention by which calls are really made, where the IR states this one.
+    fn convention(&self, stated: Convention, _variadic: bool) -> Convention {
+        stated
+    }
+
+    /// The legal type of the pieces in which the bits of a `ty` cross a call, if they do not stay
+    /// in the registers of their own type.
+    fn carrier(&self, _convention: Convention, _ty: Type) -> Option<Type> {
+        None
+    }
+
+    /// Whether all compilers really extend what the IR marks `zeroext` or `signext`.
+    fn trusts_extensions(&self) -> bool {
+        false
+    }
+
+    fn allows_tail_calls(&self) -> bool {
+        true
+    }
 
     /// Fails for a convention that the target lacks.
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment>;
@@ -91,6 +145,9 @@ pub trait Target: Lowering + Sized {
     /// Turns instructions into bytes or text. Each thread keeps one.
     type Emitter: Default;
 
+    /// The size in bytes of the register allocator's unit of spill space.
+    const SPILL_UNIT: u32;
+
     /// What the optimiser may know.
     type Info: TargetInfo + 'static;
 
@@ -102,6 +159,9 @@ pub trait Target: Lowering + Sized {
 
     fn info(&self) -> Self::Info;
 
+    /// Looks at the prepared function, before any of it is selected.
+    fn survey(&mut self, _function: &Function, _settings: Settings) {}
+
     /// Emits the instructions for one legal node, and gives the register of its value if it has one.
     fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>>;
 
@@ -110,7 +170,7 @@ pub trait Target: Lowering + Sized {
 
     fn callee_saved(&self) -> PRegSet;
 
-    /// The size of a spilled register, in [`SPILL_UNIT`](crate::machine::SPILL_UNIT)s.
+    /// The size of a spilled register, in [`Self::SPILL_UNIT`]s.
     fn spill_units(&self, class: RegClass) -> usize;
 
     fn emit(

@@ -186,6 +186,8 @@ impl Target for X86 {
     type Extras = lower::Extras;
     type Emitter = Emitter;
 
+    const SPILL_UNIT: u32 = 8;
+
     type Info = X86Info;
 
     fn new(

@@ -1,7 +1,8 @@
 //! Calls, tail calls and returns.
 
 use rcc_ir::{
-    Align, Error, Intrinsic, Op, Param, ParamFlags, Result, Signature, TailCall, Type, Value,
+    Align, Composite, Convention, Error, Intrinsic, Op, Param, ParamFlags, Result, Signature,
+    TailCall, Type, Value,
 };
 
 use super::Builder;
@@ -63,9 +64,21 @@ impl ResultPointer {
 }
 
 impl<'a, T: Target> Builder<'a, T> {
-    fn describe(&self, param: &Param, parts: &mut Parts) -> Result<()> {
+    pub(super) fn convention(&self, signature: &Signature) -> Convention {
+        self.target
+            .convention(signature.convention, signature.is_variadic())
+    }
+
+    fn describe(&self, signature: &Signature, param: &Param, parts: &mut Parts) -> Result<()> {
+        let (first, convention) = (parts.len(), self.convention(signature));
         for (leaf, _) in self.leaves(param.ty)? {
-            self.dag.describe(leaf, param, parts);
+            self.dag.describe(convention, leaf, param, parts);
+        }
+        if let Some(composite) = self.module.types.composite(param.ty) {
+            for (index, part) in parts[first..].iter_mut().enumerate() {
+                part.starts_argument = index == 0;
+                part.in_array = matches!(composite, Composite::Array { .. });
+            }
         }
         if let (true, Some(part)) = (param.flags.contains(ParamFlags::BYVAL), parts.last_mut()) {
             part.copied = Some(self.module.types.size(param.pointee));
@@ -80,7 +93,7 @@ impl<'a, T: Target> Builder<'a, T> {
     /// `None` if the result does not fit in registers, and so goes through a hidden pointer.
     pub(super) fn result_parts(&self, signature: &Signature) -> Result<Option<Parts>> {
         let mut parts = Parts::new();
-        self.describe(&signature.result, &mut parts)?;
+        self.describe(signature, &signature.result, &mut parts)?;
         self.target.check_passable(&parts)?;
         Ok((parts.len() <= 1 || self.target.assign_results(&parts).is_some()).then_some(parts))
     }
@@ -92,12 +105,12 @@ impl<'a, T: Target> Builder<'a, T> {
     ) -> Result<Parts> {
         let mut parts = Parts::new();
         if returns_in_memory {
-            self.describe(&Param::new(Type::PTR), &mut parts)?;
+            self.describe(signature, &Param::new(Type::PTR), &mut parts)?;
         }
         signature
             .params
             .iter()
-            .try_for_each(|param| self.describe(param, &mut parts))?;
+            .try_for_each(|param| self.describe(signature, param, &mut parts))?;
         Ok(parts)
     }
 
@@ -116,14 +129,15 @@ impl<'a, T: Target> Builder<'a, T> {
         let mut values: Nodes = result_pointer.into_iter().collect();
         for (argument, param) in self.function.operands(call).skip(1).zip(&site.params) {
             let node = self.moved_node(argument)?;
-            self.send(node, param.flags, &mut values);
+            self.send(site, node, param.flags, &mut values);
         }
         Ok(Outgoing { parts, values })
     }
 
-    fn send(&mut self, node: Node, flags: ParamFlags, values: &mut Nodes) {
+    fn send(&mut self, signature: &Signature, node: Node, flags: ParamFlags, values: &mut Nodes) {
+        let convention = self.convention(signature);
         for leaf in self.leaves_of(node) {
-            self.dag.send(leaf, flags, values);
+            self.dag.send(convention, leaf, flags, values);
         }
     }
 
@@ -143,9 +157,10 @@ impl<'a, T: Target> Builder<'a, T> {
             .is_none()
             .then(|| self.dag.temporary(self.module.types.size(ty)));
         let arguments = self.arguments(call, site, in_memory.map(|(address, _)| address))?;
+        let convention = self.convention(site);
         let received = self.dag.call(
             callee,
-            site.convention,
+            convention,
             site.is_variadic(),
             &arguments,
             &results.unwrap_or_default(),
@@ -156,7 +171,8 @@ impl<'a, T: Target> Builder<'a, T> {
             None => {
                 let mut received = &received[..];
                 self.leafwise(ty, |this, _, leaf, _| {
-                    this.dag.receive(leaf, site.result.flags, &mut received)
+                    this.dag
+                        .receive(convention, leaf, site.result.flags, &mut received)
                 })
             }
         }
@@ -165,7 +181,7 @@ impl<'a, T: Target> Builder<'a, T> {
     /// The call that `terminator` returns the result of, if the IR allows it to be a jump.
     pub(super) fn tail_call_before(&self, terminator: Value) -> Option<Value> {
         let function = self.function;
-        (function.op(terminator) == Op::Return).then_some(())?;
+        (function.op(terminator) == Op::Return && self.target.allows_tail_calls()).then_some(())?;
         let has_no_code = |inst: &Value| {
             matches!(
                 function.op(*inst),
@@ -190,11 +206,32 @@ impl<'a, T: Target> Builder<'a, T> {
         }
         let (own, given) = (&self.signature.result, &self.site(call).result);
         let result_is_right = match function.operands(terminator).next() {
-            Some(returned) => returned == call && given.flags.contains(own.flags & EXTENSIONS),
+            Some(returned) => {
+                returned == call
+                    && self.returns_alike(self.site(call))
+                    && given.flags.contains(own.flags & EXTENSIONS)
+            }
             // A float that nobody takes may stay behind on a register stack.
             None => given.ty == Type::VOID || given.ty.is_int() || given.ty.is_pointer(),
         };
         (result_is_right && self.result_pointer.is_none()).then_some(call)
+    }
+
+    /// Whether a callee with this signature leaves its result where this function must.
+    fn returns_alike(&self, site: &Signature) -> bool {
+        let ty = site.result.ty;
+        ty.is_int() || ty.is_pointer() || {
+            let carriers = |signature| {
+                Some(
+                    self.result_parts(signature)
+                        .ok()??
+                        .iter()
+                        .map(|part| part.ty)
+                        .collect::<Vec<Type>>(),
+                )
+            };
+            carriers(site) == carriers(self.signature)
+        }
     }
 
     /// Ends the block with a jump to the callee, unless its arguments need the caller's frame.
@@ -209,7 +246,9 @@ impl<'a, T: Target> Builder<'a, T> {
         };
         let hidden = self.result_pointer.filter(|pointer| pointer.is_hidden);
         let parts = self.parameter_parts(site, hidden.is_some())?;
-        let assignment = self.target.assign_arguments(site.convention, &parts)?;
+        let assignment = self
+            .target
+            .assign_arguments(self.convention(site), &parts)?;
         // Incoming arguments were loaded on entry, so their places are free, unless one is `byval`.
         let fits = assignment.stack_size <= self.parameters.stack_size && !copies(self.signature);
         let is_asm = matches!(
@@ -255,15 +294,15 @@ impl<'a, T: Target> Builder<'a, T> {
                 self.store_value(result.ty, node, address, Memory::plain(Align::ONE))?;
             }
             (Some(node), _) => {
-                self.describe(result, &mut outgoing.parts)?;
-                self.send(node, result.flags, &mut outgoing.values);
+                self.describe(self.signature, result, &mut outgoing.parts)?;
+                self.send(self.signature, node, result.flags, &mut outgoing.values);
             }
             (None, _) => {}
         }
         if let Some((address, _)) =
             pointer.filter(|_| outgoing.parts.is_empty() && self.target.returns_result_pointer())
         {
-            self.describe(&Param::new(Type::PTR), &mut outgoing.parts)?;
+            self.describe(self.signature, &Param::new(Type::PTR), &mut outgoing.parts)?;
             outgoing.values.push(address);
         }
         self.build_guard(true);

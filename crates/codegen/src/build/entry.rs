@@ -169,18 +169,22 @@ impl<T: Target> Builder<'_, T> {
         let signature = self.signature;
         let returns_in_memory = self.result_parts(signature)?.is_none();
         let parts = self.parameter_parts(signature, returns_in_memory)?;
-        self.parameters = self.target.assign_arguments(signature.convention, &parts)?;
+        let convention = self.convention(signature);
+        self.parameters = self.target.assign_arguments(convention, &parts)?;
         let received = self.receive_parts(&parts);
         let mut received = &received[..];
         if returns_in_memory {
-            let pointer = self
-                .dag
-                .receive(self.dag.pointer, ParamFlags::empty(), &mut received);
+            let pointer = self.dag.receive(
+                convention,
+                self.dag.pointer,
+                ParamFlags::empty(),
+                &mut received,
+            );
             self.result_pointer = Some(ResultPointer::new(self, pointer, true));
         }
         for (argument, param) in self.function.arguments().zip(&signature.params) {
             let node = self.leafwise(param.ty, |this, _, ty, _| {
-                this.dag.receive(ty, param.flags, &mut received)
+                this.dag.receive(convention, ty, param.flags, &mut received)
             })?;
             self.define(argument, node);
             if param.flags.contains(ParamFlags::SRET) && self.target.returns_result_pointer() {
@@ -208,9 +212,17 @@ impl<T: Target> Builder<'_, T> {
             .into_iter();
         let mut received = Nodes::new();
         for (part, place) in parts.iter().zip(places) {
-            let Place::Stack(offset) = place else {
-                received.extend(registers.next());
-                continue;
+            let offset = match place {
+                Place::Stack(offset) => offset,
+                Place::Register(_) => {
+                    received.extend(registers.next());
+                    continue;
+                }
+                Place::Split { home, .. } => {
+                    self.dag.tables.homed_size = self.dag.tables.homed_size.max(home.into());
+                    received.push(self.dag.stack(Area::Incoming, -(home as i32)));
+                    continue;
+                }
             };
             let (address, memory) = self.dag.argument_address(Area::Incoming, offset);
             received.push(if part.copied.is_some() {
@@ -247,6 +259,7 @@ impl<T: Target> Builder<'_, T> {
             frame.outgoing_size = self.target.stack_align().round_up(frame.outgoing_size);
         }
         frame.keeps_frame_pointer |= self.settings.frame_pointer.is_kept(frame.makes_calls);
-        frame.prologue_at_entry |= frame.has_frame_pointer() || frame.variadic_size > 0;
+        frame.prologue_at_entry |=
+            frame.has_frame_pointer() || frame.variadic_size + tables.homed_size > 0;
     }
 }

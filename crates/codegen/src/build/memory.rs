@@ -147,7 +147,9 @@ impl<T: Target> Builder<'_, T> {
     pub(super) fn build_va_arg(&mut self, inst: Value) -> Result<Node> {
         let ty = self.function.ty(inst);
         let (part, count) = self.dag.register_types(self.lower_type(ty));
-        if !ty.is_primitive() || count > 1 && ty != Type::I128 {
+        if !ty.is_primitive()
+            || count > 1 && (ty.is_vector() || ty.bits() != 2 * self.dag.pointer.bits())
+        {
             return Err(Error::unsupported(format_args!(
                 "'va_arg' of {}",
                 self.module.types.display(ty)

@@ -137,6 +137,10 @@ impl Dag<'_> {
             Kind::Binary(BinaryOp::Shl) => amount().map_or(all, |by| of(0).unbounded_shl(by)),
             Kind::Binary(BinaryOp::LShr) => amount().map_or(all, |by| of(0).unbounded_shr(by)),
             Kind::Select => of(1) | of(2),
+            Kind::Extended {
+                bits,
+                signed: false,
+            } => low_mask(bits.into()),
             Kind::SignBits => low_mask(self.ty(self.operand(node, 0)).lanes()),
             _ => all,
         }

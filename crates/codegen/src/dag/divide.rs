@@ -109,6 +109,7 @@ impl Dag<'_> {
     fn multiply_high(&mut self, value: Node, multiplier: u128, signed: bool) -> Option<Node> {
         let (kind, ty) = (Kind::MulHigh { signed }, self.ty(value));
         if !self.is_legal_type(ty)
+            || self.target.prefers_division()
             || self.target.action(self, kind, ty, &[value; 2]) == Action::Unroll
         {
             return None;

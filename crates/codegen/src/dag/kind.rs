@@ -51,6 +51,11 @@ pub enum Kind {
     Select,
     /// Its operand, hidden from the combiner.
     Freeze,
+    /// Its operand, which is known to be the extension of its low `bits` bits.
+    Extended {
+        bits: u8,
+        signed: bool,
+    },
     /// A pure intrinsic with the IR's operands. Of `frexp`'s two results it gives the one that has
     /// its type, and of `modf`'s the fraction.
     Intrinsic(Intrinsic),
@@ -74,6 +79,8 @@ pub enum Kind {
     /// A tuple: the limbs of a sum or difference. It takes the limbs of one number, lowest first,
     /// then those of the other.
     CarryChain(BinaryOp),
+    /// A tuple: the two limbs of a shifted number. It takes those of the number, then the amount.
+    DoubleShift(BinaryOp),
     /// Whether one number is below another, with operands like a [`Kind::CarryChain`]'s.
     WideLess {
         signed: bool,
@@ -92,9 +99,10 @@ pub enum Kind {
     Result(u32),
     /// A value that no one register holds, as its members. It is never selected.
     Bundle,
-    /// Makes a value of an illegal type from the contents of its registers.
+    /// Makes a value of an illegal type from the contents of its registers, or a `double` from
+    /// its two words.
     Assemble,
-    /// The contents of one of the registers of a value of an illegal type.
+    /// The contents of one of the registers of a value of an illegal type, or a word of a `double`.
     Part(u32),
 
     /// Address.

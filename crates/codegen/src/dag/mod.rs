@@ -51,6 +51,8 @@ pub struct Tables {
     pub asms: Vec<AsmSite>,
     /// The alignment that arguments on the stack need.
     pub outgoing_align: Align,
+    /// The size of the argument registers that the prologue puts right below the incoming arguments.
+    pub homed_size: u64,
 }
 
 pub struct Dag<'a> {

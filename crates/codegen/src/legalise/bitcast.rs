@@ -18,7 +18,7 @@ impl Dag<'_> {
         match (from.is_vector(), ty.is_vector()) {
             (true, false) if ty.is_int() => self.vector_to_integer(value, ty),
             (false, true) if from.is_int() => self.integer_to_vector(value, ty),
-            (false, false) => self.bitcast_in_memory(value, ty),
+            (false, false) => self.bitcast_scalar(value, ty),
             _ if ty.bits() > Type::MAX_INT_BITS
                 || ty.bits() > 64 && in_bytes(ty) && in_bytes(from) =>
             {

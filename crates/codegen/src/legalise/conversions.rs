@@ -5,10 +5,15 @@ use rcc_ir::{CastOp, FloatPredicate, IntPredicate, Intrinsic, Type, WideInt};
 
 use crate::dag::{Dag, Kind, Node};
 
-/// The widest integer that the run-time library converts.
-const LIBRARY_BITS: u32 = 128;
-
 impl Dag<'_> {
+    /// The widest integer that the run-time library converts to or from a `float`.
+    fn library_bits(&self, float: Type) -> u32 {
+        if float.bits() > 64 {
+            128
+        } else {
+            2 * self.pointer.bits()
+        }
+    }
     pub(super) fn expand_conversion(&mut self, op: CastOp, value: Node, ty: Type) -> Option<Node> {
         use CastOp::*;
         let from = self.ty(value);
@@ -18,6 +23,15 @@ impl Dag<'_> {
             (ty, from)
         };
         Some(match op {
+            ZExt if ty.is_int() => {
+                let wide = self.node(Kind::Widen, ty, &[value]);
+                self.binary_int(And, wide, rcc_ir::low_mask(from.bits()) as i64)
+            }
+            FpTrunc if ty == Type::F16 && from != Type::F32 => {
+                let bits = self.single_bits_rounded_to_odd(value);
+                let single = self.bitcast(bits, Type::F32);
+                self.cast(FpTrunc, single, ty)
+            }
             FpExt if from == Type::BF16 && ty == Type::F32 => {
                 let bits = self.to_int(value);
                 let wide = self.node(Kind::Widen, Type::I32, &[bits]);
@@ -27,11 +41,11 @@ impl Dag<'_> {
             FpTrunc if ty == Type::BF16 => self.round_to_bfloat(value),
             SiToFp | UiToFp | FpToSi | FpToUi => match integer.bits() {
                 _ if float.bits() < 32 => self.promote(Kind::Cast(op), ty, &[value], Type::F64),
-                bits if bits > LIBRARY_BITS && from == integer => {
+                bits if bits > self.library_bits(float) && from == integer => {
                     self.long_to_float(value, ty, op == SiToFp)
                 }
-                bits if bits > LIBRARY_BITS => self.float_to_long(value, ty),
-                _ if !self.is_legal_type(integer) => {
+                bits if bits > self.library_bits(float) => self.float_to_long(value, ty),
+                _ if !self.is_legal_type(integer) || !self.is_legal_type(float) => {
                     self.library_operation(Kind::Cast(op), ty, &[value])
                 }
                 _ if op == UiToFp => self.unsigned_to_float(value, ty),
@@ -74,7 +88,7 @@ impl Dag<'_> {
 
     /// Converts the leading bits, with a sticky bit for the rest, and scales the result.
     fn long_to_float(&mut self, value: Node, ty: Type, signed: bool) -> Node {
-        let long = self.ty(value);
+        let (long, library_bits) = (self.ty(value), self.library_bits(ty));
         let sign = if signed {
             self.sign_mask(value)
         } else {
@@ -83,14 +97,14 @@ impl Dag<'_> {
         let magnitude = self.negate_if(sign, value);
         let zeros = self.count_zeros(Intrinsic::Ctlz, magnitude);
         let zeros = self.resize(zeros, Type::I32, false);
-        let most = self.int(Type::I32, (long.bits() - LIBRARY_BITS).into());
+        let most = self.int(Type::I32, (long.bits() - library_bits).into());
         let dropped = self.intrinsic(Intrinsic::USubSat, &[most, zeros]);
         let amount = self.resize(dropped, long, false);
         let leading = self.binary(LShr, magnitude, amount);
         let restored = self.binary(Shl, leading, amount);
         let inexact = self.icmp(IntPredicate::Ne, restored, magnitude);
         let [leading, sticky] =
-            [leading, inexact].map(|part| self.resize(part, Type::int(LIBRARY_BITS), false));
+            [leading, inexact].map(|part| self.resize(part, Type::int(library_bits), false));
         let leading = self.binary(Or, leading, sticky);
         let converted = self.cast(CastOp::UiToFp, leading, ty);
         let positive = self.intrinsic(Intrinsic::Ldexp, &[converted, dropped]);
@@ -101,13 +115,14 @@ impl Dag<'_> {
 
     /// Scales the number down into the library's range, converts it, and shifts it back.
     fn float_to_long(&mut self, value: Node, ty: Type) -> Node {
+        let library_bits = self.library_bits(self.ty(value));
         let exponent = self.node(Kind::Intrinsic(Intrinsic::Frexp), Type::I32, &[value]);
-        let excess = self.binary_int(Sub, exponent, LIBRARY_BITS - 1);
+        let excess = self.binary_int(Sub, exponent, library_bits - 1);
         let zero = self.int(Type::I32, 0);
         let dropped = self.intrinsic(Intrinsic::SMax, &[excess, zero]);
         let downwards = self.negate(dropped);
         let scaled = self.intrinsic(Intrinsic::Ldexp, &[value, downwards]);
-        let leading = self.cast(CastOp::FpToSi, scaled, Type::int(LIBRARY_BITS));
+        let leading = self.cast(CastOp::FpToSi, scaled, Type::int(library_bits));
         let (leading, amount) = (
             self.resize(leading, ty, true),
             self.resize(dropped, ty, false),

@@ -46,6 +46,29 @@ impl Dag<'_> {
             (Kind::FCmp(predicate @ (FloatPredicate::False | FloatPredicate::True)), _) => {
                 self.int(ty, -i64::from(predicate == FloatPredicate::True))
             }
+            (Kind::FCmp(FloatPredicate::One), &[left, right]) => {
+                self.either([FloatPredicate::Olt, FloatPredicate::Ogt], left, right)
+            }
+            (Kind::FCmp(FloatPredicate::Ueq), &[left, right]) => {
+                self.either([FloatPredicate::Oeq, FloatPredicate::Uno], left, right)
+            }
+            (Kind::FNeg, &[value]) => {
+                let bits = self.to_int(value);
+                let flipped = self.binary_wide(Xor, bits, sign());
+                self.bitcast(flipped, ty)
+            }
+            (Kind::Intrinsic(Fabs), &[value]) => {
+                let bits = self.to_int(value);
+                let cleared = self.binary_wide(And, bits, sign().not());
+                self.bitcast(cleared, ty)
+            }
+            (Kind::Intrinsic(LRound | LLRound | LRint | LLRint), &[value]) => {
+                if self.ty(value).bits() < 32 {
+                    self.promote(kind, ty, operands, Type::F32)
+                } else {
+                    self.library_operation(kind, ty, operands)
+                }
+            }
             (Kind::Intrinsic(CopySign), &[magnitude, signed]) => {
                 let [magnitude, signed] = [magnitude, signed].map(|value| self.to_int(value));
                 let low = self.binary_wide(And, magnitude, sign().not());
@@ -75,6 +98,11 @@ impl Dag<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn either(&mut self, predicates: [FloatPredicate; 2], left: Node, right: Node) -> Node {
+        let [first, second] = predicates.map(|predicate| self.fcmp(predicate, left, right));
+        self.binary(Or, first, second)
     }
 
     fn extreme(&mut self, which: Intrinsic, left: Node, right: Node) -> Node {

@@ -7,7 +7,7 @@ use crate::dag::{Dag, Kind, Node, Nodes};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Legal,
-    /// An integer in legal integers, lowest first. Spare bits of the last are unspecified.
+    /// An integer, or the bits of a float, in legal integers, lowest first. Spare bits of the last are unspecified.
     Limbs {
         limb: Type,
         count: u32,

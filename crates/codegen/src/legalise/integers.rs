@@ -169,7 +169,7 @@ impl Dag<'_> {
         let amount = match bits {
             _ if bits.is_power_of_two() => self.binary_int(And, amount, bits - 1),
             // Wider division is a loop, which prepare has put in place.
-            129.. => amount,
+            _ if bits > 2 * self.pointer.bits() => amount,
             _ => self.binary_int(URem, amount, bits),
         };
         let shifted = self.binary(forwards, kept, amount);

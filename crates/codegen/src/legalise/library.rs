@@ -66,9 +66,26 @@ fn function_name(kind: Kind, from: Type, to: Type) -> Option<String> {
 impl Dag<'_> {
     pub(super) fn library_operation(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let from = self.ty(operands[0]);
+        if let Some(routine) = self
+            .target
+            .routine(kind, from, ty)
+            .filter(|_| ty != Type::I1)
+        {
+            return self.routine_call(routine, ty, operands);
+        }
         if let (Kind::FCmp(predicate), Some(mode)) = (kind, mode(from)) {
             return self.compare_by_call(predicate, mode, operands);
         }
+        // A `long` is as wide as a pointer.
+        let kind = match kind {
+            Kind::Intrinsic(Intrinsic::LRound) if ty.bits() > self.pointer.bits() => {
+                Kind::Intrinsic(Intrinsic::LLRound)
+            }
+            Kind::Intrinsic(Intrinsic::LRint) if ty.bits() > self.pointer.bits() => {
+                Kind::Intrinsic(Intrinsic::LLRint)
+            }
+            _ => kind,
+        };
         let Some(name) = function_name(kind, from, ty) else {
             return self.refuse(kind, ty, operands);
         };
@@ -128,6 +145,13 @@ impl Dag<'_> {
                 return self.not(opposite);
             }
         };
+        if let Some(routine) =
+            self.target
+                .routine(Kind::FCmp(predicate), self.ty(operands[0]), Type::I1)
+        {
+            let holds = self.routine_call(routine, Type::I32, operands);
+            return self.icmp_int(IntPredicate::Ne, holds, 0);
+        }
         let result = self.library_call(&format!("__{stem}{mode}2"), Type::I32, operands);
         self.icmp_int(test, result, 0)
     }
@@ -146,7 +170,7 @@ impl Dag<'_> {
                 Error::unsupported(format_args!("an atomic access to {accessed}")),
             );
         }
-        if self.target.has_double_compare_exchange() {
+        if self.target.has_double_compare_exchange() && accessed.bits() == 2 * self.pointer.bits() {
             return self.double_width_atomic(kind, accessed, operands);
         }
         // The strongest ordering serves for all the others; C calls it 5.
@@ -171,12 +195,15 @@ impl Dag<'_> {
         }
     }
 
-    /// Prepare has left only compare-and-exchange, which takes the limbs as they are.
+    /// Prepare has left only what the target has, which takes the limbs as they are.
     fn double_width_atomic(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
-        let (Kind::CmpXchg(_), &[expected, new, address]) = (kind, operands) else {
-            return self.refuse(kind, ty, operands);
+        let limbs = match (kind, operands) {
+            (Kind::Load(_), _) => operands.to_vec(),
+            (Kind::CmpXchg(_), &[expected, new, address]) => {
+                [&self.members(expected)[..], &self.members(new), &[address]].concat()
+            }
+            _ => return self.refuse(kind, ty, operands),
         };
-        let limbs = [&self.members(expected)[..], &self.members(new), &[address]].concat();
         let old = self.tuple(kind, &[self.pointer; 2], &limbs);
         self.bundle(ty, &old)
     }

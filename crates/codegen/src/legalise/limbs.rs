@@ -4,7 +4,7 @@
 //! promoted to a whole number of limbs.
 
 use rcc_ir::BinaryOp::{self, *};
-use rcc_ir::{CastOp, Error, IntPredicate, Intrinsic, Type, low_mask};
+use rcc_ir::{CastOp, IntPredicate, Intrinsic, Type, low_mask};
 use smallvec::{SmallVec, smallvec};
 
 use crate::dag::{Dag, Kind, Node, Nodes};
@@ -12,24 +12,13 @@ use crate::dag::{Dag, Kind, Node, Nodes};
 impl Dag<'_> {
     pub(super) fn legalise_integer(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let types = || operands.iter().map(|&operand| self.ty(operand)).chain([ty]);
-        let illegal = types().find(|&ty| !self.is_legal_type(ty)).unwrap_or(ty);
-        if !illegal.is_int() {
-            return self.fail(
-                ty,
-                Error::unsupported(format_args!("'{illegal}' on this processor")),
-            );
-        }
+        let Some(illegal) = types().find(|&ty| ty.is_int() && !self.is_legal_type(ty)) else {
+            return self.legalise_soft_float(kind, ty, operands);
+        };
         let (limb, count) = self.member_types(illegal);
         let whole_bits = limb.bits() * count;
         match kind {
-            Kind::Int(_) | Kind::Wide(_) => {
-                let node = self.intern(kind, ty, &[]);
-                let bits = self.bits(node).expect("these kinds are constants");
-                let pieces =
-                    (0..count).map(|index| bits.lshr(index * limb.bits()).resize(limb.bits()));
-                let limbs: Nodes = pieces.map(|piece| self.constant(limb, piece)).collect();
-                self.bundle(ty, &limbs)
-            }
+            Kind::Int(_) | Kind::Wide(_) => self.constant_in_limbs(kind, ty),
             Kind::Widen | Kind::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => {
                 self.resize_limbs(kind, operands[0], ty)
             }
@@ -39,6 +28,15 @@ impl Dag<'_> {
             }
             _ => self.compute_in_limbs(kind, ty, operands),
         }
+    }
+
+    pub(super) fn constant_in_limbs(&mut self, kind: Kind, ty: Type) -> Node {
+        let (limb, count) = self.member_types(ty);
+        let node = self.intern(kind, ty, &[]);
+        let bits = self.bits(node).expect("these kinds are constants");
+        let pieces = (0..count).map(|index| bits.lshr(index * limb.bits()).resize(limb.bits()));
+        let limbs: Nodes = pieces.map(|piece| self.constant(limb, piece)).collect();
+        self.bundle(ty, &limbs)
     }
 
     fn resize_limbs(&mut self, kind: Kind, value: Node, ty: Type) -> Node {
@@ -180,6 +178,13 @@ impl Dag<'_> {
     /// Moves whole limbs, by one stage of selects for each high bit of `amount`, and then bits.
     fn shift_limbs(&mut self, op: BinaryOp, mut limbs: Nodes, amount: Node) -> Nodes {
         let (ty, count) = (self.ty(amount), limbs.len());
+        if count == 2 && self.as_int(amount).is_none() && self.target.has_double_shift() {
+            return self.tuple(
+                Kind::DoubleShift(op),
+                &[ty; 2],
+                &[limbs[0], limbs[1], amount],
+            );
+        }
         let filler = if op == AShr {
             self.sign_mask(limbs[count - 1])
         } else {

@@ -3,7 +3,7 @@
 use rcc_ir::{BinaryOp, CastOp, Error, Type};
 
 use super::Form;
-use crate::dag::{Dag, Kind, Memory, Node, Nodes};
+use crate::dag::{Dag, Memory, Node, Nodes};
 
 /// Powers of two, largest first, that add up to `bytes`, each with its offset.
 fn pieces(bytes: u32) -> impl Iterator<Item = (Type, u32)> {
@@ -61,7 +61,7 @@ impl Dag<'_> {
             );
         }
         if self.form(ty) == Form::Legal {
-            return self.refuse(Kind::Load(memory), ty, &[]);
+            return self.load_unaligned(ty, address, memory);
         }
         let mut members = Nodes::new();
         for (member, offset, bytes) in self.member_places(ty) {
@@ -72,6 +72,35 @@ impl Dag<'_> {
             });
         }
         self.bundle(ty, &members)
+    }
+
+    /// Loads a legal type as an integer, or an integer by halves.
+    fn load_unaligned(&mut self, ty: Type, address: Node, memory: Memory) -> Node {
+        if !ty.is_int() {
+            let bits = self.load(Type::int(ty.bits()), address, memory);
+            return self.bitcast(bits, ty);
+        }
+        let half = ty.bits() / 2;
+        let [low, high] = [0, half / 8].map(|offset| {
+            let piece = self.load_at(Type::int(half), address, offset.into(), memory);
+            self.resize(piece, ty, false)
+        });
+        let raised = self.binary_int(BinaryOp::Shl, high, half);
+        self.binary(BinaryOp::Or, low, raised)
+    }
+
+    fn store_unaligned(&mut self, value: Node, address: Node, memory: Memory) -> Node {
+        let ty = self.ty(value);
+        if !ty.is_int() {
+            let bits = self.bitcast(value, Type::int(ty.bits()));
+            return self.store(bits, address, memory);
+        }
+        let half = ty.bits() / 2;
+        for first in [0, half] {
+            let piece = self.piece_of(value, Type::int(half), first);
+            self.store_at(piece, address, (first / 8).into(), memory);
+        }
+        self.undef(Type::VOID)
     }
 
     /// A `ty` whose first `bytes` bytes are loaded.
@@ -110,7 +139,7 @@ impl Dag<'_> {
             return self.store(bits, address, memory);
         }
         if self.form(ty) == Form::Legal {
-            return self.refuse(Kind::Store(memory), Type::VOID, &[value]);
+            return self.store_unaligned(value, address, memory);
         }
         for (index, (member_type, offset, bytes)) in (0..).zip(self.member_places(ty)) {
             let member = self.member(value, index);

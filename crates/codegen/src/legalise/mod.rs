@@ -16,6 +16,7 @@ mod limbs;
 mod memory;
 mod promote;
 mod shuffles;
+mod soft_float;
 mod vectors;
 
 pub(crate) use forms::Form;

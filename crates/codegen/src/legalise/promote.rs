@@ -39,7 +39,10 @@ impl Dag<'_> {
         };
         let mut widened = Nodes::from_slice(operands);
         for (operand, &extension) in widened.iter_mut().zip(extensions) {
-            *operand = self.resize_with(extension, *operand, wide);
+            // A small negative number stays small.
+            let is_number =
+                matches!(kind, Kind::Binary(Add | Mul)) && self.as_int(*operand).is_some();
+            *operand = self.resize_with(if is_number { SIGN } else { extension }, *operand, wide);
         }
         // The wider type holds every unsigned value as a signed one, which is cheaper to convert.
         let result = match kind {

@@ -1,13 +1,13 @@
 //! Turns allocated machine code into one list of steps for the target to emit: blocks in their
 //! final order, with the allocator's moves, the prologue and epilogues, and only the jumps needed.
 
-use rcc_ir::{Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
+use rcc_ir::{Align, Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
 use regalloc2::{Allocation, Output, PRegSet};
 
 use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
 use super::shrink_wrap::prologue_block;
-use super::{FrameLayout, MachineFunction, Role, Shape, copies, dead_moves};
+use super::{FrameLayout, MachineFunction, Role, Shape, Slot, copies, dead_moves};
 use crate::Settings;
 use crate::dag::Tables;
 use crate::generator::Job;
@@ -117,7 +117,12 @@ pub(crate) fn finish<'a, T: Target>(
         id,
         settings,
     } = *job;
-    let layout = FrameLayout::new(&function.frame, &tables.slots, output.num_spillslots)?;
+    let spills = Slot {
+        size: output.num_spillslots as u64 * u64::from(T::SPILL_UNIT),
+        align: Align::of(T::SPILL_UNIT.into()),
+        guarded: false,
+    };
+    let layout = FrameLayout::new(&function.frame, &tables.slots, spills)?;
     let mut bodies = Bodies::new(function, shape, output);
     if settings.optimise && !output.edits.is_empty() {
         let mut removed = vec![false; bodies.steps.len()];

@@ -4,8 +4,6 @@ use rcc_ir::{Align, Error, Result};
 
 /// The limit on a frame's size, which keeps every offset in it within 31 bits.
 pub const FRAME_LIMIT: u64 = 1 << 30;
-/// The size in bytes of the register allocator's unit of spill space.
-pub const SPILL_UNIT: u32 = 8;
 
 /// A part of the stack that instructions can name before the frame is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +67,7 @@ pub struct FrameLayout {
 }
 
 impl FrameLayout {
-    pub(super) fn new(frame: &Frame, slots: &[Slot], spill_units: usize) -> Result<Self> {
+    pub(super) fn new(frame: &Frame, slots: &[Slot], spills: Slot) -> Result<Self> {
         let mut end = frame.outgoing_size;
         let mut greatest = Align::ONE;
         let mut place = |size: u64, align: Align| {
@@ -80,10 +78,7 @@ impl FrameLayout {
             (end, greatest) = (offset + size, greatest.max(align));
             offset as u32
         };
-        let spills = place(
-            spill_units as u64 * u64::from(SPILL_UNIT),
-            Align::of(SPILL_UNIT.into()),
-        );
+        let spills = place(spills.size, spills.align);
         let scratch = place(if frame.uses_scratch { 16 } else { 0 }, Align::of(8));
         let variadic = place(frame.variadic_size, Align::of(16));
         let mut order: Vec<u32> = (0..slots.len() as u32).collect();

@@ -17,7 +17,7 @@ use std::ops::Range;
 pub(crate) use allocate::allocate;
 pub(crate) use finish::finish;
 pub use finish::{Finished, Step};
-pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, SPILL_UNIT, Slot};
+pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, Slot};
 pub(crate) use graph::Shape;
 use rcc_ir::{Block, PrimaryMap};
 use regalloc2::{Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg};

@@ -28,6 +28,7 @@ pub(super) fn expand(module: &Module, function: &mut Function, target: &dyn Lowe
         Op::Store(access) if is_double && target.has_double_compare_exchange() => {
             (Some(RmwOp::Xchg), access)
         }
+        Op::Load(_) if target.has_double_atomic_load() => return,
         Op::Load(access) if is_double && target.has_double_compare_exchange() => (None, access),
         _ => return,
     };

@@ -1,18 +1,17 @@
 //! Arithmetic on very wide integers, as loops over their bits: division, which the run-time library
-//! has only up to 128 bits, and multiplication, whose inline code grows with the square of the width.
+//! has only for two registers, and multiplication, whose inline code grows with the square of the width.
 
 use rcc_ir::BinaryOp::{self, *};
 use rcc_ir::{Builder, Function, IntPredicate, Intrinsic, Op, Type, Value};
 
 use super::loops::insert_loop;
 
-const WIDEST_LIBRARY_DIVISION: u32 = 128;
 const WIDEST_INLINE_PRODUCT: u32 = 2048;
 
 #[inline]
-pub(super) fn needs_loop(function: &Function, inst: Value) -> bool {
+pub(super) fn needs_loop(function: &Function, inst: Value, register_bits: u32) -> bool {
     let bits = function.ty(inst).scalar_bits();
-    bits > WIDEST_LIBRARY_DIVISION
+    bits > 2 * register_bits
         && match function.op(inst) {
             Op::Binary(op) => op.is_division() || op == Mul && bits > WIDEST_INLINE_PRODUCT,
             // The count of a funnel shift is taken modulo the width.

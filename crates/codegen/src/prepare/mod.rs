@@ -6,7 +6,7 @@ mod demote;
 mod long_arithmetic;
 mod loops;
 
-use rcc_ir::{Function, FunctionFlags, Intrinsic, Op, Value};
+use rcc_ir::{Function, FunctionFlags, Intrinsic, Op, Type, Value};
 use rcc_passes::Context;
 
 use crate::Settings;
@@ -25,6 +25,7 @@ impl Findings {
     fn new(function: &Function, context: &Context) -> Self {
         use Intrinsic::*;
         let mut findings = Findings::default();
+        let register_bits = context.module.layout().scalar_bits(Type::PTR);
         for inst in function.all_insts() {
             match function.op(inst) {
                 Op::Intrinsic(Expect | ExpectWithProbability | ObjectSize | IsConstant, _) => {
@@ -40,7 +41,7 @@ impl Findings {
                 {
                     findings.atomics.push(inst)
                 }
-                _ if long_arithmetic::needs_loop(function, inst) => {
+                _ if long_arithmetic::needs_loop(function, inst, register_bits) => {
                     findings.long_arithmetic.push(inst)
                 }
                 _ => {}

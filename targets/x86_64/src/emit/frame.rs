@@ -3,7 +3,8 @@
 //! From the top: return address, frame pointer if any, saved registers, locals, outgoing arguments.
 
 use iced_x86::{Code, ConditionCode, Register};
-use rcc_codegen::machine::{Area, Finished, FrameLayout, SPILL_UNIT};
+use rcc_codegen::machine::{Area, Finished, FrameLayout};
+use rcc_codegen::target::Target;
 use rcc_ir::{Align, Error, Result};
 use rcc_object::UnwindStep;
 use regalloc2::{PReg, SpillSlot};
@@ -105,7 +106,7 @@ impl StackFrame {
     pub fn spill_slot(&self, slot: SpillSlot) -> (Register, i64) {
         (
             self.bottom.0,
-            self.bottom.1 + self.spills + slot.index() as i64 * i64::from(SPILL_UNIT),
+            self.bottom.1 + self.spills + slot.index() as i64 * i64::from(crate::X86::SPILL_UNIT),
         )
     }
 }
