@@ -6,7 +6,7 @@ use regalloc2::PReg;
 use smallvec::SmallVec;
 
 use crate::dag::{Dag, Kind, Memory, Node, Nodes};
-use crate::legalise::Form;
+
 use crate::machine::{Area, FRAME_LIMIT};
 use crate::target::Routine;
 
@@ -110,8 +110,8 @@ impl Dag<'_> {
             let (register, count) = self.register_types(ty);
             return Type::int((register.bits() * count).clamp(32, Type::MAX_INT_BITS));
         }
-        match self.form(ty) {
-            Form::Mask(wide) => wide,
+        match self.wide_mask_type(ty) {
+            Some(wide) => wide,
             // Other compilers leave the bits above a flag unspecified.
             _ if ty.scalar() == Type::I1 => ty.with_scalar(Type::I8),
             _ => ty,

@@ -8,7 +8,7 @@ use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
 
 use crate::abi::{Assignment, Part};
 use crate::constraints::{Clobber, Constraint};
-use crate::dag::{Dag, Kind, Node};
+use crate::dag::{Dag, Kind, Node, Nodes};
 use crate::machine::{Finished, Frame};
 use crate::select::Selector;
 use crate::{ModuleSettings, Options, Settings};
@@ -26,6 +26,10 @@ pub enum Action {
     Library,
     /// Do it lane by lane.
     Unroll,
+    /// Do it on each half of the vectors.
+    Split,
+    /// Ask [`Lowering::lower`].
+    Custom,
 }
 
 /// A function of the run-time library. One for a comparison gives 0 or 1.
@@ -40,12 +44,44 @@ pub struct Routine {
 /// What the DAG asks of a target while it is built and legalised.
 pub trait Lowering {
     /// The types that one register holds, the commonest first. `i1` is always one, held as 0 or 1.
+    /// Vectors of `i1` are *predicates*: if there are any, there is one for each legal vector.
     fn legal_types(&self) -> &[Type];
 
     fn register_class(&self, ty: Type) -> RegClass;
 
     /// May be asked about illegal types too, and then the answer is ignored.
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action;
+
+    /// Says an operation whose action is [`Action::Custom`] in others; `None` to expand it after all.
+    fn lower(&self, _dag: &mut Dag, _kind: Kind, _ty: Type, _operands: &[Node]) -> Option<Node> {
+        None
+    }
+
+    /// Whether selection handles one of the optional vector operations (see [`Kind::Convert`] and
+    /// those after it), or has [`Kind::MulHigh`] as one instruction. `ty` is the result, or the vector
+    /// that is stored; `from` is the first operand, or for memory the indexes if there are any.
+    fn offers(&self, _kind: Kind, _ty: Type, _from: Type) -> bool {
+        false
+    }
+
+    /// The `wanted` lanes of more than two legal vectors laid end to end, if the target knows better
+    /// than to take in one after the other.
+    fn lower_shuffle(&self, _dag: &mut Dag, _sources: &[Node], _wanted: &[i32]) -> Option<Node> {
+        None
+    }
+
+    /// The results of a call of the target's own intrinsic `name` (without `llvm.`, with its
+    /// overloaded types); `None` if there is none of that name. Structs are given as their fields,
+    /// and nothing has been checked. See [`Dag::target_node`].
+    fn lower_intrinsic(
+        &self,
+        _dag: &mut Dag,
+        _name: &str,
+        _results: &[Type],
+        _operands: &[Node],
+    ) -> Result<Option<Nodes>> {
+        Ok(None)
+    }
 
     /// The alignment of the stack pointer at a call.
     fn stack_align(&self) -> Align;

@@ -133,6 +133,7 @@ fn cast_action(op: CastOp, from: Type, to: Type) -> Action {
     match op {
         Trunc | ZExt | SExt | Bitcast => Legal,
         SiToFp | FpToSi if from.is_vector() && float.scalar() == Type::F32 => Legal,
+        UiToFp | FpToUi if from.is_vector() && float.scalar() == Type::F32 => Expand,
         _ if from.is_vector() => Unroll,
         FpExt if from == Type::F16 && to == Type::F32 => Library,
         FpExt if from.bits() == 16 && to != Type::F32 => Promote(Type::F32),

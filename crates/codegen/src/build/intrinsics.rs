@@ -17,6 +17,10 @@ impl<T: Target> Builder<'_, T> {
         match intrinsic {
             LifetimeStart | LifetimeEnd | Assume | SideEffect | DoNothing | NoAliasScopeDecl
             | InvariantEnd | VaEnd => Ok(Node::NONE),
+            Target(own) => self.build_target_intrinsic(inst, own),
+            _ if let Some(at) = intrinsic.masked_address() => {
+                self.build_masked(inst, intrinsic, at, aligns[0])
+            }
             InvariantStart => Ok(self.dag.undef(self.dag.pointer)),
             Expect
             | ExpectWithProbability
@@ -146,13 +150,10 @@ impl<T: Target> Builder<'_, T> {
             | Trap
             | DebugTrap
             | UbsanTrap => self.dag.node(Kind::Effect(intrinsic), lowered, operands),
-            _ if !ty.is_primitive()
-                || operands.is_empty()
-                || matches!(intrinsic, EhTypeIdFor | Target(_)) =>
-            {
+            _ if !ty.is_primitive() || operands.is_empty() || intrinsic == EhTypeIdFor => {
                 return Err(Error::unsupported(format_args!(
                     "'llvm.{}'",
-                    self.module.intrinsic_name(intrinsic)
+                    intrinsic.info().name
                 )));
             }
             _ => self.dag.node(Kind::Intrinsic(intrinsic), lowered, operands),

@@ -11,6 +11,7 @@ mod intrinsics;
 mod memory;
 mod switch;
 mod values;
+mod vectors;
 
 use rcc_analysis::Probabilities;
 use rcc_ir::{Block, EntityRef, Function, Module, Result, Signature, Value};

@@ -16,6 +16,11 @@ const SHORT_VECTOR: u32 = 16;
 impl Dag<'_> {
     #[inline]
     pub(crate) fn combine(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
+        if ty.is_vector()
+            && let Some(simpler) = self.combine_vector(kind, ty, operands)
+        {
+            return Some(simpler);
+        }
         match (kind, operands) {
             (Kind::Binary(op), &[left, right]) if !op.is_float() => {
                 self.combine_binary(op, ty, left, right)
@@ -245,6 +250,7 @@ impl Dag<'_> {
     fn known_lane(&mut self, vector: Node, lane: u32) -> Option<Node> {
         match self.kind(vector) {
             Kind::BuildVector => Some(self.operand(vector, lane as usize)),
+            Kind::InsertLane(inserted) if inserted == lane => Some(self.operand(vector, 1)),
             Kind::Undef => Some(self.undef(self.ty(vector).scalar())),
             _ => None,
         }

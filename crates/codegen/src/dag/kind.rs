@@ -2,7 +2,7 @@
 
 use rcc_ir::{
     Access, AtomicOrdering, BinaryOp, CastOp, FloatPredicate, GlobalId, IntPredicate, Intrinsic,
-    RmwOp, SyncScope,
+    RmwOp, SyncScope, Type,
 };
 use regalloc2::VReg;
 
@@ -44,7 +44,8 @@ pub enum Kind {
     Cast(CastOp),
     /// An extension that leaves the new bits unspecified.
     Widen,
-    /// On vectors, the legal form gives lanes as wide as its operands', each all ones or zero.
+    /// On vectors, the legal form gives a predicate if the target has those, and else lanes as wide
+    /// as its operands', each all ones or zero.
     ICmp(IntPredicate),
     FCmp(FloatPredicate),
     /// Condition, value if true, value if false.
@@ -93,8 +94,51 @@ pub enum Kind {
     InsertLane(u32),
     /// Two vectors; see [`Dag::mask`](super::Dag::mask).
     Shuffle(u32),
-    /// The top bit of each lane, gathered in the low bits of an `i32`.
+    /// A bit for each lane of a mask, in an `i32` or, for 64 lanes, an `i64`. The others are zero.
     SignBits,
+    /// The predicate with these [`Kind::SignBits`], of which spare ones are ignored.
+    MaskFromBits,
+    /// The lanes of a legal vector from this one on, which is a multiple of their number.
+    Subvector(u32),
+    /// The low and the high half of a legal vector.
+    Concat,
+
+    // These are made only for the types that the target `offers` them for.
+    /// A cast that changes the size of lanes. If one side has more of them, only its lowest count.
+    Convert(CastOp),
+    /// The lanes of two vectors, one after the other, at half their width.
+    Narrow(Clamp),
+    /// Half a sum that cannot overflow.
+    Average {
+        signed: bool,
+        rounds_up: bool,
+    },
+    /// The greater less the lesser.
+    AbsDiff {
+        signed: bool,
+    },
+    /// The whole product of the low halves of two lanes.
+    MulHalves {
+        signed: bool,
+    },
+    /// The signed product of the low halves of two lanes, plus that of the high halves.
+    MulAddPairs,
+    /// The sum of a vector's lanes, each extended to the result's type. Where that takes two
+    /// registers, it is a tuple of them.
+    SumLanes {
+        signed: bool,
+    },
+    /// Likewise, of the products of two vectors' lanes.
+    SumProducts {
+        signed: bool,
+    },
+    /// Address; and as far as the layout has them: the values of the lanes that are off, the mask
+    /// (as a [`Kind::Select`] of this type would take it) and the indexes.
+    LoadLanes(LaneAccess),
+    /// Address, value; and the mask and the indexes, likewise.
+    StoreLanes(LaneAccess),
+    /// Whatever the target makes it mean. It is a tuple if it has several results.
+    Target(TargetOp),
 
     Result(u32),
     /// A value that no one register holds, as its members. It is never selected.
@@ -168,7 +212,77 @@ impl Memory {
     }
 }
 
+/// How signed lanes are brought into the range of narrower ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Clamp {
+    /// They are just truncated.
+    None,
+    Signed,
+    Unsigned,
+}
+
+/// How the lanes of a vector lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LaneAccess {
+    pub memory: Memory,
+    pub layout: Layout,
+    /// The width of an element. Lanes that are wider are extended from it, or truncated to it.
+    pub bits: u16,
+    pub signed: bool,
+}
+
+/// A lane that is off touches no memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// One after the other, with no mask.
+    Whole,
+    /// One after the other.
+    Masked,
+    /// Those that are on, one after the other.
+    Packed,
+    /// At `address + (index << shift)`, the lowest lane first. If the data or the indexes have more
+    /// lanes than the other, only the lowest count.
+    Indexed { shift: u8, signed: bool },
+}
+
+impl LaneAccess {
+    /// An access to elements as wide as the lanes of `ty`.
+    pub fn new(memory: Memory, layout: Layout, ty: Type) -> Self {
+        LaneAccess {
+            memory,
+            layout,
+            bits: ty.scalar_bits() as u16,
+            signed: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetOp {
+    pub number: u32,
+    pub reach: Reach,
+}
+
+/// What an operation of the target's own depends on and changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// It is a function of its operands.
+    Operands,
+    /// It also reads memory.
+    Reads,
+    /// It may write memory, or it has some other effect.
+    Anything,
+}
+
 impl Kind {
+    /// Whether the value depends on the writes before it.
+    #[inline]
+    pub fn reads_memory(self) -> bool {
+        match self {
+            Kind::Target(op) => op.reach != Reach::Operands,
+            _ => matches!(self, Kind::Load(_) | Kind::LoadLanes(_)),
+        }
+    }
     /// Whether the node is needed even if nothing uses it.
     #[inline]
     pub fn is_root(self) -> bool {
@@ -188,7 +302,8 @@ impl Kind {
         match self {
             Load(memory) => !memory.access.is_plain(),
             Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence(..) | Effect(_) | Allocate => true,
-            StackGuard { .. } | Call(_) | Asm(_) => true,
+            StackGuard { .. } | Call(_) | Asm(_) | StoreLanes(_) => true,
+            Target(op) => op.reach == Reach::Anything,
             _ => false,
         }
     }

@@ -5,10 +5,13 @@ use std::cmp::Ordering;
 use rcc_ir::{
     Align, BinaryOp, CastOp, FloatPredicate, IntPredicate, Intrinsic, Type, WideInt, low_mask,
 };
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Dag, Kind, Memory, Node, Nodes};
 use crate::machine::Area;
+
+/// How many masks back a shuffle looks for its own.
+const RECENT_MASKS: usize = 32;
 
 /// The integer type with the shape and width of `ty`.
 pub fn int_like(ty: Type) -> Type {
@@ -206,8 +209,14 @@ impl Dag<'_> {
         right: Node,
         mask: impl IntoIterator<Item = i32>,
     ) -> Node {
-        self.masks.push(mask.into_iter().collect());
-        let index = self.masks.len() - 1;
+        // Equal shuffles can be shared only if their masks have one number.
+        let mask: SmallVec<[i32; 16]> = mask.into_iter().collect();
+        let recent = self.masks.len().saturating_sub(RECENT_MASKS)..self.masks.len();
+        let known = recent.rev().find(|&index| self.masks[index] == mask);
+        let index = known.unwrap_or_else(|| {
+            self.masks.push(mask);
+            self.masks.len() - 1
+        });
         let ty = self.ty(left).vector(self.masks[index].len() as u32);
         self.node(Kind::Shuffle(index as u32), ty, &[left, right])
     }

@@ -12,11 +12,12 @@ mod combine;
 mod divide;
 mod kind;
 mod make;
+mod vectors;
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-pub use kind::{Kind, Memory};
+pub use kind::{Clamp, Kind, LaneAccess, Layout, Memory, Reach, TargetOp};
 pub use make::int_like;
 use rcc_ir::{Align, BString, EntityRef, Error, PrimaryMap, Result, Type, WideInt, entity};
 use rustc_hash::FxBuildHasher;
@@ -24,6 +25,7 @@ use smallvec::SmallVec;
 
 use crate::abi::Transfer;
 use crate::constraints::AsmSite;
+use crate::legalise::Idioms;
 use crate::machine::{Area, Slot};
 use crate::target::{Action, Lowering};
 
@@ -256,9 +258,25 @@ impl<'a> Dag<'a> {
         }
         self.has_illegal_nodes = self.has_illegal_nodes
             || !self.is_legal_type(ty)
-            || !operands.is_empty()
-                && self.target.action(self, kind, ty, operands) != Action::Legal;
+            || !operands.is_empty() && self.action(kind, ty, operands) != Action::Legal;
         self.intern(kind, ty, operands)
+    }
+
+    /// The target is not asked about what it has offered or made itself.
+    #[inline]
+    pub(crate) fn action(&self, kind: Kind, ty: Type, operands: &[Node]) -> Action {
+        use Kind::*;
+        match kind {
+            LoadLanes(_) | StoreLanes(_) => Action::Expand,
+            Convert(_)
+            | Narrow(_)
+            | Average { .. }
+            | AbsDiff { .. }
+            | MulHalves { .. }
+            | MulAddPairs
+            | Target(_) => Action::Legal,
+            _ => self.target.action(self, kind, ty, operands),
+        }
     }
 
     fn legal_node(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
@@ -269,7 +287,7 @@ impl<'a> Dag<'a> {
         if !self.is_legal_type(ty) || operands.iter().any(is_bundle) {
             return self.legalise_types(kind, ty, operands);
         }
-        match self.target.action(self, kind, ty, operands) {
+        match self.action(kind, ty, operands) {
             Action::Legal => self.intern(kind, ty, operands),
             action => self.legalise_operation(action, kind, ty, operands),
         }
@@ -302,7 +320,7 @@ impl<'a> Dag<'a> {
         let known = self.cache[slot];
         if (self.first..self.nodes.len()).contains(&known.index())
             && (self.kind(known), self.ty(known), self.operands(known)) == (kind, ty, operands)
-            && (self.epoch(known) == self.epoch || !matches!(kind, Kind::Load(_)))
+            && (self.epoch(known) == self.epoch || !kind.reads_memory())
         {
             return known;
         }
@@ -351,6 +369,32 @@ impl<'a> Dag<'a> {
         }
     }
 
+    #[inline]
+    fn idiom(&mut self, root: Node, remade: &[Node]) -> Option<Node> {
+        let (kind, &first) = (
+            self.kind(root),
+            self.operands(root).first().filter(|_| self.optimise)?,
+        );
+        match kind {
+            Kind::StoreLanes(access) => {
+                let operands = Nodes::from_slice(self.operands(root));
+                Idioms {
+                    dag: self,
+                    remade,
+                    root,
+                }
+                .truncating_store(access, &operands)
+            }
+            _ if self.ty(first).is_vector() => Idioms {
+                dag: self,
+                remade,
+                root,
+            }
+            .find(),
+            _ => None,
+        }
+    }
+
     fn remake_legally(&mut self, uses: &[u32]) {
         self.first = self.nodes.len();
         self.legalising = true;
@@ -370,6 +414,8 @@ impl<'a> Dag<'a> {
                     self.results(node).map(|old| self.ty(old)).collect();
                 let results = self.tuple(kind, &types, &operands);
                 remade[node.index() + 1..][..results.len()].copy_from_slice(&results);
+            } else if let Some(idiom) = self.idiom(node, &remade) {
+                remade[node.index()] = idiom;
             } else {
                 remade[node.index()] = self.node(kind, ty, &operands);
             }

@@ -2,7 +2,6 @@
 
 use rcc_ir::{BinaryOp, Type};
 
-use super::Form;
 use crate::dag::{Dag, Kind, Node, Nodes, int_like};
 
 impl Dag<'_> {
@@ -42,11 +41,15 @@ impl Dag<'_> {
         let from = self.ty(vector);
         let mut pieces = Nodes::new();
         let mut piece_bits = from.scalar_bits();
-        if let Form::Mask(_) = self.form(from) {
-            let wide = self.mask_lanes(vector);
+        if self.is_mask(from) {
+            let wide = if self.is_predicate(from) {
+                vector
+            } else {
+                self.mask_lanes(vector)
+            };
             piece_bits = self.member_types(self.ty(wide)).0.lanes();
             for chunk in self.members(wide) {
-                pieces.push(self.node(Kind::SignBits, Type::I32, &[chunk]));
+                pieces.push(self.sign_bits(chunk));
             }
         } else if self.is_packed(from) {
             let (limb, count) = self.member_types(ty);
@@ -75,6 +78,9 @@ impl Dag<'_> {
     }
 
     fn integer_to_vector(&mut self, integer: Node, ty: Type) -> Node {
+        if let Some(mask) = self.integer_to_mask(integer, ty) {
+            return mask;
+        }
         if !self.is_packed(ty) {
             let lanes = (0..ty.lanes()).map(|lane| {
                 let bits = self.piece_of(integer, int_like(ty.scalar()), lane * ty.scalar_bits());

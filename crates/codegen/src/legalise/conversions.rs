@@ -76,12 +76,12 @@ impl Dag<'_> {
         self.select(is_large, large, direct)
     }
 
-    fn float_to_unsigned(&mut self, value: Node, ty: Type) -> Node {
-        let limit = self.power_of_two(self.ty(value), ty.bits() - 1);
+    pub(super) fn float_to_unsigned(&mut self, value: Node, ty: Type) -> Node {
+        let limit = self.power_of_two(self.ty(value), ty.scalar_bits() - 1);
         let direct = self.cast(CastOp::FpToSi, value, ty);
         let excess = self.binary(FSub, value, limit);
         let excess = self.cast(CastOp::FpToSi, excess, ty);
-        let large = self.binary_wide(Xor, excess, WideInt::signed_min(ty.bits()));
+        let large = self.binary_wide(Xor, excess, WideInt::signed_min(ty.scalar_bits()));
         let is_large = self.fcmp(FloatPredicate::Oge, value, limit);
         self.select(is_large, large, direct)
     }

@@ -12,7 +12,8 @@ pub enum Form {
         limb: Type,
         count: u32,
     },
-    /// A vector in legal vectors of the same element. Spare lanes of the last are unspecified.
+    /// A vector in the narrowest legal one of the same element that holds it, or else in several of
+    /// the widest. Spare lanes of the last are unspecified.
     Chunks {
         chunk: Type,
         count: u32,
@@ -41,31 +42,41 @@ impl Dag<'_> {
                 count: ty.bits().div_ceil(limb.bits()),
             };
         }
-        let mut vectors = legal_types
-            .iter()
-            .copied()
-            .filter(|legal| legal.is_vector());
-        if ty.lanes() == 1 {
-            Form::Lanes
-        } else if ty.scalar() == Type::I1 {
-            vectors.next().map_or(Form::Lanes, |vector| {
-                let bits = (vector.bits() / ty.lanes().next_power_of_two()).clamp(8, 64);
-                Form::Mask(ty.with_scalar(Type::int(bits)))
-            })
-        } else {
-            let chunks = |chunk: Type| Form::Chunks {
+        match self.vector_for(ty.scalar(), ty.lanes()) {
+            _ if ty.lanes() == 1 => Form::Lanes,
+            Some(chunk) => Form::Chunks {
                 chunk,
                 count: ty.lanes().div_ceil(chunk.lanes()),
-            };
-            vectors
-                .find(|vector| vector.scalar() == ty.scalar())
-                .map_or(Form::Lanes, chunks)
+            },
+            None => self.wide_mask_type(ty).map_or(Form::Lanes, Form::Mask),
         }
+    }
+
+    /// For a vector of `i1`, the integers that stand for it outside predicate registers.
+    pub(crate) fn wide_mask_type(&self, ty: Type) -> Option<Type> {
+        (ty.scalar() == Type::I1 && ty.lanes() > 1).then_some(())?;
+        let narrowest = self.vector_for(Type::I8, 1)?.bits();
+        let bits = (narrowest / ty.lanes().next_power_of_two()).clamp(8, 64);
+        Some(ty.with_scalar(Type::int(bits)))
+    }
+
+    fn is_in_chunks(&self, ty: Type) -> bool {
+        ty.is_vector() && matches!(self.form(ty), Form::Legal | Form::Chunks { .. })
     }
 
     /// Whether `ty` is a vector that lies in vector registers as it would in memory.
     pub(super) fn is_packed(&self, ty: Type) -> bool {
-        ty.is_vector() && matches!(self.form(ty), Form::Legal | Form::Chunks { .. })
+        ty.scalar() != Type::I1 && self.is_in_chunks(ty)
+    }
+
+    /// Whether `ty` is a vector of `i1` that lies in registers for those.
+    pub(super) fn is_predicate(&self, ty: Type) -> bool {
+        ty.scalar() == Type::I1 && self.is_in_chunks(ty)
+    }
+
+    /// Whether `ty` is a vector of `i1` that is not kept lane by lane.
+    pub(super) fn is_mask(&self, ty: Type) -> bool {
+        ty.is_vector() && ty.scalar() == Type::I1 && self.form(ty) != Form::Lanes
     }
 
     /// The type and number of the members of a `ty`. A legal value is its own only member.
@@ -101,7 +112,7 @@ impl Dag<'_> {
         let ty = self.ty(value);
         match (self.kind(value), self.form(ty)) {
             (_, Form::Legal) => value,
-            (Kind::Bundle, Form::Mask(wide)) => self.resize(self.operand(value, 0), wide, true),
+            (Kind::Bundle, Form::Mask(wide)) => self.resize_mask(self.operand(value, 0), wide),
             (Kind::Bundle, _) => self.operand(value, index as usize),
             // The stand-in for a node that failed.
             _ => self.undef(self.member_types(ty).0),

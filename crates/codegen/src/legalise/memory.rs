@@ -103,8 +103,31 @@ impl Dag<'_> {
         self.undef(Type::VOID)
     }
 
+    /// The legal vector with half the lanes of `ty`, if there is one.
+    fn legal_half(&self, ty: Type) -> Option<Type> {
+        (ty.lanes() > 2)
+            .then(|| ty.vector(ty.lanes() / 2))
+            .filter(|&half| self.is_legal_type(half))
+    }
+
     /// A `ty` whose first `bytes` bytes are loaded.
     fn load_start_of(&mut self, ty: Type, bytes: u32, address: Node, memory: Memory) -> Node {
+        if let Some(half) = self.legal_half(ty) {
+            let size = half.bits() / 8;
+            let (rest, beyond) = (
+                self.offset(address, size.into()),
+                memory.at_offset(size.into()),
+            );
+            let halves = [
+                (address, memory, bytes),
+                (rest, beyond, bytes.saturating_sub(size)),
+            ]
+            .map(|(start, memory, bytes)| match bytes >= size {
+                true => self.load(half, start, memory),
+                false => self.load_start_of(half, bytes, start, memory),
+            });
+            return self.concat(halves);
+        }
         let mut result = if ty.is_vector() {
             self.undef(ty)
         } else {
@@ -148,7 +171,14 @@ impl Dag<'_> {
                 continue;
             }
             for (piece, within) in pieces(bytes) {
-                let part = self.piece_of(member, piece, 8 * within);
+                let lanes = piece.bits() / member_type.scalar_bits();
+                let part = match member_type.is_vector()
+                    && lanes > 1
+                    && self.is_legal_type(member_type.vector(lanes))
+                {
+                    true => self.subvector(member, 8 * within / member_type.scalar_bits(), lanes),
+                    false => self.piece_of(member, piece, 8 * within),
+                };
                 self.store_at(part, address, offset + u64::from(within), memory);
             }
         }

@@ -10,16 +10,22 @@ mod bitcast;
 mod conversions;
 mod floats;
 mod forms;
+mod idioms;
 mod integers;
+mod lane_sizes;
 mod library;
 mod limbs;
+mod masked;
 mod memory;
+mod pieces;
+mod predicates;
 mod promote;
 mod shuffles;
 mod soft_float;
 mod vectors;
 
 pub(crate) use forms::Form;
+pub(crate) use idioms::Idioms;
 use rcc_ir::{CastOp, Error, Type};
 
 use crate::dag::{Dag, Kind, Node, Nodes};
@@ -71,11 +77,23 @@ impl Dag<'_> {
             Action::Expand => self.expand(kind, ty, operands),
             Action::Library => self.library_operation(kind, ty, operands),
             Action::Unroll => self.unroll(kind, ty, operands),
+            Action::Split => self.split(kind, ty, operands),
+            Action::Custom => {
+                let target = self.target;
+                target
+                    .lower(self, kind, ty, operands)
+                    .unwrap_or_else(|| self.expand(kind, ty, operands))
+            }
         }
     }
 
     /// Says an operation in terms of simpler ones on the same type.
     fn expand(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+        let has_vectors =
+            ty.is_vector() || operands.iter().any(|&operand| self.ty(operand).is_vector());
+        if has_vectors && let Some(expanded) = self.expand_vector(kind, ty, operands) {
+            return expanded;
+        }
         let expanded = match (kind, operands) {
             (Kind::Cast(CastOp::Bitcast), &[value]) => Some(self.bitcast_in_memory(value, ty)),
             (Kind::Cast(op), &[value]) => self.expand_conversion(op, value, ty),
@@ -84,8 +102,7 @@ impl Dag<'_> {
                 Some(self.store_in_pieces(value, address, memory))
             }
             _ => self
-                .expand_vector(kind, ty, operands)
-                .or_else(|| self.expand_integer(kind, ty, operands))
+                .expand_integer(kind, ty, operands)
                 .or_else(|| self.expand_float(kind, ty, operands)),
         };
         expanded.unwrap_or_else(|| self.refuse(kind, ty, operands))

@@ -1,7 +1,6 @@
-//! Moving lanes: building, taking apart and shuffling vectors of illegal types, and the integer
-//! casts that are shuffles in disguise.
+//! Moving lanes: building, taking apart and shuffling vectors of illegal types.
 
-use rcc_ir::{CastOp, IntPredicate, Type};
+use rcc_ir::{CastOp, Type};
 use smallvec::{SmallVec, smallvec};
 
 use super::Form;
@@ -70,29 +69,101 @@ impl Dag<'_> {
         let mask = Mask::from_slice(self.mask(mask));
         if let (Form::Mask(_), Form::Mask(_)) = (self.form(from), self.form(ty)) {
             let [left, right] = [left, right].map(|side| self.mask_lanes(side));
-            let right = self.resize(right, self.ty(left), true);
+            let right = self.resize_mask(right, self.ty(left));
             let wide = self.shuffle(left, right, mask);
             return self.bundle(ty, &[wide]);
         }
-        if !self.is_packed(from) || !self.is_packed(ty) {
+        if [from, ty]
+            .iter()
+            .any(|&side| !self.is_packed(side) && !self.is_predicate(side))
+        {
             return self.shuffle_by_lanes(ty, &mask, left, right);
         }
-        let mut sources = self.members(left);
-        let padding = (sources.len() as u32 * self.ty(sources[0]).lanes() - from.lanes()) as i32;
-        sources.extend(self.members(right));
-        let skip_padding = |&lane: &i32| {
-            if lane < from.lanes() as i32 {
+        self.shuffle_by_twos(&mask, left, right).unwrap_or_else(|| {
+            self.shuffle_in_pieces(ty, &mask, [left, right], self.chunk_lanes(ty))
+        })
+    }
+
+    /// Takes every fourth or eighth lane, or interleaves four or eight vectors, in rounds of two.
+    /// The members of a group then share their earlier rounds.
+    fn shuffle_by_twos(&mut self, mask: &[i32], left: Node, right: Node) -> Option<Node> {
+        let (from, length) = (self.ty(left), mask.len() as i32);
+        let follows = |source: &dyn Fn(i32) -> i32| {
+            (0..)
+                .zip(mask)
+                .all(|(lane, &picked)| picked == source(lane))
+        };
+        let (total, chunk) = (2 * from.lanes() as i32, self.chunk_lanes(from) as i32);
+        for factor in [4, 8] {
+            let (first, spanned) = (mask[0], length * factor);
+            if length > 1
+                && (0..factor).contains(&first)
+                && (2 * chunk + 1..=total).contains(&spanned)
+                && follows(&|lane| first + factor * lane)
+            {
+                let half = self.shuffle(
+                    left,
+                    right,
+                    (0..spanned / 2).map(|lane| first % 2 + 2 * lane),
+                );
+                return Some(self.shuffle(
+                    half,
+                    half,
+                    (0..length).map(|lane| first / 2 + factor / 2 * lane),
+                ));
+            }
+            if length == total
+                && length > 2 * chunk
+                && length % factor == 0
+                && follows(&|lane| lane % factor * (length / factor) + lane / factor)
+            {
+                let interleaved = |factor: i32| {
+                    (0..length).map(move |lane| lane % factor * (length / factor) + lane / factor)
+                };
+                let pairs = self.shuffle(left, right, interleaved(2));
+                return Some(self.shuffle(pairs, pairs, interleaved(factor / 2)));
+            }
+        }
+        None
+    }
+
+    /// Makes the result in pieces of `lanes` lanes, from like pieces of the operands.
+    pub(super) fn shuffle_in_pieces(
+        &mut self,
+        ty: Type,
+        mask: &[i32],
+        [left, right]: [Node; 2],
+        lanes: u32,
+    ) -> Node {
+        let count = self.ty(left).lanes();
+        let uses_right = left != right && mask.iter().any(|&lane| lane >= count as i32);
+        let (mut sources, mut second) = (Nodes::new(), 0);
+        if uses_right && 2 * self.chunk_lanes(self.ty(left)) <= lanes {
+            let halves = [left, right].map(|side| self.piece(side, 0, lanes / 2));
+            sources.push(self.concat(halves));
+            second = lanes / 2;
+        } else {
+            for &side in &[left, right][..1 + usize::from(uses_right)] {
+                second = sources.len() as u32 * lanes;
+                sources.extend(
+                    (0..count)
+                        .step_by(lanes as usize)
+                        .map(|first| self.piece(side, first, lanes)),
+                );
+            }
+        }
+        let place = |&lane: &i32| {
+            if lane < count as i32 {
                 lane
             } else {
-                lane + padding
+                lane - count as i32 + second as i32
             }
         };
-        let mask: Mask = mask.iter().map(skip_padding).collect();
-        let groups = mask.chunks(self.ty(sources[0]).lanes() as usize);
-        let chunks: Nodes = groups
-            .map(|group| self.gather_chunk(&sources, group))
-            .collect();
-        self.join(ty, &chunks)
+        let mut mask: Mask = mask.iter().map(place).collect();
+        mask.resize(mask.len().next_multiple_of(lanes as usize), -1);
+        self.piecewise(ty, lanes, |dag, first, _| {
+            dag.gather_chunk(&sources, &mask[first as usize..][..lanes as usize])
+        })
     }
 
     pub(super) fn shuffle_by_lanes(
@@ -119,12 +190,19 @@ impl Dag<'_> {
             .iter()
             .filter(|&&lane| lane >= 0)
             .map(|lane| lane / width)
+            .filter(|&source| self.kind(sources[source as usize]) != Kind::Undef)
             .collect();
         needed.sort_unstable();
         needed.dedup();
         let Some(&first) = needed.first() else {
             return self.undef(ty);
         };
+        let target = self.target;
+        if needed.len() > 2
+            && let Some(result) = target.lower_shuffle(self, sources, wanted)
+        {
+            return result;
+        }
         let mut result = sources[first as usize];
         let mut mask: Mask = smallvec![-1; width as usize];
         for (step, &source) in needed.iter().enumerate() {
@@ -142,31 +220,5 @@ impl Dag<'_> {
             }
         }
         result
-    }
-
-    /// Extends or truncates the lanes of a packed vector, by a factor of two at a time.
-    pub(super) fn resize_lanes(&mut self, kind: Kind, value: Node, ty: Type) -> Node {
-        let from = self.ty(value);
-        let (lanes, bits) = (from.lanes() as i32, from.scalar_bits());
-        let step = if kind == Kind::Cast(CastOp::Trunc) {
-            let halves = self.bitcast(value, Type::int(bits / 2).vector(2 * from.lanes()));
-            self.shuffle(halves, halves, (0..lanes).map(|lane| 2 * lane))
-        } else {
-            let upper = match kind {
-                Kind::Cast(CastOp::SExt) => {
-                    let is_negative = self.icmp_int(IntPredicate::Slt, value, 0);
-                    self.resize(is_negative, from, true)
-                }
-                Kind::Cast(_) => self.int(from, 0),
-                _ => value,
-            };
-            let pairs = self.shuffle(
-                value,
-                upper,
-                (0..lanes).flat_map(|lane| [lane, lane + lanes]),
-            );
-            self.bitcast(pairs, from.with_scalar(Type::int(2 * bits)))
-        };
-        self.resize_with(kind, step, ty)
     }
 }
