@@ -1,11 +1,11 @@
 //! The nodes for instructions that only compute.
 
-use rcc_ir::{BinaryOp, CastOp, Error, Flags, IntPredicate, Op, Result, Type, Value};
+use rcc_ir::{BinaryOp, CastOp, Error, Flags, IntPredicate, Intrinsic, Op, Result, Type, Value};
 use smallvec::SmallVec;
 
 use super::Builder;
 use crate::dag::{Kind, Node, Nodes};
-use crate::target::Target;
+use crate::target::{Action, Target};
 
 impl<T: Target> Builder<'_, T> {
     pub(super) fn build_inst(&mut self, inst: Value) -> Result<()> {
@@ -42,6 +42,11 @@ impl<T: Target> Builder<'_, T> {
         {
             return Ok(quotient);
         }
+        if flags.contains(Flags::CONTRACT)
+            && let Some(fused) = self.fuse_product(inst, op, [left, right])
+        {
+            return Ok(fused);
+        }
         // An addition can be part of an address.
         let is_sum = op == BinaryOp::Or
             && flags.contains(Flags::DISJOINT)
@@ -49,6 +54,34 @@ impl<T: Target> Builder<'_, T> {
         Ok(self
             .dag
             .binary(if is_sum { BinaryOp::Add } else { op }, left, right))
+    }
+
+    /// A sum or difference together with a product that only it uses, if both allow that.
+    fn fuse_product(&mut self, inst: Value, op: BinaryOp, terms: [Node; 2]) -> Option<Node> {
+        let (function, ty) = (self.function, self.dag.ty(terms[0]));
+        let is_fusible = |&side: &usize| {
+            let product = function.operand(inst, side);
+            self.dag.kind(terms[side]) == Kind::Binary(BinaryOp::FMul)
+                && function.use_count(product) == 1
+                && function.flags(product).contains(Flags::CONTRACT)
+        };
+        let side = (0..2)
+            .find(is_fusible)
+            .filter(|_| matches!(op, BinaryOp::FAdd | BinaryOp::FSub) && self.dag.optimise)?;
+        let (left, right) = self.dag.pair(terms[side]);
+        let mut operands = [left, right, terms[1 - side]];
+        if op == BinaryOp::FSub {
+            let negated = &mut operands[2 * (1 - side)];
+            *negated = self.dag.node(Kind::FNeg, ty, &[*negated]);
+        }
+        let (kind, register) = (
+            Kind::Intrinsic(Intrinsic::FMulAdd),
+            self.dag.register_types(ty).0,
+        );
+        let sample = self.dag.undef(register);
+        let is_fused =
+            register.has_floats() && self.dag.action(kind, register, &[sample; 3]) == Action::Legal;
+        is_fused.then(|| self.dag.node(kind, ty, &operands))
     }
 
     /// A pure operation of an instruction or constant expression, on nodes with their IR types.

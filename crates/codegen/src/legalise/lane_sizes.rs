@@ -12,6 +12,7 @@ impl Dag<'_> {
         let from = self.ty(value);
         let set = if kind == Kind::Cast(ZExt) { 1 } else { -1 };
         match (self.is_packed(from), self.is_packed(ty)) {
+            _ if self.has_constant_members(value) => self.unroll(kind, ty, &[value]),
             (false, true) if self.is_predicate(from) => {
                 let [set, clear] = [set, 0].map(|lane| self.int(ty, lane));
                 self.select(value, set, clear)
@@ -37,6 +38,16 @@ impl Dag<'_> {
         }
     }
 
+    fn has_constant_members(&self, vector: Node) -> bool {
+        match self.kind(vector) {
+            Kind::Bundle => self
+                .operands(vector)
+                .iter()
+                .all(|&member| self.is_constant_vector(member)),
+            _ => self.is_constant_vector(vector),
+        }
+    }
+
     fn resize_packed(&mut self, kind: Kind, value: Node, ty: Type) -> Node {
         let op = if let Kind::Cast(op) = kind { op } else { ZExt };
         self.if_offered(Kind::Convert(op), ty, &[value])
@@ -50,6 +61,7 @@ impl Dag<'_> {
         let resized = match from.scalar_bits().cmp(&ty.scalar_bits()) {
             _ if 2 * ty.lanes() > Type::MAX_LANES => None,
             std::cmp::Ordering::Equal => Some(mask),
+            _ if self.has_constant_members(mask) => None,
             std::cmp::Ordering::Greater => self.narrow(mask, ty, Clamp::Signed, true),
             std::cmp::Ordering::Less => {
                 self.if_offered(Kind::Convert(SExt), ty, &[mask])
