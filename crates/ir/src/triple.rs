@@ -19,6 +19,14 @@ impl Triple {
         for word in &mut words[1..] {
             *word = without_version(word);
         }
+        // `target-lexicon` knows only some of Arm's versions, so `arm_version` reads them.
+        if let Some(version) = arm_version(words[0]) {
+            words[0] = if version.contains("eb") {
+                "armeb"
+            } else {
+                "arm"
+            };
+        }
         // Distributions put their own name in the vendor's place; it never changes the code.
         if words.get(2) == Some(&"linux") {
             words[1] = "unknown";
@@ -39,6 +47,29 @@ impl Triple {
 
     pub fn architecture(&self) -> Architecture {
         self.parts.architecture
+    }
+
+    /// Whether it is 32-bit Arm, with either instruction set.
+    pub fn is_arm(&self) -> bool {
+        matches!(self.architecture(), Architecture::Arm(_))
+    }
+
+    /// What follows `arm` or `thumb`, such as `v8.1m.main`.
+    pub fn arm_version(&self) -> Option<&str> {
+        arm_version(self.text.split('-').next()?)
+    }
+
+    /// Whether Arm passes floats in floating-point registers.
+    pub fn is_hard_float(&self) -> bool {
+        use Environment::*;
+        matches!(
+            self.environment(),
+            Eabihf | Gnueabihf | Musleabihf | Uclibceabihf
+        )
+    }
+
+    pub fn is_linux(&self) -> bool {
+        self.operating_system() == OperatingSystem::Linux
     }
 
     pub fn operating_system(&self) -> OperatingSystem {
@@ -62,10 +93,18 @@ impl Triple {
             Architecture::X86_64 => {
                 "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
             }
+            Architecture::Arm(_) => "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
             _ => "e",
         };
         DataLayout::parse(text).expect("the built-in layouts are valid")
     }
+}
+
+fn arm_version(architecture: &str) -> Option<&str> {
+    let version = architecture
+        .strip_prefix("thumb")
+        .or(architecture.strip_prefix("arm"))?;
+    (version.is_empty() || version.starts_with(['v', 'e'])).then_some(version)
 }
 
 /// `linux5.10.0` as `linux`. Digits that are part of a name (`gnux32`, `win32`) stay.
@@ -84,6 +123,28 @@ impl fmt::Display for Triple {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn arm_triples_tell_their_version_system_and_float_abi() {
+        for (text, version, is_linux, is_hard) in [
+            ("thumbv7m-none-eabi", "v7m", false, false),
+            ("thumbv7em-unknown-none-eabihf", "v7em", false, true),
+            ("thumbv8.1m.main-none-eabihf", "v8.1m.main", false, true),
+            ("thumbv7a-linux-gnueabihf", "v7a", true, true),
+            ("thumbv7-unknown-linux-gnueabihf", "v7", true, true),
+            ("armv7l-unknown-linux-musleabi", "v7l", true, false),
+            ("arm-none-eabi", "", false, false),
+        ] {
+            let triple = Triple::parse(text).unwrap();
+            assert!(triple.is_arm() && triple.binary_format() == BinaryFormat::Elf);
+            assert_eq!(triple.arm_version(), Some(version));
+            assert_eq!(
+                (triple.is_linux(), triple.is_hard_float()),
+                (is_linux, is_hard)
+            );
+        }
+        assert!(!Triple::parse("arm64-apple-darwin").unwrap().is_arm());
+    }
 
     #[test]
     fn real_spellings_are_understood_and_kept() {

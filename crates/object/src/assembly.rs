@@ -67,6 +67,9 @@ macro_rules! put {
 impl Printer<'_> {
     fn module(&mut self) {
         let (plan, at) = (self.plan, self.target.type_prefix);
+        if let Some(attributes) = &self.target.attributes {
+            put!(self, "{}", attributes.directives);
+        }
         if !plan.module.source_filename.is_empty() {
             put!(self, "\t.file\t");
             write_string(&mut self.out, &plan.module.source_filename);
@@ -105,10 +108,12 @@ impl Printer<'_> {
                 put!(self, ":\n");
                 self.bytes(&function.data[*index as usize].bytes);
             }
-            Contents::Data(None, image) => self.image(image),
+            Contents::Data(None, image) => {
+                self.image(image, self.target.structor.map_or("", |(_, suffix)| suffix));
+            }
             Contents::Data(Some(id), image) => {
                 self.define(*id);
-                self.image(image);
+                self.image(image, "");
                 self.directive(".size", *id);
                 put!(self, ", {}\n\n", image.size);
             }
@@ -183,11 +188,12 @@ impl Printer<'_> {
         put!(self, "\n\n");
     }
 
-    fn image(&mut self, image: &Image) {
+    /// Each address in it is followed by `suffix`.
+    fn image(&mut self, image: &Image, suffix: &str) {
         let mut done = 0;
         for fixup in &image.fixups {
             self.bytes(&image.bytes[done..fixup.offset as usize]);
-            self.fixup(fixup);
+            self.fixup(fixup, suffix);
             done = fixup.offset as usize + usize::from(fixup.size);
         }
         self.bytes(&image.bytes[done..]);
@@ -197,10 +203,11 @@ impl Printer<'_> {
         }
     }
 
-    fn fixup(&mut self, fixup: &Fixup) {
+    fn fixup(&mut self, fixup: &Fixup, suffix: &str) {
         let directive = [".byte", ".short", ".long", ".quad"][fixup.size.ilog2() as usize];
         put!(self, "\t{directive}\t");
         self.symbol(GlobalId::NONE, &fixup.plus);
+        put!(self, "{suffix}");
         if let Some(minus) = &fixup.minus {
             put!(self, "-");
             self.symbol(GlobalId::NONE, minus);

@@ -1,5 +1,7 @@
 //! A finished function as plain data: what code generation hands to the writers.
 
+use std::ops::Range;
+
 use rcc_ir::{Align, BString, GlobalId, Module};
 
 /// What a relocation refers to.
@@ -87,6 +89,8 @@ pub enum Code {
 /// directives, and jump tables. The tables' entries in [`CompiledFunction::data`] are empty.
 #[derive(Clone, Debug, Default)]
 pub struct AssemblyCode {
+    /// What the layout of the code assumes of its start.
+    pub align: Align,
     pub text: Vec<u8>,
     /// The places in the text where a symbol's name belongs, in order.
     pub symbols: Vec<(usize, Symbol)>,
@@ -102,4 +106,16 @@ pub struct MachineCode {
     pub labels: Vec<u32>,
     /// Each step and the offset from which it holds; `None` if the function needs no unwind table.
     pub unwind: Option<Vec<(u32, UnwindStep)>>,
+    /// What stands in for `unwind` under Arm's exception-handling ABI.
+    pub index_entry: Option<IndexEntry>,
+    /// The bytes that are no instructions, in order.
+    pub data_runs: Vec<Range<u32>>,
+}
+
+/// A function's entry in `.ARM.exidx`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum IndexEntry {
+    CannotUnwind,
+    /// The instructions that undo its prologue.
+    Instructions(Vec<u8>),
 }

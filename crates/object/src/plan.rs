@@ -36,7 +36,7 @@ pub(crate) enum Contents<'a> {
     Function(&'a CompiledFunction),
     /// An entry of a function's [`CompiledFunction::data`].
     Local(&'a CompiledFunction, u32),
-    /// A variable, or a table without a name.
+    /// A variable, or without a name, the address of a constructor or destructor.
     Data(Option<GlobalId>, Image),
 }
 
@@ -90,7 +90,7 @@ impl<'a> Plan<'a> {
         let stated = self.module.globals[function.id].align;
         let assumed = match &function.code {
             Code::Machine(code) => code.align,
-            Code::Assembly(_) => Align::ONE,
+            Code::Assembly(code) => code.align,
         };
         self.pieces.push(Piece {
             section: self.sections.for_function(function.id),
@@ -306,6 +306,11 @@ pub(crate) fn symbol_type(module: &Module, id: GlobalId) -> elf::SymbolType {
         GlobalKind::Function { .. } => elf::STT_FUNC,
         _ => elf::STT_OBJECT,
     }
+}
+
+/// Whether the value of a symbol of this type is the address of instructions.
+pub(crate) fn is_code(kind: elf::SymbolType) -> bool {
+    matches!(kind, elf::STT_FUNC | elf::STT_GNU_IFUNC)
 }
 
 pub(crate) fn binding(module: &Module, id: GlobalId) -> elf::SymbolBind {

@@ -18,7 +18,7 @@ pub struct Options {
 pub type StoreAddend = fn(kind: u32, field: &mut [u8], addend: i64) -> Result<()>;
 
 /// One machine's flavour of ELF.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct ElfTarget {
     /// `e_machine`.
     pub machine: u16,
@@ -39,7 +39,26 @@ pub struct ElfTarget {
     pub code_padding: u8,
     /// What starts a type's name in assembly, as in `@progbits`.
     pub type_prefix: char,
-    pub unwind: UnwindRules,
+    /// `None` where there is no `.eh_frame`.
+    pub unwind: Option<UnwindRules>,
+    /// What the address of a function has added to it, to name its instruction set.
+    pub code_tag: u8,
+    /// The names of the symbols that mark where instructions start, and where data does.
+    pub mapping_symbols: Option<[&'static str; 2]>,
+    /// The relocation for constructors and destructors if they have their own, and its suffix in
+    /// assembly.
+    pub structor: Option<(u32, &'static str)>,
+    pub attributes: Option<Attributes>,
+}
+
+/// The section that tells the linker what the code needs and assumes.
+#[derive(Clone, Debug)]
+pub struct Attributes {
+    pub section_name: &'static str,
+    pub section_type: u32,
+    pub bytes: Vec<u8>,
+    /// The lines that say the same, at the top of an assembly file.
+    pub directives: String,
 }
 
 /// What all of a target's unwind tables share.

@@ -11,6 +11,8 @@ pub struct Inst {
     pub data: [Data; 2],
     pub condition: Condition,
     pub flags: Flags,
+    /// Whether a vector instruction acts only on the lanes that P0 has on.
+    pub predicated: bool,
     pub args: [Arg; MOST_ARGS],
 }
 
@@ -37,6 +39,9 @@ keywords!(
     /// In the order of their encodings.
     Shift { Lsl = "lsl", Lsr = "lsr", Asr = "asr", Ror = "ror" }
 );
+
+/// The count of a rotation by one bit through the carry.
+pub const RRX: u8 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bank {
@@ -74,6 +79,8 @@ pub enum Arg {
     Immediate(i32),
     /// The immediate of a floating-point `vmov`, as the bits of a single, whatever its type.
     Float(u32),
+    /// The immediate of `vmov.i64`, with a bit for each byte of ones.
+    ByteMask(u8),
     /// `r1, lsl #2`. The rotation of an extension is one too.
     Shifted(Register, Shift, u8),
     Memory(Register, i32, Indexing),
@@ -90,6 +97,15 @@ pub enum Arg {
 }
 
 impl Condition {
+    /// What follows a mnemonic.
+    pub(crate) fn suffix(self) -> &'static str {
+        if self == Condition::Always {
+            ""
+        } else {
+            self.keyword()
+        }
+    }
+
     /// Not for `Always`.
     pub fn inverse(self) -> Self {
         Self::ALL[self as usize ^ 1]
@@ -101,6 +117,29 @@ impl Register {
         Register {
             bank: Bank::Core,
             number,
+        }
+    }
+}
+
+impl Arg {
+    /// The register, or the base of an address.
+    pub(crate) fn register(&self) -> Option<Register> {
+        match *self {
+            // A gather must not overwrite its offsets.
+            Arg::Indexed(_, index, _) if index.bank == Bank::Q => Some(index),
+            Arg::Register(register) | Arg::WrittenBack(register) | Arg::Memory(register, ..) => {
+                Some(register)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether this is `register`, or a list that has it.
+    pub(crate) fn holds(&self, register: Register) -> bool {
+        match *self {
+            Arg::Register(own) => own == register,
+            Arg::List(bank, mask) => bank == register.bank && mask >> register.number & 1 != 0,
+            _ => false,
         }
     }
 }
@@ -127,6 +166,7 @@ impl Inst {
             data: [Data::None; 2],
             condition: Condition::Always,
             flags: Flags::Kept,
+            predicated: false,
             args,
         }
     }

@@ -22,7 +22,11 @@ pub const ELF: ElfTarget = ElfTarget {
     store_addend: None,
     code_padding: INT3,
     type_prefix: '@',
-    unwind: UnwindRules {
+    code_tag: 0,
+    mapping_symbols: None,
+    structor: None,
+    attributes: None,
+    unwind: Some(UnwindRules {
         section_type: SHT_X86_64_UNWIND.0,
         code_alignment: 1,
         data_alignment: -8,
@@ -37,7 +41,7 @@ pub const ELF: ElfTarget = ElfTarget {
                 offset: -8,
             },
         ],
-    },
+    }),
 };
 
 const fn numbers([a, b, c, d]: [RelocationType; 4]) -> [Option<u32>; 4] {

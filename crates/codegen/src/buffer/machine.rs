@@ -21,7 +21,7 @@ impl<E: Encoding> CodeBuffer<E> {
         for &(number, label) in &self.exports {
             let count = code.labels.len().max(number as usize + 1);
             code.labels.resize(count, 0);
-            code.labels[number as usize] = self.label_offset(label);
+            code.labels[number as usize] = self.label_offset(label) + E::CODE_TAG;
         }
         let steps = self.steps.iter();
         let steps = steps.map(|&(place, step)| (self.offset(place), step));
@@ -30,7 +30,14 @@ impl<E: Encoding> CodeBuffer<E> {
     }
 
     fn fill_gaps(&self) -> MachineCode {
-        let mut code = MachineCode::default();
+        let mut code = MachineCode {
+            align: self.align,
+            ..MachineCode::default()
+        };
+        for &(place, size) in &self.data_runs {
+            code.data_runs
+                .push(self.offset(place)..self.offset(place) + size);
+        }
         let out = &mut code.bytes;
         out.reserve_exact(self.offset(self.place(0)) as usize);
         let mut done = 0;
@@ -41,12 +48,17 @@ impl<E: Encoding> CodeBuffer<E> {
                 Filling::Branch { kind, form, to } => {
                     E::write_branch(out, kind, form.into(), self.branch_distance(index, to));
                 }
-                Filling::Padding { align, .. } => {
-                    E::write_padding(out, gap.size as usize);
-                    code.align = code.align.max(align);
+                Filling::Table { kind, form, list } => {
+                    let distances: Vec<_> = self.table_distances(index, list).collect();
+                    let data = E::write_table(out, kind, form.into(), &distances);
+                    code.data_runs
+                        .push((out.len() - data) as u32..out.len() as u32);
                 }
+                Filling::Padding { .. } => E::write_padding(out, gap.size as usize),
             }
         }
+        code.data_runs.retain(|run| !run.is_empty());
+        code.data_runs.sort_by_key(|run| run.start);
         out.extend_from_slice(&self.bytes[done..]);
         code
     }
@@ -54,7 +66,14 @@ impl<E: Encoding> CodeBuffer<E> {
     fn fill_field(&self, field: Field, code: &mut MachineCode) -> Result<()> {
         let offset = self.offset(field.place);
         match field.value {
-            FieldValue::Relocated { kind, referent } => {
+            FieldValue::Relocated {
+                kind,
+                referent,
+                from,
+            } => {
+                let lead = from.map_or(0, |from| {
+                    i64::from(offset) - i64::from(self.label_offset(from))
+                });
                 let (symbol, start) = match referent {
                     Referent::Symbol(symbol) => (symbol, 0),
                     Referent::Label(label) => (Symbol::Code, self.label_offset(label)),
@@ -63,7 +82,7 @@ impl<E: Encoding> CodeBuffer<E> {
                     offset,
                     kind,
                     symbol,
-                    addend: field.addend.wrapping_add(start.into()),
+                    addend: field.addend.wrapping_add(i64::from(start) + lead),
                 });
             }
             FieldValue::Distance { size, from, to } => {

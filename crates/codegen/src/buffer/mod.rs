@@ -3,9 +3,11 @@
 //! The size of a branch depends on how far it goes, and that of padding on where it stands. So the
 //! buffer holds only the bytes of fixed size, and notes a *gap* for each branch and alignment. A
 //! place is known by the bytes and the gaps before it; [`CodeBuffer::finish`] sizes the gaps and
-//! turns places into offsets. In text, all that is left to the assembler.
+//! turns places into offsets. In text, all that is left to the assembler, unless the target has
+//! forms that no assembler chooses between: then the bytes are laid out beside the text.
 
 mod machine;
+mod pool;
 mod relax;
 mod text;
 
@@ -14,6 +16,9 @@ use std::marker::PhantomData;
 use rcc_ir::{Align, GlobalId, PrimaryMap, Result, entity};
 use rcc_object::{Code, LocalData, Symbol, UnwindStep};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use pool::Pool;
 
 entity!(
     /// A place in a function's code, which may be used before it is bound.
@@ -22,7 +27,7 @@ entity!(
 );
 
 /// What an instruction or a piece of data refers to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
     Symbol(Symbol),
     Label(Label),
@@ -53,14 +58,40 @@ pub trait Encoding {
     /// The relocation that stores the distance from a 32-bit field to an address.
     const DISTANCE_32: u32;
 
-    /// The forms of a branch, shortest first.
+    /// Whether text is laid out as machine code is, and its gaps printed once their forms are known.
+    const LAYS_OUT_TEXT: bool = false;
+
+    /// What the address of a block has added to it.
+    const CODE_TAG: u32 = 0;
+
+    /// The forms of a branch, shortest first. Any instruction that reaches for a label is one.
     fn branch_forms(kind: u16) -> &'static [BranchForm];
 
     fn write_branch(out: &mut Vec<u8>, kind: u16, form: usize, distance: i64);
 
     /// Appends `count` bytes of instructions that do nothing.
     fn write_padding(out: &mut Vec<u8>, count: usize);
+
+    /// The forms of a branch through a table that stands in the code, shortest first, if it has
+    /// `count` entries. A form must reach each of them.
+    fn table_forms(_kind: u16, _count: u32) -> SmallVec<[BranchForm; 3]> {
+        SmallVec::new()
+    }
+
+    /// Returns how many of the bytes, at their end, are data.
+    fn write_table(_out: &mut Vec<u8>, _kind: u16, _form: usize, _distances: &[i64]) -> usize {
+        0
+    }
+
+    /// With [`Self::LAYS_OUT_TEXT`], the lines of a branch or a table that goes to `labels`.
+    fn print_gap(_kind: u16, _form: usize, _labels: &[String]) -> String {
+        String::new()
+    }
 }
+
+/// Stays the same for as long as nothing is added to the code and no label is bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp([u32; 3]);
 
 #[derive(Clone, Copy, Debug)]
 struct Place {
@@ -78,8 +109,21 @@ struct Gap {
 
 #[derive(Clone, Copy, Debug)]
 enum Filling {
-    Branch { kind: u16, form: u8, to: Label },
-    Padding { align: Align, max_skip: u32 },
+    Branch {
+        kind: u16,
+        form: u8,
+        to: Label,
+    },
+    /// `list` is an index into `lists`.
+    Table {
+        kind: u16,
+        form: u8,
+        list: u32,
+    },
+    Padding {
+        align: Align,
+        max_skip: u32,
+    },
 }
 
 /// A field that depends on where labels end up.
@@ -92,8 +136,22 @@ struct Field {
 
 #[derive(Clone, Debug)]
 enum FieldValue {
-    Relocated { kind: u32, referent: Referent },
-    Distance { size: usize, from: Label, to: Label },
+    /// With `from`, the addend also gets the distance from that label to the field.
+    Relocated {
+        kind: u32,
+        referent: Referent,
+        from: Option<Label>,
+    },
+    Distance {
+        size: usize,
+        from: Label,
+        to: Label,
+    },
+}
+
+enum Insertion {
+    Name(Symbol),
+    Gap(usize),
 }
 
 /// One buffer serves many functions in turn, and keeps its memory.
@@ -102,7 +160,11 @@ pub struct CodeBuffer<E> {
     is_text: bool,
     has_unwind: bool,
     bytes: Vec<u8>,
+    text: Vec<u8>,
+    /// What the code assumes of its start.
+    align: Align,
     labels: PrimaryMap<Label, Option<Place>>,
+    bound_labels: u32,
     data: Vec<LocalData>,
     constants: FxHashMap<Vec<u8>, u32>,
     /// Each jump table's number in `data`, and its entries.
@@ -110,12 +172,18 @@ pub struct CodeBuffer<E> {
     exports: Vec<(u32, Label)>,
 
     gaps: Vec<Gap>,
+    /// The least and the most bytes that all the gaps may take.
+    gap_sizes: [u64; 2],
+    /// The entries of the tables that stand in the code.
+    lists: Vec<Vec<Label>>,
+    /// Where each run of data within the code starts, and its size.
+    data_runs: Vec<(Place, u32)>,
     /// For each gap and for the end, the total size of the gaps before.
     shifts: Vec<u32>,
     fields: Vec<Field>,
     steps: Vec<(Place, UnwindStep)>,
-    /// Where symbols' names belong in the text.
-    names: Vec<(usize, Symbol)>,
+    /// What belongs in the text but is not known yet, and where.
+    names: Vec<(usize, Insertion)>,
     encoding: PhantomData<E>,
 }
 
@@ -126,12 +194,18 @@ impl<E> Default for CodeBuffer<E> {
             is_text: false,
             has_unwind: false,
             bytes: Vec::new(),
+            text: Vec::new(),
+            align: Align::ONE,
             labels: PrimaryMap::new(),
+            bound_labels: 0,
             data: Vec::new(),
             constants: FxHashMap::default(),
             tables: Vec::new(),
             exports: Vec::new(),
             gaps: Vec::new(),
+            gap_sizes: [0; 2],
+            lists: Vec::new(),
+            data_runs: Vec::new(),
             shifts: Vec::new(),
             fields: Vec::new(),
             steps: Vec::new(),
@@ -146,6 +220,10 @@ impl<E: Encoding> CodeBuffer<E> {
     pub fn begin(&mut self, function: GlobalId, is_text: bool, has_unwind: bool) {
         (self.function, self.is_text, self.has_unwind) = (function, is_text, has_unwind);
         self.bytes.clear();
+        self.text.clear();
+        (self.align, self.bound_labels, self.gap_sizes) = (Align::ONE, 0, [0; 2]);
+        self.lists.clear();
+        self.data_runs.clear();
         self.labels.clear();
         self.data.clear();
         self.constants.clear();
@@ -170,10 +248,38 @@ impl<E: Encoding> CodeBuffer<E> {
         self.is_text
     }
 
-    /// The fixed bytes or the text so far, for the target to append instructions to.
+    #[inline]
+    fn has_bytes(&self) -> bool {
+        E::LAYS_OUT_TEXT || !self.is_text
+    }
+
+    /// The fixed bytes so far, or the text if there are none, for the target to append to.
     #[inline]
     pub fn output(&mut self) -> &mut Vec<u8> {
-        &mut self.bytes
+        if self.has_bytes() {
+            &mut self.bytes
+        } else {
+            &mut self.text
+        }
+    }
+
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        Stamp([
+            self.bytes.len() as u32,
+            self.gaps.len() as u32,
+            self.bound_labels,
+        ])
+    }
+
+    /// The size of the code so far if every gap takes its least, and if it takes its most.
+    #[inline]
+    fn size_bounds(&self) -> [u64; 2] {
+        self.gap_sizes.map(|gaps| gaps + self.bytes.len() as u64)
+    }
+
+    pub fn is_bound(&self, label: Label) -> bool {
+        self.labels[label].is_some()
     }
 
     #[inline]
@@ -193,6 +299,7 @@ impl<E: Encoding> CodeBuffer<E> {
     pub fn bind(&mut self, label: Label) {
         debug_assert!(self.labels[label].is_none(), "{label} is bound twice");
         self.labels[label] = Some(self.place(0));
+        self.bound_labels += 1;
         if self.is_text {
             self.write_label(label);
             self.write(":\n");
@@ -209,23 +316,59 @@ impl<E: Encoding> CodeBuffer<E> {
     pub fn align(&mut self, align: Align, max_skip: u32) {
         let max_skip = max_skip.min((align.bytes() - 1) as u32);
         if max_skip == 0 {
-        } else if self.is_text {
+            return;
+        }
+        if self.is_text {
             self.write(format_args!("\t.p2align\t{},,{max_skip}\n", align.log2()));
-        } else {
-            self.add_gap(0, Filling::Padding { align, max_skip });
+        }
+        if self.has_bytes() {
+            self.assume_align(align);
+            self.add_gap([0, max_skip], Filling::Padding { align, max_skip });
         }
     }
 
-    /// Adds a branch in the shortest form that reaches. In text, the target prints it instead.
+    /// Has the function start at a multiple of `align`.
+    pub fn assume_align(&mut self, align: Align) {
+        self.align = self.align.max(align);
+    }
+
+    /// Adds a branch in the shortest form that reaches. In text that is not laid out, the target
+    /// prints it instead.
     #[inline]
     pub fn branch(&mut self, kind: u16, to: Label) {
         let filling = Filling::Branch { kind, form: 0, to };
-        self.add_gap(E::branch_forms(kind)[0].size, filling);
+        self.add_choice(E::branch_forms(kind), filling);
+    }
+
+    /// Adds a branch through a table that follows it, in the shortest form that reaches.
+    pub fn table_branch(&mut self, kind: u16, labels: Vec<Label>) {
+        let list = self.lists.len() as u32;
+        let forms = E::table_forms(kind, labels.len() as u32);
+        self.lists.push(labels);
+        self.add_choice(
+            &forms,
+            Filling::Table {
+                kind,
+                form: 0,
+                list,
+            },
+        );
     }
 
     #[inline]
-    fn add_gap(&mut self, size: u32, filling: Filling) {
-        debug_assert!(!self.is_text);
+    fn add_choice(&mut self, forms: &[BranchForm], filling: Filling) {
+        if self.is_text {
+            self.names
+                .push((self.text.len(), Insertion::Gap(self.gaps.len())));
+        }
+        self.add_gap([forms[0].size, forms[forms.len() - 1].size], filling);
+    }
+
+    #[inline]
+    fn add_gap(&mut self, [size, largest]: [u32; 2], filling: Filling) {
+        debug_assert!(self.has_bytes());
+        self.gap_sizes[0] += u64::from(size);
+        self.gap_sizes[1] += u64::from(largest);
         self.gaps.push(Gap {
             bytes: self.bytes.len() as u32,
             size,
@@ -238,7 +381,14 @@ impl<E: Encoding> CodeBuffer<E> {
             for byte in bytes {
                 self.write(format_args!("\t.byte\t{byte:#04x}\n"));
             }
-        } else {
+        }
+        self.unprinted_data(bytes);
+    }
+
+    /// Appends data for which the caller writes the text.
+    pub fn unprinted_data(&mut self, bytes: &[u8]) {
+        if self.has_bytes() {
+            self.data_runs.push((self.place(0), bytes.len() as u32));
             self.bytes.extend_from_slice(bytes);
         }
     }
@@ -246,7 +396,28 @@ impl<E: Encoding> CodeBuffer<E> {
     /// Has the linker fill the field that starts `back` bytes before the end.
     #[inline]
     pub fn relocate(&mut self, back: usize, kind: u32, referent: Referent, addend: i64) {
-        self.add_field(back, addend, FieldValue::Relocated { kind, referent });
+        self.relocate_from(back, kind, referent, addend, None);
+    }
+
+    /// As [`Self::relocate`], for a kind that counts from its field but is to count `from` a label.
+    #[inline]
+    pub fn relocate_from(
+        &mut self,
+        back: usize,
+        kind: u32,
+        referent: Referent,
+        addend: i64,
+        from: Option<Label>,
+    ) {
+        self.add_field(
+            back,
+            addend,
+            FieldValue::Relocated {
+                kind,
+                referent,
+                from,
+            },
+        );
     }
 
     /// Emits `to - from + addend` as `size` bytes of data.
@@ -258,8 +429,9 @@ impl<E: Encoding> CodeBuffer<E> {
             self.write_label(from);
             self.write_addend(addend);
             self.write("\n");
-        } else {
-            self.bytes(&[0; 8][..size]);
+        }
+        if self.has_bytes() {
+            self.unprinted_data(&[0; 8][..size]);
             self.store_distance(size, size, [from, to], addend);
         }
     }
@@ -324,6 +496,9 @@ impl<E: Encoding> CodeBuffer<E> {
     /// The function's code and its data. Fails if a distance does not fit in its field.
     pub fn finish(&mut self) -> Result<(Code, Vec<LocalData>)> {
         let code = if self.is_text {
+            if E::LAYS_OUT_TEXT {
+                self.finish_machine_code()?;
+            }
             Code::Assembly(self.finish_text())
         } else {
             Code::Machine(self.finish_machine_code()?)

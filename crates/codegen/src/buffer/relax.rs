@@ -6,7 +6,7 @@
 
 use rcc_ir::{Error, Result};
 
-use super::{CodeBuffer, Encoding, Filling, Label, Place};
+use super::{BranchForm, CodeBuffer, Encoding, Filling, Label, Place};
 
 const HOPEFUL_ROUNDS: usize = 8;
 const MAX_CODE_SIZE: u64 = i32::MAX as u64;
@@ -21,7 +21,12 @@ impl<E: Encoding> CodeBuffer<E> {
         }
         self.measure(true)?;
         self.grow_branches()?;
-        self.measure(false)
+        self.measure(false)?;
+        // A destination can also be too near for a form.
+        while self.grow_branches()? {
+            self.measure(false)?;
+        }
+        Ok(())
     }
 
     /// Sizes the padding and sums up the gaps; at `worst`, as if each had its largest size.
@@ -32,6 +37,10 @@ impl<E: Encoding> CodeBuffer<E> {
             self.shifts.push(shift as u32);
             let largest = match gap.filling {
                 Filling::Branch { kind, .. } => E::branch_forms(kind).last().map_or(0, |f| f.size),
+                Filling::Table { kind, list, .. } => {
+                    let count = self.lists[list as usize].len() as u32;
+                    E::table_forms(kind, count).last().map_or(0, |f| f.size)
+                }
                 Filling::Padding { align, max_skip } => {
                     let offset = u64::from(gap.bytes) + shift;
                     let skip = (align.round_up(offset) - offset) as u32;
@@ -52,22 +61,34 @@ impl<E: Encoding> CodeBuffer<E> {
     fn grow_branches(&mut self) -> Result<bool> {
         let mut grew = false;
         for index in 0..self.gaps.len() {
-            let Filling::Branch { kind, form, to } = self.gaps[index].filling else {
-                continue;
+            let (chosen, size) = match self.gaps[index].filling {
+                Filling::Branch { kind, form, to } => first_to_reach(
+                    E::branch_forms(kind),
+                    form,
+                    [self.branch_distance(index, to); 2],
+                )?,
+                Filling::Table { kind, form, list } => {
+                    let forms = E::table_forms(kind, self.lists[list as usize].len() as u32);
+                    let span = (self.table_distances(index, list))
+                        .fold([i64::MAX, i64::MIN], |[low, high], next| {
+                            [low.min(next), high.max(next)]
+                        });
+                    first_to_reach(&forms, form, span)?
+                }
+                Filling::Padding { .. } => continue,
             };
-            let distance = self.branch_distance(index, to);
-            let forms = &E::branch_forms(kind)[form.into()..];
-            let steps = (forms.iter())
-                .position(|form| (form.farthest_back..=form.farthest_ahead).contains(&distance))
-                .ok_or_else(|| Error::new("a branch cannot reach its destination"))?;
-            if steps > 0 {
-                let form = form + steps as u8;
-                self.gaps[index].filling = Filling::Branch { kind, form, to };
-                self.gaps[index].size = forms[steps].size;
-                grew = true;
+            let gap = &mut self.gaps[index];
+            if let Filling::Branch { form, .. } | Filling::Table { form, .. } = &mut gap.filling {
+                grew |= *form != chosen;
+                (*form, gap.size) = (chosen, size);
             }
         }
         Ok(grew)
+    }
+
+    pub(super) fn table_distances(&self, gap: usize, list: u32) -> impl Iterator<Item = i64> {
+        let labels = self.lists[list as usize].iter();
+        labels.map(move |&to| self.branch_distance(gap, to))
     }
 
     #[inline]
@@ -84,4 +105,13 @@ impl<E: Encoding> CodeBuffer<E> {
     pub(super) fn label_offset(&self, label: Label) -> u32 {
         self.offset(self.labels[label].expect("every label that is used is bound"))
     }
+}
+
+/// The number and the size of the first form, from `start` on, that reaches both distances.
+#[inline]
+fn first_to_reach(forms: &[BranchForm], start: u8, [low, high]: [i64; 2]) -> Result<(u8, u32)> {
+    let mut rest = (start..).zip(&forms[start.into()..]);
+    rest.find(|(_, form)| form.farthest_back <= low && high <= form.farthest_ahead)
+        .map(|(number, form)| (number, form.size))
+        .ok_or_else(|| Error::new("an instruction cannot reach its label"))
 }

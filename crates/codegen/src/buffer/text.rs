@@ -2,22 +2,40 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::ops::Range;
 
 use rcc_object::{AssemblyCode, Symbol, UnwindStep};
 
-use super::{CodeBuffer, Encoding, Label, Referent};
+use super::{CodeBuffer, Encoding, Filling, Insertion, Label, Referent};
 
 impl<E: Encoding> CodeBuffer<E> {
     /// Appends to the text.
     pub fn write(&mut self, text: impl Display) {
         debug_assert!(self.is_text);
         // Writing to a vector cannot fail.
-        let _ = write!(self.bytes, "{text}");
+        let _ = write!(self.text, "{text}");
+    }
+
+    pub fn text_length(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Replaces a part of the text that holds no name or gap, in time that grows with what follows.
+    pub fn rewrite(&mut self, range: Range<usize>, text: &str) {
+        let later = self.names.iter_mut().rev();
+        for (position, _) in later.take_while(|(position, _)| *position > range.start) {
+            *position = *position + text.len() - range.len();
+        }
+        self.text.splice(range, text.bytes());
+    }
+
+    fn label_name(&self, label: Label) -> impl Display + use<E> {
+        let function = self.function.as_u32();
+        std::fmt::from_fn(move |f| write!(f, ".LBB{function}_{}", label.as_u32()))
     }
 
     pub fn write_label(&mut self, label: Label) {
-        let function = self.function.as_u32();
-        self.write(format_args!(".LBB{function}_{}", label.as_u32()));
+        self.write(self.label_name(label));
     }
 
     pub fn write_referent(&mut self, referent: &Referent) {
@@ -40,7 +58,7 @@ impl<E: Encoding> CodeBuffer<E> {
     }
 
     fn write_symbol(&mut self, symbol: Symbol) {
-        self.names.push((self.bytes.len(), symbol));
+        self.names.push((self.text.len(), Insertion::Name(symbol)));
     }
 
     pub(super) fn write_unwind_step(&mut self, step: UnwindStep) {
@@ -69,6 +87,7 @@ impl<E: Encoding> CodeBuffer<E> {
             self.write_symbol(Symbol::BlockAddress { function, label });
             self.write(", ");
             self.write_label(bound);
+            self.write_addend(E::CODE_TAG.into());
             self.write("\n");
         }
         for (index, labels) in std::mem::take(&mut self.tables) {
@@ -83,9 +102,36 @@ impl<E: Encoding> CodeBuffer<E> {
                 self.write("\n");
             }
         }
-        AssemblyCode {
-            text: self.bytes.clone(),
-            symbols: std::mem::take(&mut self.names),
+        self.insert_gaps()
+    }
+
+    fn insert_gaps(&mut self) -> AssemblyCode {
+        let mut code = AssemblyCode {
+            align: self.align,
+            ..AssemblyCode::default()
+        };
+        let mut done = 0;
+        for (position, insertion) in std::mem::take(&mut self.names) {
+            code.text.extend_from_slice(&self.text[done..position]);
+            done = position;
+            match insertion {
+                Insertion::Name(symbol) => code.symbols.push((code.text.len(), symbol)),
+                Insertion::Gap(index) => code.text.extend(self.gap_text(index).bytes()),
+            }
         }
+        code.text.extend_from_slice(&self.text[done..]);
+        code
+    }
+
+    fn gap_text(&self, index: usize) -> String {
+        let (kind, form, labels) = match &self.gaps[index].filling {
+            Filling::Branch { kind, form, to } => (kind, form, std::slice::from_ref(to)),
+            Filling::Table { kind, form, list } => (kind, form, &self.lists[*list as usize][..]),
+            Filling::Padding { .. } => unreachable!("padding is printed where it is added"),
+        };
+        let names = labels
+            .iter()
+            .map(|&label| self.label_name(label).to_string());
+        E::print_gap(*kind, (*form).into(), &names.collect::<Vec<_>>())
     }
 }

@@ -12,11 +12,14 @@ use super::layout::{Place, machine_code};
 use super::{OutputSection, Writer};
 use crate::plan::Contents;
 use crate::sections::Section;
-use crate::{ElfTarget, UnwindStep};
+use crate::{ElfTarget, UnwindRules, UnwindStep};
 
 impl Writer<'_> {
     pub(super) fn add_eh_frame(&mut self) -> Result<()> {
-        let table = self.frame_table();
+        let Some(rules) = &self.target.unwind else {
+            return Ok(());
+        };
+        let table = self.frame_table(rules);
         if table.fde_count() == 0 {
             return Ok(());
         }
@@ -30,7 +33,7 @@ impl Writer<'_> {
 
         let section = self.sections.len();
         let header = Section {
-            kind: elf::SectionType(self.target.unwind.section_type),
+            kind: elf::SectionType(rules.section_type),
             ..Section::named(".eh_frame")
         };
         self.sections.push(OutputSection {
@@ -49,9 +52,9 @@ impl Writer<'_> {
     }
 
     /// Addresses in the table have the number of a section as their symbol.
-    fn frame_table(&self) -> FrameTable {
+    fn frame_table(&self, rules: &UnwindRules) -> FrameTable {
         let mut table = FrameTable::default();
-        let common = table.add_cie(common_entry(self.target));
+        let common = table.add_cie(common_entry(self.target, rules));
         for (piece, place) in self.plan.pieces.iter().zip(&self.layout.pieces) {
             if let Contents::Function(function) = piece.contents
                 && let code = machine_code(function)
@@ -72,13 +75,13 @@ impl Writer<'_> {
     }
 }
 
-fn common_entry(target: &ElfTarget) -> CommonInformationEntry {
+fn common_entry(target: &ElfTarget, rules: &UnwindRules) -> CommonInformationEntry {
     let encoding = gimli::Encoding {
         format: gimli::Format::Dwarf32,
         version: 1,
         address_size: target.address_size,
     };
-    let rules = &target.unwind;
+
     let mut entry = CommonInformationEntry::new(
         encoding,
         rules.code_alignment,

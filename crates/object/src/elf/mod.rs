@@ -2,8 +2,10 @@
 //! serialises the result.
 
 mod eh_frame;
+mod exception_index;
 mod file;
 mod layout;
+mod mapping;
 mod relocate;
 mod symbols;
 
@@ -29,11 +31,14 @@ pub fn write_object(
         plan: &plan,
         target,
         layout: &layout,
-        symbols: Symbols::new(&plan, &layout),
+        symbols: Symbols::new(&plan, &layout, target.code_tag),
         sections,
     };
     writer.relocate()?;
     writer.add_eh_frame()?;
+    writer.add_exception_index()?;
+    writer.add_mapping_symbols();
+    writer.add_attributes();
     writer.add_notes();
     writer.finish()
 }
@@ -76,6 +81,18 @@ impl OutputSection {
 }
 
 impl Writer<'_> {
+    fn add_attributes(&mut self) {
+        if let Some(attributes) = &self.target.attributes {
+            let header = Section {
+                kind: elf::SectionType(attributes.section_type),
+                flags: elf::SectionFlags(0),
+                ..Section::named(attributes.section_name)
+            };
+            self.sections
+                .push(OutputSection::new(header, attributes.bytes.clone()));
+        }
+    }
+
     /// Names the producer, and says that the stack need not be executable.
     fn add_notes(&mut self) {
         let comment = Section {

@@ -21,7 +21,7 @@ impl<'a> Writer<'a> {
                 Contents::Data(id, image) => {
                     let name = id.map_or(b"".as_slice(), |id| &module.globals[id].name);
                     for fixup in &image.fixups {
-                        self.add_fixup(start.plus(fixup.offset as i64), fixup)
+                        self.add_fixup(start.plus(fixup.offset as i64), fixup, id.is_none())
                             .map_err(|error| error.in_symbol(name))?;
                     }
                     continue;
@@ -38,10 +38,11 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn add_fixup(&mut self, field: Place, fixup: &'a Fixup) -> Result<()> {
+    fn add_fixup(&mut self, field: Place, fixup: &'a Fixup, is_structor: bool) -> Result<()> {
         let place_of = |symbol| self.place_of(GlobalId::NONE, symbol);
         let mut addend = fixup.addend;
         let kinds = match fixup.minus.as_ref().map(place_of) {
+            None if is_structor && let Some((kind, _)) = self.target.structor => [Some(kind); 4],
             None => self.target.absolute,
             Some(Some(minus))
                 if let Some(plus) = place_of(&fixup.plus)
@@ -79,7 +80,7 @@ impl<'a> Writer<'a> {
     fn place_of(&self, function: GlobalId, symbol: &Symbol) -> Option<Place> {
         let start_of = |id: GlobalId| self.layout.globals[id].map(|(place, _)| place);
         match *symbol {
-            Symbol::Global(id) => start_of(id),
+            Symbol::Global(id) => self.symbols.value(id),
             Symbol::Named(_) => None,
             Symbol::BlockAddress { function, label } => {
                 // A block that was removed is never jumped to, so any address will do.
@@ -106,6 +107,7 @@ impl<'a> Writer<'a> {
             && let global = &self.plan.module.globals[id]
             && (global.linkage != Linkage::Private
                 || global.thread_local.is_some()
+                || self.symbols.is_tagged(id)
                 || matches!(
                     global.kind,
                     GlobalKind::IFunc { .. } | GlobalKind::Alias { .. }

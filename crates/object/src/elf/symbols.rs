@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, Place};
 use crate::names::global_name;
-use crate::plan::{Plan, binding, symbol_type};
+use crate::plan::{Plan, binding, is_code, symbol_type};
 
 /// ELF lists local symbols first, so the final numbers are known only at the end.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +54,7 @@ impl<'a> Entry<'a> {
 pub(super) struct Symbols<'a> {
     module: &'a Module,
     layout: &'a Layout<'a>,
+    code_tag: u8,
     pub locals: Vec<Entry<'a>>,
     pub globals: Vec<Entry<'a>>,
     of_globals: SecondaryMap<GlobalId, Option<SymbolId>>,
@@ -65,11 +66,12 @@ pub(super) struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(plan: &'a Plan<'a>, layout: &'a Layout<'a>) -> Self {
+    pub fn new(plan: &'a Plan<'a>, layout: &'a Layout<'a>, code_tag: u8) -> Self {
         let module = plan.module;
         let mut symbols = Symbols {
             module,
             layout,
+            code_tag,
             locals: Vec::new(),
             globals: Vec::new(),
             of_globals: SecondaryMap::new(),
@@ -111,19 +113,46 @@ impl<'a> Symbols<'a> {
         }
     }
 
+    fn kind(&self, id: GlobalId) -> elf::SymbolType {
+        let alias_kind = self.alias_kinds.get(&id).copied();
+        alias_kind.unwrap_or_else(|| symbol_type(self.module, id))
+    }
+
+    /// Whether the global's address has the target's tag for code in it.
+    pub fn is_tagged(&self, id: GlobalId) -> bool {
+        self.code_tag != 0 && is_code(self.kind(id))
+    }
+
+    /// The address of a definition, with its tag.
+    pub fn value(&self, id: GlobalId) -> Option<Place> {
+        let (mut place, _) = self.layout.globals[id]?;
+        if self.is_tagged(id) {
+            place.offset |= u64::from(self.code_tag);
+        }
+        Some(place)
+    }
+
+    pub fn add_marker(&mut self, name: &'static str, place: Place) {
+        self.add(Entry::local(
+            name.as_bytes(),
+            elf::STT_NOTYPE,
+            Definition::At(place),
+        ));
+    }
+
     fn describe(&self, id: GlobalId) -> Entry<'a> {
         let placed = self.layout.globals[id];
-        let alias_kind = self.alias_kinds.get(&id).copied();
+
         Entry {
             name: global_name(self.module, id),
             binding: binding(self.module, id),
-            kind: alias_kind.unwrap_or_else(|| symbol_type(self.module, id)),
+            kind: self.kind(id),
             visibility: match self.module.globals[id].visibility {
                 Visibility::Default => elf::STV_DEFAULT,
                 Visibility::Hidden => elf::STV_HIDDEN,
                 Visibility::Protected => elf::STV_PROTECTED,
             },
-            definition: placed.map_or(Definition::Undefined, |(place, _)| Definition::At(place)),
+            definition: self.value(id).map_or(Definition::Undefined, Definition::At),
             size: placed.map_or(0, |(_, size)| size),
         }
     }
