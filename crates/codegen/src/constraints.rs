@@ -21,8 +21,9 @@ pub enum Constraint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clobber {
-    Register(PReg),
+pub enum Clobber { Register(PReg),
+ /// The registers that overlap one of another size.
+ Registers(PRegSet),
     /// Memory, flags, or other state in which no value is ever kept across inline assembly.
     Other,
 }

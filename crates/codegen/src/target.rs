@@ -9,7 +9,7 @@ use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
 use crate::abi::{Assignment, Part};
 use crate::constraints::{Clobber, Constraint};
 use crate::dag::{Dag, Kind, Node, Nodes};
-use crate::machine::{Finished, Frame};
+use crate::machine::{Finished, Frame, Renaming};
 use crate::select::Selector;
 use crate::{ModuleSettings, Options, Settings};
 
@@ -175,7 +175,7 @@ pub trait Lowering {
 
 pub trait Target: Lowering + Sized {
     /// A machine instruction. It names its registers by their place among its operands.
-    type Inst: Copy;
+    type Inst: Copy + PartialEq;
     /// What else selection hands on to emission.
     type Extras: Default;
     /// Turns instructions into bytes or text. Each thread keeps one.
@@ -205,6 +205,11 @@ pub trait Target: Lowering + Sized {
     fn registers(&self, frame: &Frame) -> MachineEnv;
 
     fn callee_saved(&self) -> PRegSet;
+
+    /// `None` if registers are not worth renaming after allocation.
+    fn renaming(&self, _frame: &Frame) -> Option<Renaming<Self::Inst>> {
+        None
+    }
 
     /// The size of a spilled register, in [`Self::SPILL_UNIT`]s.
     fn spill_units(&self, class: RegClass) -> usize;

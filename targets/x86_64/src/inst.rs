@@ -8,7 +8,7 @@ use rcc_ir::GlobalId;
 use crate::encode::Modifier;
 use crate::registers::Size;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Inst {
     Plain(Plain),
     /// Clears its operand with an exclusive or, which changes the flags if that is no XMM register.

@@ -102,7 +102,8 @@ impl<T: Target> Builder<'_, T> {
         for code in items.iter().flat_map(|item| &item.codes) {
             match self.target.asm_clobber(code.trim_matches(['{', '}'])) {
                 Some(Clobber::Register(register)) => registers.add(register),
-                Some(Clobber::Other) => {}
+                Some(Clobber::Registers(set)) => registers.union_from(set),
+Some(Clobber::Other) => {}
                 None => {
                     return Err(Error::unsupported(format_args!(
                         "the clobber {code:.40} of inline assembly"

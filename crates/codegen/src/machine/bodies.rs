@@ -23,13 +23,25 @@ pub(super) struct Places {
 
 impl Places {
     #[inline]
-    fn range(&self, inst: u32) -> Range<usize> {
+    pub fn range(&self, inst: u32) -> Range<usize> {
         self.starts[inst as usize] as usize..self.starts[inst as usize + 1] as usize
     }
 
     #[inline]
     pub fn of(&self, inst: u32) -> &[Allocation] {
         &self.all[self.range(inst)]
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn all(&self) -> &[Allocation] {
+        &self.all
+    }
+
+    pub fn all_mut(&mut self) -> &mut [Allocation] {
+        &mut self.all
     }
 
     pub fn of_mut(&mut self, inst: u32) -> &mut [Allocation] {
@@ -68,7 +80,7 @@ impl Bodies {
                     function.entries[index as usize].role,
                     bodies.places.of(index),
                 ) {
-                    (Role::Plain | Role::Unique | Role::Extend(_), _) => {
+                    (Role::Plain | Role::Constant | Role::Unique | Role::Extend(_), _) => {
                         bodies.steps.push(Step::Inst(index))
                     }
                     (Role::Copy, &[to, from]) if to != from => {

@@ -2,10 +2,11 @@
 //! final order, with the allocator's moves, the prologue and epilogues, and only the jumps needed.
 
 use rcc_ir::{Align, Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
-use regalloc2::{Allocation, Output, PRegSet};
+use regalloc2::{Allocation, Operand, Output, PRegSet};
 
 use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
+use super::rename::rename;
 use super::shrink_wrap::prologue_block;
 use super::{FrameLayout, MachineFunction, Role, Shape, Slot, copies, dead_moves};
 use crate::Settings;
@@ -70,6 +71,12 @@ impl<I: Copy> Finished<'_, I> {
         )
     }
 
+    /// What an instruction does with each of its operands.
+    #[inline]
+    pub fn operands(&self, index: u32) -> &[Operand] {
+        self.machine.operands_of(self.machine.entries[index as usize])
+    }
+
     /// One more than the highest block.
     pub fn block_count(&self) -> usize {
         self.machine.blocks.len()
@@ -129,6 +136,9 @@ pub(crate) fn finish<'a, T: Target>(
         copies::propagate(function, shape, &mut bodies, &mut removed);
         dead_moves::find(function, shape, &bodies, &mut removed);
         bodies.remove(&shape.order, &removed);
+    }
+    if settings.optimise && let Some(renaming) = target.renaming(&function.frame) {
+        rename(function, shape, &mut bodies, &renaming, target.callee_saved(), settings.for_size);
     }
     let (saved, needy) = frame_users(function, shape, &bodies, target.callee_saved());
     let movable = !function.frame.prologue_at_entry && !settings.for_size;

@@ -3,13 +3,16 @@
 
 mod allocate;
 mod bodies;
+mod constants;
 mod copies;
 mod dead_moves;
 mod finish;
 mod frame;
 mod graph;
 mod layout;
+mod rename;
 mod shrink_wrap;
+mod webs;
 mod widths;
 
 use std::ops::Range;
@@ -19,6 +22,7 @@ pub(crate) use finish::finish;
 pub use finish::{Finished, Step};
 pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, Slot};
 pub(crate) use graph::Shape;
+pub use rename::{Renaming, ShortForm};
 use rcc_ir::{Block, PrimaryMap};
 use regalloc2::{Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
@@ -31,7 +35,9 @@ pub enum Role {
     Unique,
     /// Like `Plain`, and it clears all but this many low bits of its second operand into its first.
     Extend(u8),
-    /// It was found to be needless, and is left out from allocation on.
+    /// Like `Plain`, and it only defines its one operand, always with the same value.
+ Constant,
+ /// It was found to be needless, and is left out from allocation on.
     Removed,
     /// Its operands are defined without any code.
     Definition,

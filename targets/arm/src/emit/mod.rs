@@ -1,0 +1,188 @@
+//! Turns a finished function's steps into items with real registers and offsets, improves those,
+//! and hands them to the writer.
+
+mod accesses;
+mod branches;
+mod flags;
+mod frame;
+mod item;
+mod moves;
+mod sequences;
+mod tails;
+mod write;
+
+use rcc_codegen::buffer::Label;
+use rcc_codegen::machine::{Finished, Step};
+use rcc_ir::{Block, EntityRef, Result};
+use rcc_object::{Code, LocalData};
+use regalloc2::{Allocation, OperandKind};
+pub use sequences::has_atomic_loop;
+
+use crate::Arm;
+use crate::encode::Writer;
+use crate::inst::{Bank, Condition, Inst, LR, Register};
+use crate::lower::Extras;
+use crate::mnemonic::Mnemonic::*;
+use crate::selected::{Plain, Selected, operand_of};
+use frame::StackFrame;
+use item::{Item, Machine, bit};
+
+#[derive(Default)]
+pub struct Emitter {
+    writer: Writer,
+    items: Vec<Item>,
+}
+
+struct Emit<'e, 'f> {
+    target: &'e Arm,
+    out: &'e mut Writer,
+    items: &'e mut Vec<Item>,
+    function: &'e Finished<'f, Selected>,
+    extras: &'e Extras,
+    frame: StackFrame,
+    labels: Vec<Label>,
+    guard_failure: Option<Label>,
+}
+
+pub fn emit(target: &Arm, emitter: &mut Emitter, function: &Finished<Selected>, extras: &Extras) -> Result<(Code, Vec<LocalData>)> {
+    let Emitter { writer: out, items } = emitter;
+    out.begin(function.id, target.features, function.settings.assembly);
+    items.clear();
+    let mut emit = Emit {
+        target,
+        labels: (0..function.block_count()).map(|_| out.new_label()).collect(),
+        out,
+        items,
+        function,
+        extras,
+        frame: StackFrame::new(target, function)?,
+        guard_failure: None,
+    };
+    for (position, &step) in function.steps.iter().enumerate() {
+        emit.step(step, position);
+    }
+    emit.guard_failure_path();
+    if function.settings.optimise {
+        emit.improve();
+    }
+    flags::mark_dead(emit.items);
+    emit.write()?;
+    out.finish()
+}
+
+impl Emit<'_, '_> {
+    fn label(&self, block: Block) -> Label {
+        self.labels[block.index()]
+    }
+
+    fn improve(&mut self) {
+        let (features, for_size) = (self.target.features, self.function.settings.for_size);
+        self.tidy_branches();
+        accesses::merge(self.items, features);
+        accesses::write_back(self.items, features, for_size);
+        moves::pair_transfers(self.items);
+        flags::spare_comparisons(self.items, features, for_size);
+        if for_size && self.merge_tails() {
+            self.tidy_branches();
+        }
+        self.predicate();
+    }
+
+    fn push(&mut self, machine: Machine) {
+        self.items.push(Item::Plain(machine));
+    }
+
+    #[inline]
+    fn step(&mut self, step: Step, position: usize) {
+        match step {
+            Step::Block { block, aligned, .. } => {
+                if aligned {
+                    self.items.push(Item::Align);
+                }
+                self.items.push(Item::Label(self.label(block)));
+            }
+            Step::Inst(index) => self.instruction(index),
+            Step::Move { from, to } => self.copy(from, to),
+            Step::Prologue => self.prologue(),
+            Step::Epilogue => self.epilogue(self.function.steps.get(position + 1).copied()),
+            Step::Jump(block) => self.items.push(Item::Jump(Condition::Always, self.label(block))),
+            Step::Branch { inst, inverted, to } => {
+                let to = self.label(to);
+                self.items.push(match self.function.inst(inst) {
+                    (&Selected::BranchIfZero(is_zero), places) => Item::JumpIfZero(self.core(places[0]), is_zero != inverted, to),
+                    (&Selected::Branch(condition), _) if inverted => Item::Jump(condition.inverse(), to),
+                    (&Selected::Branch(condition), _) => Item::Jump(condition, to),
+                    _ => unreachable!("only branches end a block in two ways"),
+                });
+            }
+        }
+    }
+
+    fn allocated(&self, place: Allocation, bank: Bank, lane: u8) -> Register {
+        let register = place.as_reg().expect("every operand is in a register");
+        self.target.unit.register(register, bank, lane)
+    }
+
+    fn core(&self, place: Allocation) -> Register {
+        self.allocated(place, Bank::Core, 0)
+    }
+
+    /// The real register for one that may stand for an operand.
+    #[inline]
+    fn resolve(&self, register: Register, places: &[Allocation]) -> Register {
+        operand_of(register).map_or(register, |(index, lane)| self.allocated(places[index], register.bank, lane))
+    }
+
+    fn instruction(&mut self, index: u32) {
+        let (selected, places) = self.function.inst(index);
+        let first = || self.core(places[0]);
+        let item = match *selected {
+            Selected::Plain(ref plain) => return self.plain(plain, index),
+            Selected::Word(value) => return self.word(first(), value),
+            Selected::Literal(bank, bits) => Item::Literal(self.allocated(places[0], bank, 0), bits),
+            Selected::Address(reference) => return self.address(first(), reference),
+            Selected::Call(Some(symbol)) => Item::Call(symbol),
+            Selected::Call(None) => Item::Fixed(Inst::new(Blx, &[first().into()])),
+            Selected::TailCall(Some(symbol)) => Item::TailCall(symbol),
+            Selected::TailCall(None) => Item::Exit(Inst::new(Bx, &[first().into()])),
+            // The epilogue has returned by itself.
+            Selected::Return if matches!(self.items.last(), Some(Item::Exit(_))) => return,
+            Selected::Return => Item::Exit(Inst::new(Bx, &[LR.into()])),
+            Selected::JumpTable(table) => Item::JumpTable(first(), table),
+            Selected::Unreachable => return self.unreachable(),
+            Selected::AboveArguments => return self.above_arguments(first()),
+            Selected::AtomicUpdate(op, access) => return self.atomic_update(op, access, places),
+            Selected::CompareExchange(access) => return self.compare_exchange(access, places),
+            Selected::FailUnlessEqual => {
+                let failure = *self.guard_failure.get_or_insert_with(|| self.out.new_label());
+                Item::Jump(Condition::Ne, failure)
+            }
+            Selected::Asm(_) => Item::Asm(index),
+            Selected::Branch(_) | Selected::BranchIfZero(_) => unreachable!("branches are steps of their own"),
+        };
+        self.items.push(item);
+    }
+
+    #[inline]
+    fn plain(&mut self, plain: &Plain, index: u32) {
+        let (places, operands) = (self.function.inst(index).1, self.function.operands(index));
+        let mut machine = Machine { inst: plain.inst, writes: 0, mergeable: plain.mergeable };
+        for arg in &mut machine.inst.args {
+            arg.rename(|register| {
+                let real = self.resolve(register, places);
+                if operand_of(register).is_none_or(|(index, _)| operands[index].kind() == OperandKind::Use) {
+                    return real;
+                }
+                machine.writes |= bit(real);
+                real
+            });
+        }
+        match plain.area {
+            Some(area) => self.in_frame(machine, self.frame.locate(area)),
+            None if machine.inst.name == Bx => self.items.push(Item::Exit(machine.inst)),
+            // It sets the stack pointer, or does something that no pass should move.
+            None if machine.writes == 0 && machine.inst.name == Mov => self.items.push(Item::Fixed(machine.inst)),
+            None => self.push(machine),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Instruction selection, one file for each family of operations.
+//!
+//! A narrow integer lies in the low bits of its register, with anything above them, and is computed
+//! with as an `i32`. An `i1` is 0 or 1 in the whole register.
+
+mod address;
+mod asm;
+mod atomic;
+mod bits;
+mod calls;
+mod choices;
+mod conditions;
+mod constants;
+mod float;
+mod integer;
+mod memory;
+mod multiply;
+mod operands;
+mod system;
+mod wide;
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+pub use address::Reach;
+pub use asm::AsmPlace;
+pub use system::TRAP;
+use rcc_codegen::dag::{Kind, Node};
+use rcc_codegen::select::Selector;
+use rcc_ir::{Error, InlineAsm, Result, Type};
+use regalloc2::VReg;
+use rustc_hash::FxHashMap;
+
+use crate::Arm;
+use crate::features::Features;
+
+/// What selection keeps besides its instructions.
+#[derive(Default)]
+pub struct Extras {
+    /// Each use of inline assembly, with its operands in the template's order.
+    pub asms: Vec<(Arc<InlineAsm>, Vec<AsmPlace>)>,
+    /// For narrow loads that are still to be selected, whether a user counts on their sign
+    /// extension, or else on their zero extension.
+    signed_loads: FxHashMap<Node, bool>,
+    /// Nodes that a later one has selected along with itself.
+    done: Vec<Node>,
+    /// About how far from the stack pointer each slot will be.
+    slot_distances: Vec<u32>,
+}
+
+/// The selector, with this target's methods.
+struct Lower<'s, 'a>(&'s mut Selector<'a, Arm>);
+
+impl<'a> Deref for Lower<'_, 'a> {
+    type Target = Selector<'a, Arm>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+impl DerefMut for Lower<'_, '_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.0
+    }
+}
+
+#[inline]
+pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> {
+    let mut lower = Lower(selector);
+    let dag = lower.dag;
+    let kind = dag.kind(node);
+    if lower.extras().done.pop_if(|done| *done == node).is_some() {
+        return Ok(None);
+    }
+    if let Kind::Load(memory) | Kind::Store(memory) | Kind::AtomicRmw(_, memory) | Kind::CmpXchg(memory) = kind
+        && memory.address_space != 0
+    {
+        let space = memory.address_space;
+        return Err(Error::unsupported(format_args!("an access to address space {space}")));
+    }
+    match kind {
+        Kind::Load(memory) if memory.access.is_atomic() => return Ok(lower.atomic_load(node, memory)),
+        Kind::Store(memory) if memory.access.is_atomic() => lower.atomic_store(node, memory),
+        Kind::Store(memory) => lower.store(node, memory),
+        Kind::AtomicRmw(op, memory) => return Ok(Some(lower.atomic_update(node, op, memory))),
+        Kind::CmpXchg(memory) => return Ok(lower.compare_exchange(node, memory)),
+        Kind::Fence(_, scope) => lower.barrier(scope),
+        Kind::Effect(intrinsic) => return lower.effect(node, intrinsic),
+        Kind::StackGuard { check } => lower.stack_guard(node, check),
+        Kind::MulWide { signed } => lower.multiply_wide(node, signed),
+        Kind::DivRem { signed } => lower.divide(node, signed),
+        Kind::CarryChain(op) => lower.carry_chain(node, op),
+        Kind::DoubleShift(op) => lower.double_shift(node, op),
+        Kind::Parameters(transfer) => lower.parameters(node, dag.transfer(transfer)),
+        Kind::Call(transfer) => lower.call(node, dag.transfer(transfer)),
+        Kind::TailCall(transfer) => lower.tail_call(node, dag.transfer(transfer)),
+        Kind::Return(transfer) => lower.ret(node, dag.transfer(transfer)),
+        Kind::Asm(site) => lower.inline_asm(node, site),
+        Kind::Branch => lower.branch(node),
+        Kind::JumpTable(table) => lower.jump_through_table(node, table),
+        Kind::IndirectJump => lower.indirect_jump(node),
+        Kind::Unreachable => lower.unreachable(),
+        _ => return Ok(Some(lower.value(node))),
+    }
+    Ok(None)
+}
+
+impl Lower<'_, '_> {
+    /// Selects a node that has one result.
+    #[inline]
+    fn value(&mut self, node: Node) -> VReg {
+        let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
+        let from = self.dag.operands(node).first().map_or(ty, |&first| self.dag.ty(first));
+        match kind {
+            _ if kind.is_rematerialised() => self.constant(node),
+            Kind::ThreadLocal(id) => self.thread_local(id),
+            Kind::Load(memory) => self.load(node, memory),
+            Kind::Allocate => self.allocate(node),
+            Kind::Select => self.choice(node),
+            _ if ty == Type::I1 && self.is_test(node) => self.flag_value(node),
+            _ if ty.is_float() || from.is_float() => self.float(node),
+            _ => self.integer(node),
+        }
+    }
+
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.target.has(features)
+    }
+
+    /// Legalisation leaves only what the table of actions calls legal.
+    #[cold]
+    fn unselectable(&self, node: Node) -> ! {
+        unreachable!("no instruction for {:?} of type {}", self.dag.kind(node), self.dag.ty(node))
+    }
+}

@@ -1,0 +1,299 @@
+//! The target as code generation sees it.
+
+use rcc_codegen::abi::{Assignment, Part};
+use rcc_codegen::constraints::{Clobber, Constraint};
+use rcc_codegen::dag::{Dag, Kind, Node};
+use rcc_codegen::machine::{Finished, Frame, Renaming};
+use rcc_codegen::select::Selector;
+use rcc_codegen::target::{Action, Lowering, Routine, Target};
+use rcc_codegen::{ModuleSettings, Options, Settings};
+use rcc_ir::{Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, Result, RmwOp, Type};
+use rcc_object::{Code, LocalData};
+use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
+use smallvec::SmallVec;
+
+use crate::costs::ArmInfo;
+use crate::features::Features;
+use crate::inst::Bank;
+use crate::registers::{Unit, cores, rank};
+use crate::selected::Selected;
+use crate::{abi, emit, lower, routines};
+
+const INTEGER_TYPES: [Type; 4] = [Type::I32, Type::I1, Type::I8, Type::I16];
+const COPY_TYPES: [Type; 3] = [Type::I32, Type::I16, Type::I8];
+/// Attributes that ask for code that is not generated, unless they say "none" or "false".
+const REFUSED_ATTRIBUTES: [&str; 5] = [
+    "cmse_nonsecure_entry",
+    "cmse_nonsecure_call",
+    "sign-return-address",
+    "branch-target-enforcement",
+    "save-fp",
+];
+
+pub struct Arm {
+    pub(crate) features: Features,
+    pub(crate) module: ModuleSettings,
+    pub(crate) unit: Unit,
+    pub(crate) for_size: bool,
+    pub(crate) is_naked: bool,
+    /// For a handler of an exception on Armv7-A: how far the link register is past the place to
+    /// return to. On Cortex-M, handlers are ordinary functions.
+    pub(crate) exception_return: Option<i32>,
+    hard_float: bool,
+    legal_types: SmallVec<[Type; 16]>,
+}
+
+fn text<'a>(attributes: &'a FunctionAttributes, key: &str) -> Option<&'a str> {
+    attributes.string(key).and_then(|value| str::from_utf8(value).ok())
+}
+
+/// The features of a function with these attributes.
+pub fn features_of(attributes: &FunctionAttributes, options: &Options) -> Result<Features> {
+    let is_soft = text(attributes, "use-soft-float") == Some("true");
+    let lists = [
+        text(attributes, "target-features").unwrap_or(""),
+        &options.features,
+        if is_soft { "+soft-float" } else { "" },
+    ];
+    let cpu = text(attributes, "target-cpu").or(options.cpu.as_deref());
+    Features::new(&options.triple, cpu, &lists)
+}
+
+/// Whether the C convention passes floats in floating-point registers.
+pub fn is_hard_float(options: &Options) -> bool {
+    options.hard_float.unwrap_or_else(|| options.triple.is_hard_float())
+}
+
+fn exception_return(kind: &str) -> Result<i32> {
+    match kind {
+        "" | "IRQ" | "FIQ" | "ABORT" => Ok(4),
+        "SWI" | "UNDEF" => Ok(0),
+        _ => Err(Error::unsupported(format_args!("the kind of interrupt \"{kind:.40}\""))),
+    }
+}
+
+impl Arm {
+    #[inline]
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    fn set_unit(&mut self, bank: Bank) {
+        self.unit = Unit(bank);
+        self.legal_types = SmallVec::from_slice(&INTEGER_TYPES);
+        let floats = [
+            (Type::F32, self.has(Features::FP_REGISTERS)),
+            (Type::F64, self.has(Features::DOUBLE) && bank != Bank::S),
+            (Type::F16, self.has(Features::HALF_CONVERSION)),
+        ];
+        self.legal_types.extend(floats.into_iter().filter_map(|(ty, is_there)| is_there.then_some(ty)));
+    }
+}
+
+impl Lowering for Arm {
+    fn legal_types(&self) -> &[Type] {
+        &self.legal_types
+    }
+
+    #[inline]
+    fn register_class(&self, ty: Type) -> RegClass {
+        if ty.is_int() { RegClass::Int } else { RegClass::Float }
+    }
+
+    fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
+        self.action_for(dag, kind, ty, operands)
+    }
+
+    fn stack_align(&self) -> Align {
+        Align::of(8)
+    }
+
+    fn copy_types(&self) -> &[Type] {
+        &COPY_TYPES
+    }
+
+    fn has_atomic(&self, op: RmwOp, _: bool) -> bool {
+        emit::has_atomic_loop(op)
+    }
+
+    fn has_double_compare_exchange(&self) -> bool {
+        !self.has(Features::M_PROFILE)
+    }
+
+    fn has_double_atomic_load(&self) -> bool {
+        self.has_double_compare_exchange()
+    }
+
+    fn has_double_shift(&self) -> bool {
+        true
+    }
+
+    fn has_soft_float(&self) -> bool {
+        true
+    }
+
+    fn prefers_division(&self) -> bool {
+        self.for_size && self.has(Features::DIVIDE)
+    }
+
+    fn routine(&self, kind: Kind, from: Type, to: Type) -> Option<Routine> {
+        routines::routine(kind, from, to)
+    }
+
+    fn convention(&self, stated: Convention, variadic: bool) -> Convention {
+        let may_use_vfp = !variadic && self.has(Features::FP_REGISTERS);
+        match stated {
+            Convention::C | Convention::Cold if may_use_vfp && self.hard_float => Convention::AapcsVfp,
+            Convention::Fast | Convention::AapcsVfp if may_use_vfp => Convention::AapcsVfp,
+            Convention::C | Convention::Cold | Convention::Fast | Convention::AapcsVfp => Convention::Aapcs,
+            _ => stated,
+        }
+    }
+
+    #[inline]
+    fn carrier(&self, convention: Convention, ty: Type) -> Option<Type> {
+        (!ty.is_int()).then(|| abi::carrier(convention, ty, self.legal_types.contains(&ty)))?
+    }
+
+    fn trusts_extensions(&self) -> bool {
+        true
+    }
+
+    fn allows_tail_calls(&self) -> bool {
+        self.exception_return.is_none()
+    }
+
+    fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
+        match convention {
+            Convention::Aapcs | Convention::AapcsVfp => Ok(abi::assign_arguments(parts)),
+            _ => Err(Error::unsupported(format_args!("the calling convention '{}'", convention.keyword()))),
+        }
+    }
+
+    fn assign_results(&self, parts: &[Part]) -> Option<Assignment> {
+        abi::assign_results(parts)
+    }
+
+    fn check_passable(&self, _: &[Part]) -> Result<()> {
+        Ok(())
+    }
+
+    fn returns_result_pointer(&self) -> bool {
+        false
+    }
+
+    fn va_list_size(&self) -> u64 {
+        4
+    }
+
+    fn variadic_area_size(&self) -> u64 {
+        0
+    }
+
+    fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
+        abi::lower_va_start(dag, list, named);
+    }
+
+    fn lower_va_arg(&self, dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node {
+        abi::lower_va_arg(dag, list, u64::from(ty.bits().div_ceil(8) * count))
+    }
+
+    fn asm_constraint(&self, code: &str, ty: Type) -> Option<Constraint> {
+        self.constraint(code, ty)
+    }
+
+    fn asm_clobber(&self, name: &str) -> Option<Clobber> {
+        self.clobber(name)
+    }
+
+    fn asm_registers(&self) -> PRegSet {
+        let frame = Frame {
+            is_dynamic: true,
+            ..Frame::default()
+        };
+        PRegSet::from(&self.registers(&frame))
+    }
+}
+
+impl Target for Arm {
+    type Inst = Selected;
+    type Extras = lower::Extras;
+    type Emitter = emit::Emitter;
+    type Info = ArmInfo;
+
+    const SPILL_UNIT: u32 = 4;
+
+    fn new(module: ModuleSettings, attributes: &FunctionAttributes, options: &Options) -> Result<Self> {
+        let is_asked = |key: &&str| text(attributes, key).is_some_and(|value| !matches!(value, "none" | "false"));
+        if let Some(key) = REFUSED_ATTRIBUTES.into_iter().find(is_asked) {
+            return Err(Error::unsupported(format_args!("the attribute \"{key}\"")));
+        }
+        let mut features = features_of(attributes, options)?;
+        if features.contains(Features::SOFT_FLOAT) {
+            features -= Features::FLOATING_POINT;
+        }
+        let interrupt = text(attributes, "interrupt").filter(|_| !features.contains(Features::M_PROFILE));
+        let mut target = Arm {
+            features,
+            module,
+            unit: Unit(Bank::S),
+            for_size: false,
+            is_naked: attributes.has(FunctionFlags::NAKED),
+            exception_return: interrupt.map(exception_return).transpose()?,
+            hard_float: is_hard_float(options),
+            legal_types: SmallVec::new(),
+        };
+        target.set_unit(Bank::S);
+        Ok(target)
+    }
+
+    fn info(&self) -> ArmInfo {
+        ArmInfo {
+            features: self.features,
+        }
+    }
+
+    /// Picks the unit. Without a double in the IR, the few that legalisation makes are soft.
+    fn survey(&mut self, function: &Function, settings: Settings) {
+        self.for_size = settings.for_size;
+        let mut types = function.values().map(|value| function.ty(value));
+        if self.has(Features::DOUBLE) && types.any(|ty| ty.is_primitive() && ty.scalar() == Type::F64) {
+            self.set_unit(Bank::D);
+        }
+    }
+
+    #[inline]
+    fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>> {
+        lower::select(selector, node)
+    }
+
+    fn registers(&self, frame: &Frame) -> MachineEnv {
+        self.unit.environment(self.features, frame)
+    }
+
+    fn callee_saved(&self) -> PRegSet {
+        match self.exception_return {
+            _ if self.is_naked => PRegSet::empty(),
+            Some(_) => self.unit.callee_saved() | cores([0, 1, 2, 3, 12]),
+            None => self.unit.callee_saved(),
+        }
+    }
+
+    fn renaming(&self, frame: &Frame) -> Option<Renaming<Selected>> {
+        let mut order: SmallVec<[PReg; 48]> = PRegSet::from(&self.registers(frame)).into_iter().collect();
+        order.sort_by_key(|&register| rank(register));
+        Some(Renaming { order, short: cores(0..8), short_form: crate::short_forms::short_form })
+    }
+
+    fn spill_units(&self, class: RegClass) -> usize {
+        if class == RegClass::Float { self.unit.span() } else { 1 }
+    }
+
+    fn emit(&self, emitter: &mut emit::Emitter, function: &Finished<Selected>, extras: &Self::Extras) -> Result<(Code, Vec<LocalData>)> {
+        emit::emit(self, emitter, function, extras)
+    }
+
+    fn function_align(&self, for_size: bool) -> Align {
+        Align::of(if for_size { 2 } else { 4 })
+    }
+}
