@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rcc_analysis::{GenericTarget, TargetInfos};
+use rcc_arm::Arm;
 use rcc_codegen::target::Target;
 use rcc_codegen::{Generator, ModuleSettings};
 use rcc_ir::{Architecture, BinaryFormat, Error, Module, Triple, Type};
@@ -17,7 +18,8 @@ use crate::options::{Emit, FloatAbi, Options, RelocationModel};
 pub fn target_infos(triple: &Triple, options: &Options) -> TargetInfos<'static> {
     match triple.architecture() {
         Architecture::X86_64 => infos_for::<X86>(triple, options),
-        _ => TargetInfos::generic(),
+        _ if triple.is_arm() => infos_for::<Arm>(triple, options),
+ _ => TargetInfos::generic(),
     }
 }
 
@@ -47,6 +49,11 @@ pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Ve
         }
         (Architecture::X86_64, BinaryFormat::Elf, 64) => {
             Err(Error::unsupported("the soft float ABI on x86-64").into())
+        }
+        (_, BinaryFormat::Elf, 32) if triple.is_arm() => {
+            rcc_arm::check_names(options.cpu.as_deref(), &options.features)?;
+            let elf = rcc_arm::elf_target(module, &code_options(triple, options))?;
+            generate_for::<Arm>(module, bodies, options, &elf)
         }
         _ => Err(Error::unsupported(format_args!("generating code for {triple}")).into()),
     }

@@ -7,16 +7,19 @@ use rcc_ir::{Error, InlineAsm, Result};
 use regalloc2::{PReg, PRegSet, RegClass};
 
 /// What one constraint code allows.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Constraint {
-    Register(RegClass),
+#[derive(Clone, Debug)]
+pub enum Constraint { Register(RegClass),
+ /// Two integer registers, for a value twice as wide.
+ Pair,
     Fixed(PReg),
     /// A register of the target's choice among these.
     OneOf(&'static [PReg]),
     Memory,
     /// An integer in this range.
     Integer(RangeInclusive<i64>),
-    /// Any integer, or the address of a symbol.
+    /// An integer that passes this test.
+ Satisfies(fn(i64) -> bool),
+ /// Any integer, or the address of a symbol.
     Constant,
 }
 
@@ -49,6 +52,8 @@ pub struct AsmSite {
     pub asm: Arc<InlineAsm>,
     /// In the order in which the template numbers them.
     pub places: Vec<AsmPlace>,
+    /// The places that only continue the one before them, and have no number in the template.
+    pub upper_halves: Vec<usize>,
     pub clobbers: PRegSet,
 }
 

@@ -53,6 +53,13 @@ impl TargetIntrinsics {
     pub fn name(&self, intrinsic: TargetIntrinsic) -> &str {
         &self.names[intrinsic.name.into()]
     }
+
+    /// Whether LLVM gives the size of its access as the `elementtype` of its address. Here that is
+    /// one more argument, the last, in bytes.
+    pub fn takes_access_size(&self, intrinsic: TargetIntrinsic) -> bool {
+        let stem = self.name(intrinsic).trim_end_matches(".p0");
+        matches!(stem, "arm.ldrex" | "arm.ldaex" | "arm.strex" | "arm.stlex")
+    }
 }
 
 impl Effects {

@@ -2,13 +2,13 @@
 
 use rcc_codegen::abi::{Assignment, Part};
 use rcc_codegen::constraints::{Clobber, Constraint};
-use rcc_codegen::dag::{Dag, Kind, Node};
+use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
 use rcc_codegen::machine::{Finished, Frame, Renaming};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Routine, Target};
 use rcc_codegen::{ModuleSettings, Options, Settings};
-use rcc_ir::{Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, Result, RmwOp, Type};
-use rcc_object::{Code, LocalData};
+use rcc_ir::{Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, Module, Result, RmwOp, Type};
+use rcc_object::{Code, ElfTarget, LocalData};
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -48,7 +48,7 @@ fn text<'a>(attributes: &'a FunctionAttributes, key: &str) -> Option<&'a str> {
 }
 
 /// The features of a function with these attributes.
-pub fn features_of(attributes: &FunctionAttributes, options: &Options) -> Result<Features> {
+fn features_of(attributes: &FunctionAttributes, options: &Options) -> Result<Features> {
     let is_soft = text(attributes, "use-soft-float") == Some("true");
     let lists = [
         text(attributes, "target-features").unwrap_or(""),
@@ -60,8 +60,23 @@ pub fn features_of(attributes: &FunctionAttributes, options: &Options) -> Result
 }
 
 /// Whether the C convention passes floats in floating-point registers.
-pub fn is_hard_float(options: &Options) -> bool {
+fn is_hard_float(options: &Options) -> bool {
     options.hard_float.unwrap_or_else(|| options.triple.is_hard_float())
+}
+
+/// The description of the module's object, whose attributes cover all of its functions.
+pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
+    let emitted = module.globals.values().filter(|global| global.is_emitted());
+    let mut lists: Vec<&FunctionAttributes> = emitted.filter_map(|global| Some(&global.signature()?.attributes)).collect();
+    lists.dedup_by(|next, kept| next.strings == kept.strings);
+    let mut all = None;
+    // A function whose features are wrong is reported with its name when it is compiled.
+    for features in lists.into_iter().filter_map(|attributes| features_of(attributes, options).ok()) {
+        all = Some(all.unwrap_or(features) | features);
+    }
+    let features = all.map_or_else(|| features_of(&FunctionAttributes::default(), options), Ok)?;
+    let is_pic = ModuleSettings::new(module, options)?.position_independent;
+    Ok(crate::elf::target(module, features, is_hard_float(options), is_pic))
 }
 
 fn exception_return(kind: &str) -> Result<i32> {
@@ -102,6 +117,13 @@ impl Lowering for Arm {
 
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
         self.action_for(dag, kind, ty, operands)
+    }
+
+    fn lower_intrinsic(&self, dag: &mut Dag, name: &str, results: &[Type], operands: &[Node]) -> Result<Option<Nodes>> {
+        match name.strip_prefix("arm.") {
+            Some(name) => self.scalar_intrinsic(dag, name, results, operands),
+            None => Ok(None),
+        }
     }
 
     fn stack_align(&self) -> Align {

@@ -4,6 +4,7 @@
 mod cursor;
 mod directive;
 mod expression;
+mod operands;
 mod scope;
 mod template;
 
@@ -14,6 +15,7 @@ use crate::buffer::{CodeBuffer, Encoding};
 
 pub use cursor::Cursor;
 pub use expression::Expression;
+pub use operands::{Operands, Placed};
 pub use scope::Scope;
 pub use template::{Piece, expand_template};
 

@@ -26,10 +26,9 @@ enum Source {
 /// The assembly's node while its operands are being placed.
 #[derive(Default)]
 struct Placement {
-    places: Vec<AsmPlace>,
-    operands: Nodes,
-    /// The type of each output in a register, and where its value belongs.
-    outputs: SmallVec<[(Type, Source); 4]>,
+    places: Vec<AsmPlace>, upper_halves: Vec<usize>, operands: Nodes,
+    /// For each output in registers: its place, its type there, and where its value belongs.
+    outputs: SmallVec<[(usize, Type, Source); 4]>,
     /// The class of each operand that needs a register of its own, and whether it is an input, an
     /// output or both.
     demands: Vec<(RegClass, [bool; 2])>,
@@ -68,25 +67,24 @@ impl<T: Target> Builder<'_, T> {
         }
         self.check_register_supply(&placement, clobbers)?;
 
-        let Placement {
-            places,
-            operands,
+        let Placement { places, upper_halves, operands,
             outputs,
             ..
         } = placement;
         self.dag.tables.asms.push(AsmSite {
-            asm: Arc::clone(asm),
-            places,
+            asm: Arc::clone(asm), places, upper_halves,
             clobbers,
         });
-        let types: SmallVec<[Type; 4]> = outputs.iter().map(|&(ty, _)| ty).collect();
+        let registers = outputs.iter().map(|&(_, ty, _)| self.dag.register_types(ty));
+        let types: SmallVec<[Type; 4]> = registers.flat_map(|(ty, count)| std::iter::repeat_n(ty, count as usize)).collect();
         let results = self.dag.tuple(
             Kind::Asm(self.dag.tables.asms.len() as u32 - 1),
             &types,
             &operands,
         );
-        let mut returned = Nodes::new();
-        for (result, (_, source)) in results.into_iter().zip(outputs) {
+        let (mut returned, mut results) = (Nodes::new(), &results[..]);
+        for (_, held, source) in outputs {
+            let result = self.dag.take_registers(held, &mut results);
             match source {
                 Source::Address(address, memory) => _ = self.dag.store(result, address, memory),
                 _ => returned.push(result),
@@ -182,13 +180,15 @@ Some(Clobber::Other) => {}
                     .any(|number| range.contains(number))
                     .then_some(0)
             }
-            Constraint::Constant => {
-                matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
+            Constraint::Satisfies(test) => test(self.dag.as_signed(value?)?).then_some(0),
+            Constraint::Pair => (!ty.is_vector()).then_some(2),
+            Constraint::Constant => { matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
             }
             // An input may be tied to an output, which then needs a register.
             Constraint::Memory if item.indirect => Some(if item.output { 3 } else { 1 }),
             Constraint::Memory => value.map(|_| 3),
-            _ => (ty.is_primitive() && self.dag.is_legal_type(ty)).then_some(2),
+            // A float that no register holds may still fit one for integers.
+            _ => (ty.is_primitive() && (self.dag.is_legal_type(ty) || ty.is_float() && self.dag.register_types(ty).1 == 1)).then_some(2),
         };
         // "g" and "X" stand for several letters.
         let codes = item.codes.iter().flat_map(|&code| {
@@ -221,9 +221,9 @@ Some(Clobber::Other) => {}
         if let Ok(number) = item.codes[0].parse::<usize>() {
             return self.tie_operand(placement, number, ty, source);
         }
-        let sides = [!item.output || item.early, item.output];
         let (class, fixed) = match self.choose_constraint(item, ty, source)? {
             Constraint::Register(class) => (class, None),
+            Constraint::Pair => return self.place_in_registers(placement, item, (Type::int(ty.bits()), None), ty, source),
             Constraint::Fixed(register) => (register.class(), Some(register)),
             Constraint::OneOf(registers) => {
                 let is_free = |register: &&PReg| {
@@ -246,55 +246,57 @@ Some(Clobber::Other) => {}
                     .push((self.target.register_class(self.dag.pointer), [true; 2]));
                 return Ok(());
             }
-            Constraint::Integer(_) | Constraint::Constant => {
+            Constraint::Integer(_) | Constraint::Satisfies(_) | Constraint::Constant => {
                 placement.places.push(AsmPlace::Constant);
                 placement.operands.push(self.operand_value(ty, source));
                 return Ok(());
             }
         };
-        placement.demand(class, fixed, sides)?;
         let held = self.type_in_class(ty, class)?;
+        self.place_in_registers(placement, item, (held, fixed), ty, source)
+    }
+
+    /// Places an operand of type `ty` as a `held`, which may take two registers.
+    fn place_in_registers(&mut self, placement: &mut Placement, item: &Item, (held, fixed): (Type, Option<PReg>), ty: Type, source: Source) -> Result<()> {
+        let (early, first) = (item.early, placement.places.len());
+        let (part, count) = self.dag.register_types(held);
+        for _ in 0..count {
+            placement.demand(self.target.register_class(part), fixed, [!item.output || early, item.output])?;
+            placement.places.push(if item.output { AsmPlace::Output { fixed, early } } else { AsmPlace::Input { fixed } });
+        }
+        placement.upper_halves.extend(first + 1..placement.places.len());
         if item.output {
-            placement.places.push(AsmPlace::Output {
-                fixed,
-                early: item.early,
-            });
-            placement.outputs.push((held, source));
+            placement.outputs.push((first, held, source));
         } else {
             let value = self.operand_value(ty, source);
-            placement.places.push(AsmPlace::Input { fixed });
-            placement.operands.push(self.convert_register(value, held));
+            let value = self.convert_register(value, held);
+            self.dag.push_registers(value, &mut placement.operands);
         }
         Ok(())
     }
 
-    fn tie_operand(
-        &mut self,
-        placement: &mut Placement,
-        number: usize,
-        ty: Type,
-        source: Source,
-    ) -> Result<()> {
-        let is_new = !placement.places.contains(&AsmPlace::Tied(number));
-        let (Some(&AsmPlace::Output { fixed, early }), Source::Value(value), true) =
-            (placement.places.get(number), source, is_new)
-        else {
+    fn tie_operand(&mut self, placement: &mut Placement, number: usize, ty: Type, source: Source) -> Result<()> {
+        let mut numbered = (0..placement.places.len()).filter(|place| !placement.upper_halves.contains(place));
+        let place = numbered.nth(number).filter(|&place| !placement.places.contains(&AsmPlace::Tied(place)));
+        let output = placement.outputs.iter().find(|output| Some(output.0) == place);
+        let (Some(&(place, held, _)), Source::Value(value)) = (output, source) else {
             return Err(invalid(format_args!(
                 "an input is tied to operand {number}, which is no free output in a register"
             )));
         };
-        let outputs_before = placement.places[..number]
-            .iter()
-            .filter(|place| matches!(place, AsmPlace::Output { .. }));
-        let (held, _) = placement.outputs[outputs_before.count()];
         if !(ty.is_int() && held.is_int() || ty.bits() == held.bits()) {
-            return Err(invalid(format_args!(
-                "an input of type {ty} is tied to an output of type {held}"
-            )));
+            return Err(invalid(format_args!("an input of type {ty} is tied to an output of type {held}")));
         }
-        placement.demand(self.target.register_class(held), fixed, [!early, false])?;
-        placement.places.push(AsmPlace::Tied(number));
-        placement.operands.push(self.convert_register(value, held));
+        let ((part, count), first) = (self.dag.register_types(held), placement.places.len());
+        for place in place..place + count as usize {
+            if let AsmPlace::Output { fixed, early } = placement.places[place] {
+                placement.demand(self.target.register_class(part), fixed, [!early, false])?;
+                placement.places.push(AsmPlace::Tied(place));
+            }
+        }
+        placement.upper_halves.extend(first + 1..placement.places.len());
+        let value = self.convert_register(value, held);
+        self.dag.push_registers(value, &mut placement.operands);
         Ok(())
     }
 
@@ -325,7 +327,7 @@ Some(Clobber::Other) => {}
             .into_iter()
             .chain(self.target.legal_types().iter().copied());
         let found = candidates
-            .find(|&other| other.bits() == ty.bits() && self.target.register_class(other) == class);
+            .find(|&other| other.bits() == ty.bits() && self.dag.is_legal_type(other) && self.target.register_class(other) == class);
         found.ok_or_else(|| {
             invalid(format_args!(
                 "an operand of type {ty} does not fit its register"

@@ -164,7 +164,7 @@ impl Dag<'_> {
 
     /// Appends the contents of the registers that hold `value`.
     #[inline]
-    pub(crate) fn push_registers(&mut self, value: Node, registers: &mut Nodes) {
+    pub fn push_registers(&mut self, value: Node, registers: &mut Nodes) {
         if self.is_legal_type(self.ty(value)) {
             return registers.push(value);
         }
@@ -174,7 +174,7 @@ impl Dag<'_> {
 
     /// The `ty` whose registers come next in `registers`.
     #[inline]
-    pub(crate) fn take_registers(&mut self, ty: Type, registers: &mut &[Node]) -> Node {
+    pub fn take_registers(&mut self, ty: Type, registers: &mut &[Node]) -> Node {
         let (taken, rest) = registers.split_at(self.register_types(ty).1 as usize);
         *registers = rest;
         if self.is_legal_type(ty) {

@@ -1,7 +1,7 @@
 //! Selection makes a constant anew for each use, since the allocator cannot. Where registers are to
 //! spare, this takes that back: constants move out of inner loops, and close uses share one.
 
-use rcc_analysis::LoopId;
+use rcc_analysis::Loop;
 use rcc_ir::Block;
 use regalloc2::{MachineEnv, OperandKind, VReg};
 use rustc_hash::FxHashMap;
@@ -25,7 +25,7 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
         if !self.entries.iter().any(|entry| entry.role == Role::Constant) {
             return;
         }
-        for id in profile.loops.ids().filter(|&id| hoists && profile.loops.is_innermost(id)) {
+        for id in profile.loops.all().filter(|&id| hoists && profile.loops.height(id) == 0) {
             self.hoist_constants(profile, id, registers);
         }
         for &block in &shape.order {
@@ -68,7 +68,7 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
         }
     }
 
-    fn hoist_constants(&mut self, profile: &Profile, id: LoopId, registers: &MachineEnv) -> Option<()> {
+    fn hoist_constants(&mut self, profile: &Profile, id: Loop, registers: &MachineEnv) -> Option<()> {
         let (blocks, header) = (profile.loops.blocks(id), profile.loops.header(id));
         let mut outside = self.blocks[header].predecessors.iter().filter(|&&from| !profile.loops.contains(id, from));
         let preheader = *outside.next().filter(|_| outside.next().is_none())?;

@@ -285,7 +285,14 @@ impl Printer<'_> {
         }
         self.result(&signature)?;
         write!(self, " @{name}")?;
+        let sized = matches!(intrinsic, Intrinsic::Target(own) if self.module.target_intrinsics.takes_access_size(own));
+        signature.params.truncate(types.len() - usize::from(sized));
         let mut declared = signature.clone();
+        if let (true, Some(address)) = (sized, signature.params.last_mut()) {
+            let size = function.as_unsigned(function.operand(call, types.len() - 1));
+            address.flags |= ParamFlags::ELEMENTTYPE;
+            address.pointee = Type::int(8 * size.unwrap_or(0).max(1) as u32);
+        }
         if let Intrinsic::Target(own) = intrinsic {
             declared.attributes = own.effects.attributes();
         }
@@ -301,7 +308,7 @@ impl Printer<'_> {
         for ((_, param), align) in pointers.zip(aligns) {
             param.align = (align != Align::ONE).then_some(align);
         }
-        self.arguments(scope, &signature, function.operands(call))?;
+        self.arguments(scope, &signature, function.operands(call).take(signature.params.len()))?;
         self.write_str(")")
     }
 

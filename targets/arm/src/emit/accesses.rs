@@ -84,7 +84,7 @@ fn merge_run(items: &mut [Item], first: Word) -> Option<()> {
         (last, mask, registers) = (next, mask | 1 << next.register.number, registers | bit(next.register));
     }
     let count = Some(mask.count_ones() as usize).filter(|&count| count >= 3)?;
-    let names = if first.register.bank == Bank::Core { [Ldm, Stm] } else { [Vldmia, Vstmia] };
+    let names = if first.register.bank == Bank::Core { [Ldm, Stm] } else { [Vldm, Vstm] };
     items[..count].fill(Item::Nothing);
     items[0] = Item::Plain(merged(first.is_load, names, &[first.base.into(), Arg::List(first.register.bank, mask)], registers));
     Some(())
@@ -132,7 +132,7 @@ fn offset_from(machine: &Machine, base: Register) -> Option<i32> {
     (uses.count() == 1 && machine.writes & bit(base) == 0).then_some(())?;
     match machine.place() {
         Some((own, offset, _)) => (own == base).then_some(offset),
-        None => (matches!(machine.inst.name, Ldm | Stm | Vldmia | Vstmia) && machine.inst.args[0] == base.into()).then_some(0),
+        None => (matches!(machine.inst.name, Ldm | Stm | Vldm | Vstm) && machine.inst.args[0] == base.into()).then_some(0),
     }
 }
 
@@ -150,7 +150,7 @@ fn stepping(mut machine: Machine, base: Register, offset: i32, step: i32) -> Opt
         [_, Arg::List(bank, mask), ..] => Some((bank, mask)),
         [Arg::Register(register), ..] if matches!(machine.inst.name, Vldr | Vstr) => {
             (machine.inst.data[0] == crate::mnemonic::Data::None).then_some(())?;
-            machine.inst.name = if machine.inst.name == Vldr { Vldmia } else { Vstmia };
+            machine.inst.name = if machine.inst.name == Vldr { Vldm } else { Vstm };
             Some((register.bank, 1 << register.number))
         }
         _ => None,

@@ -95,7 +95,7 @@ impl Machine {
     }
 
     pub fn is_plain_load(&self) -> bool {
-        self.mergeable && matches!(self.inst.name, Ldr | Ldrd | Ldm | Vldr | Vldmia)
+        self.mergeable && matches!(self.inst.name, Ldr | Ldrd | Ldm | Vldr | Vldm)
     }
 }
 

@@ -181,7 +181,7 @@ impl Emit<'_, '_> {
             Some(area) => self.in_frame(machine, self.frame.locate(area)),
             None if machine.inst.name == Bx => self.items.push(Item::Exit(machine.inst)),
             // It sets the stack pointer, or does something that no pass should move.
-            None if machine.writes == 0 && machine.inst.name == Mov => self.items.push(Item::Fixed(machine.inst)),
+            None if plain.is_pinned || machine.writes == 0 && machine.inst.name == Mov => self.items.push(Item::Fixed(machine.inst)),
             None => self.push(machine),
         }
     }

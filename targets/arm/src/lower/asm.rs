@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rcc_codegen::constraints::{self, Clobber, Constraint};
+use rcc_codegen::asm::Placed;
+use rcc_codegen::constraints::{Clobber, Constraint};
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
-use rcc_ir::{GlobalId, Type};
+use rcc_ir::{GlobalId, Result, Type};
 use regalloc2::{Operand, PReg, PRegSet, RegClass};
 
 use super::Lower;
@@ -93,24 +94,22 @@ impl Arm {
 }
 
 impl Lower<'_, '_> {
-    pub(super) fn inline_asm(&mut self, node: Node, site: u32) {
+    pub(super) fn inline_asm(&mut self, node: Node, site: u32) -> Result<()> {
         let dag = self.dag;
         let site = &dag.tables.asms[site as usize];
         let (operands, placed) = self.asm_operands(node, site, |selector, address, _, operands| {
             operands.push(Operand::reg_use_at_end(selector.register(address)));
-            Ok(())
-        }).expect("a register can hold any address");
-        let mut places: Vec<AsmPlace> = Vec::new();
-        for (&place, (value, index, _)) in site.places.iter().zip(placed) {
-            let register = || operand_register(index, bank_of(dag.ty(value)), 0);
-            let place = match (place, dag.kind(value)) {
-                (constraints::AsmPlace::Memory { .. }, _) => AsmPlace::Memory(register()),
-                (constraints::AsmPlace::Constant, Kind::Global { id, offset }) => AsmPlace::Symbol(id, offset as i32),
-                (constraints::AsmPlace::Constant, _) => AsmPlace::Immediate(dag.as_signed(value).unwrap_or(0)),
-                _ => AsmPlace::Register(register()),
-            };
-            places.push(place);
-        }
+            Ok(operand_register(operands.len() - 1, Bank::Core, 0))
+        })?;
+        let place = |placed: Placed<Register>| match placed {
+            Placed::Register(value, index) => AsmPlace::Register(operand_register(index, bank_of(dag.ty(value)), 0)),
+            Placed::Memory(base) => AsmPlace::Memory(base),
+            Placed::Constant(value) => match dag.kind(value) {
+                Kind::Global { id, offset } => AsmPlace::Symbol(id, offset as i32),
+                _ => AsmPlace::Immediate(dag.as_signed(value).unwrap_or(0)),
+            },
+        };
+        let mut places: Vec<AsmPlace> = placed.into_iter().map(place).collect();
         for &upper in site.upper_halves.iter().rev() {
             if let (AsmPlace::Register(high), AsmPlace::Register(low)) = (places.remove(upper), places[upper - 1]) {
                 places[upper - 1] = AsmPlace::Pair(low, high);
@@ -119,5 +118,6 @@ impl Lower<'_, '_> {
         self.extras().asms.push((Arc::clone(&site.asm), places));
         let inst = Selected::Asm(self.extras().asms.len() as u32 - 1);
         self.emit_as(Role::Unique, inst, &operands, PRegSet::empty());
+        Ok(())
     }
 }

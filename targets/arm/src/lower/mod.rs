@@ -13,6 +13,7 @@ mod conditions;
 mod constants;
 mod float;
 mod integer;
+mod intrinsics;
 mod memory;
 mod multiply;
 mod operands;
@@ -98,7 +99,8 @@ pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> 
         Kind::Call(transfer) => lower.call(node, dag.transfer(transfer)),
         Kind::TailCall(transfer) => lower.tail_call(node, dag.transfer(transfer)),
         Kind::Return(transfer) => lower.ret(node, dag.transfer(transfer)),
-        Kind::Asm(site) => lower.inline_asm(node, site),
+        Kind::Asm(site) => lower.inline_asm(node, site)?,
+ Kind::Target(op) => return Ok(lower.scalar_intrinsic(node, op)),
         Kind::Branch => lower.branch(node),
         Kind::JumpTable(table) => lower.jump_through_table(node, table),
         Kind::IndirectJump => lower.indirect_jump(node),

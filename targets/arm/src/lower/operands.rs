@@ -1,5 +1,6 @@
 //! Describes an instruction to the register allocator and to emission at once, from one list.
 
+pub use rcc_codegen::asm::Operands;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
 use rcc_ir::{BinaryOp, Intrinsic};
@@ -14,7 +15,7 @@ use crate::mnemonic::{Data, Mnemonic};
 use crate::registers::bank_of;
 use crate::selected::{Plain, Selected, operand_register};
 
-pub type Operands = SmallVec<[Operand; 8]>;
+
 
 /// An instruction without its operands.
 #[derive(Clone, Copy)]
@@ -171,7 +172,7 @@ pub fn describe(opcode: Opcode, given: &[Given]) -> (Plain, Operands) {
             ..Inst::new(opcode.name, &[])
         },
         area: None,
-        mergeable: false,
+        mergeable: false, is_pinned: false,
     };
     for (arg, &given) in plain.inst.args.iter_mut().zip(given) {
         *arg = description.describe(given);

@@ -1,0 +1,88 @@
+//! The operands of inline assembly, as the register allocator sees them.
+
+use rcc_ir::Result;
+use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, VReg};
+use smallvec::SmallVec;
+
+use crate::constraints::{AsmPlace, AsmSite};
+use crate::dag::Node;
+use crate::select::Selector;
+use crate::target::Target;
+
+pub type Operands = SmallVec<[Operand; 8]>;
+
+/// What has become of one of a site's places.
+pub enum Placed<A> {
+    /// The value, and the number of the allocator's operand that holds it.
+    Register(Node, usize),
+    Memory(A),
+    Constant(Node),
+}
+
+fn operand(register: VReg, fixed: Option<PReg>, kind: OperandKind, position: OperandPos) -> Operand {
+    let constraint = fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg);
+    Operand::new(register, constraint, kind, position)
+}
+
+impl<T: Target> Selector<'_, T> {
+    /// `address` is given each address with its space, and appends the registers that it needs.
+    pub fn asm_operands<A>(
+        &mut self,
+        node: Node,
+        site: &AsmSite,
+        mut address: impl FnMut(&mut Self, Node, u16, &mut Operands) -> Result<A>,
+    ) -> Result<(Operands, Vec<Placed<A>>)> {
+        let dag = self.dag;
+        let (mut results, mut inputs) = (dag.results(node), dag.operands(node).iter().copied());
+        let (mut operands, mut placed) = (Operands::new(), Vec::new());
+        for &place in &site.places {
+            let is_output = matches!(place, AsmPlace::Output { .. });
+            let value = if is_output { results.next() } else { inputs.next() }.expect("each place has a node");
+            let in_register = Placed::Register(value, operands.len());
+            placed.push(match place {
+                AsmPlace::Output { fixed, early } => {
+                    let position = if early { OperandPos::Early } else { OperandPos::Late };
+                    operands.push(operand(self.result(value), fixed, OperandKind::Def, position));
+                    in_register
+                }
+                AsmPlace::Input { fixed } => {
+                    operands.push(operand(self.register(value), fixed, OperandKind::Use, OperandPos::Early));
+                    in_register
+                }
+                AsmPlace::Tied(output) => {
+                    let Placed::Register(_, output) = placed[output] else {
+                        unreachable!("inputs are tied only to outputs in registers")
+                    };
+                    self.tie(&mut operands, output, value);
+                    in_register
+                }
+                AsmPlace::Memory { address_space } => Placed::Memory(address(self, value, address_space, &mut operands)?),
+                AsmPlace::Constant => Placed::Constant(value),
+            });
+        }
+        // As early results, clobbered registers are kept from the inputs too.
+        for register in site.clobbers {
+            let clobbered = self.machine.new_register(register.class());
+            operands.push(Operand::reg_fixed_def_at_start(clobbered, register));
+        }
+        if site.asm.align_stack {
+            self.note_call(0);
+        }
+        Ok((operands, placed))
+    }
+
+    /// Appends an input in the register of operand `output`. The input is a copy of its own, so
+    /// that no other operand shares the register.
+    fn tie(&mut self, operands: &mut Operands, output: usize, input: Node) {
+        let (result, source) = (operands[output], self.register(input));
+        let copy = self.machine.new_register(source.class());
+        self.emit_marker(crate::machine::Role::Copy, &[Operand::reg_def(copy), Operand::reg_use(source)]);
+        if let OperandConstraint::FixedReg(register) = result.constraint() {
+            operands[output] = Operand::reg_fixed_def(result.vreg(), register);
+            operands.push(Operand::reg_fixed_use(copy, register));
+        } else {
+            operands[output] = Operand::reg_reuse_def(result.vreg(), operands.len());
+            operands.push(Operand::reg_use(copy));
+        }
+    }
+}
