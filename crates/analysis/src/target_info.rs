@@ -34,6 +34,11 @@ pub trait TargetInfo: Send + Sync {
         false
     }
 
+    /// Whether a multiplication of `to`s is cheaper if it sees that a factor is an extended `from`.
+    fn has_widening_multiply(&self, _from: Type, _to: Type) -> bool {
+        false
+    }
+
     /// Whether `asm` does nothing but reverse the bytes of its one operand, of `bits` bits.
     fn is_byte_swap(&self, _asm: &InlineAsm, _bits: u32) -> bool {
         false

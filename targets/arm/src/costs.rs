@@ -41,6 +41,10 @@ impl TargetInfo for ArmInfo {
         true
     }
 
+    fn has_widening_multiply(&self, from: Type, to: Type) -> bool {
+        to == Type::I64 && from.bits() <= 32
+    }
+
     fn is_byte_swap(&self, asm: &InlineAsm, bits: u32) -> bool {
         let words = asm.template.iter().filter(|byte| !byte.is_ascii_whitespace());
         let takes_registers = [&b"=r,r"[..], b"=l,l"].iter().any(|start| asm.constraints.starts_with(start));

@@ -22,8 +22,8 @@ enum Use {
     ComparedWithZero,
     /// Keeps only its low bits.
     Field,
-    Other,
-}
+ Factor,
+ Other, }
 
 /// What is known of all the uses of an address.
 #[derive(Clone, Copy, Default)]
@@ -103,6 +103,7 @@ impl Sinker<'_> {
                 Use::ComparedWithZero
             }
             (Op::Cast(CastOp::Trunc), _) => Use::Field,
+ (Op::Binary(BinaryOp::Mul), _) => Use::Factor,
             (Op::Binary(BinaryOp::And), 0)
                 if function
                     .as_unsigned(function.operand(user, 1))
@@ -185,8 +186,12 @@ impl Sinker<'_> {
             {
                 Some(Use::Other)
             }
-            (Op::Cast(CastOp::Trunc), _)
-                if target.is_free_resize(function.ty(function.operand(value, 0)), ty) =>
+            (Op::Cast(CastOp::SExt | CastOp::ZExt), Use::Factor)
+                if target.has_widening_multiply(function.ty(function.operand(value, 0)), ty) =>
+            {
+                Some(Use::Other)
+            }
+            (Op::Cast(CastOp::Trunc), _) if target.is_free_resize(function.ty(function.operand(value, 0)), ty) =>
             {
                 Some(Use::Field)
             }
