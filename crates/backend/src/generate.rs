@@ -19,7 +19,7 @@ pub fn target_infos(triple: &Triple, options: &Options) -> TargetInfos<'static> 
     match triple.architecture() {
         Architecture::X86_64 => infos_for::<X86>(triple, options),
         _ if triple.is_arm() => infos_for::<Arm>(triple, options),
- _ => TargetInfos::generic(),
+        _ => TargetInfos::generic(),
     }
 }
 

@@ -8,9 +8,10 @@ use regalloc2::{PReg, PRegSet, RegClass};
 
 /// What one constraint code allows.
 #[derive(Clone, Debug)]
-pub enum Constraint { Register(RegClass),
- /// Two integer registers, for a value twice as wide.
- Pair,
+pub enum Constraint {
+    Register(RegClass),
+    /// Two integer registers, for a value twice as wide.
+    Pair,
     Fixed(PReg),
     /// A register of the target's choice among these.
     OneOf(&'static [PReg]),
@@ -18,15 +19,16 @@ pub enum Constraint { Register(RegClass),
     /// An integer in this range.
     Integer(RangeInclusive<i64>),
     /// An integer that passes this test.
- Satisfies(fn(i64) -> bool),
- /// Any integer, or the address of a symbol.
+    Satisfies(fn(i64) -> bool),
+    /// Any integer, or the address of a symbol.
     Constant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clobber { Register(PReg),
- /// The registers that overlap one of another size.
- Registers(PRegSet),
+pub enum Clobber {
+    Register(PReg),
+    /// The registers that overlap one of another size.
+    Registers(PRegSet),
     /// Memory, flags, or other state in which no value is ever kept across inline assembly.
     Other,
 }

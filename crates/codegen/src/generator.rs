@@ -75,7 +75,9 @@ impl<'a, T: Target> Generator<'a, T> {
 
         let shape = selected.machine.seal(settings.optimise);
         let registers = target.registers(&selected.machine.frame);
-        selected.machine.reuse_constants(&shape, &registers, !settings.for_size);
+        selected
+            .machine
+            .reuse_constants(&shape, &registers, !settings.for_size);
         let allocation = allocate(
             &target,
             &mut selected.machine,

@@ -34,14 +34,20 @@ pub fn carrier(convention: Convention, ty: Type, is_legal: bool) -> Option<Type>
 }
 
 fn words(parts: &[Part]) -> usize {
-    parts.iter().map(|part| part.ty.bits().div_ceil(32) as usize).sum()
+    parts
+        .iter()
+        .map(|part| part.ty.bits().div_ceil(32) as usize)
+        .sum()
 }
 
 /// The alignment of an argument's place, which is never more than a double word's.
 fn alignment(parts: &[Part]) -> Align {
     let is_wide = parts[0].whole.bits() > 32;
     let natural = Align::of(if is_wide { 8 } else { 4 });
-    parts[0].align.unwrap_or(natural).clamp(Align::of(WORD), DOUBLE_WORD)
+    parts[0]
+        .align
+        .unwrap_or(natural)
+        .clamp(Align::of(WORD), DOUBLE_WORD)
 }
 
 /// The runs of parts that are placed together: an array of integers, a homogeneous aggregate, or
@@ -53,9 +59,16 @@ fn groups(parts: &[Part]) -> impl Iterator<Item = &[Part]> {
         let members = argument.iter().filter(|part| part.index == 0).count();
         let is_uniform = argument.iter().all(|part| {
             part.whole == first.whole
-                || part.whole.is_vector() && first.whole.is_vector() && part.whole.bits() == first.whole.bits()
+                || part.whole.is_vector()
+                    && first.whole.is_vector()
+                    && part.whole.bits() == first.whole.bits()
         });
-        let stays_whole = is_uniform && if first.ty.is_int() { first.in_array } else { members <= MOST_MEMBERS };
+        let stays_whole = is_uniform
+            && if first.ty.is_int() {
+                first.in_array
+            } else {
+                members <= MOST_MEMBERS
+            };
         argument.chunk_by(move |_, next| stays_whole || next.index > 0)
     })
 }
@@ -95,7 +108,9 @@ impl Assigner {
         let align = alignment(group);
         let count = self.core_share(group.len(), align);
         let registers = &ARGUMENTS[self.next_core..][..count];
-        self.assignment.places.extend(registers.iter().copied().map(Place::Register));
+        self.assignment
+            .places
+            .extend(registers.iter().copied().map(Place::Register));
         self.next_core += count;
         self.place_on_stack(&group[count..], align);
     }
@@ -111,7 +126,8 @@ impl Assigner {
             home: (ARGUMENTS.len() - self.next_core) as u32 * WORD as u32,
         };
         if words > count as u64 {
-            self.assignment.push_stack((words - count as u64) * WORD, align);
+            self.assignment
+                .push_stack((words - count as u64) * WORD, align);
             self.assignment.places.pop();
         }
         self.assignment.places.push(place);
@@ -137,7 +153,8 @@ impl Assigner {
     fn place_on_stack(&mut self, parts: &[Part], mut align: Align) {
         for part in parts {
             let size = words(std::slice::from_ref(part)) as u64 * WORD;
-            self.assignment.push_stack(size, std::mem::replace(&mut align, Align::of(WORD)));
+            self.assignment
+                .push_stack(size, std::mem::replace(&mut align, Align::of(WORD)));
         }
     }
 }

@@ -61,12 +61,20 @@ impl Arm {
             // Anything else is a mask, which other masks and shifts can absorb.
             ZExt => legal_if(from == Type::I1 || matches!(source, Kind::Load(_)), Expand),
             FpExt | FpTrunc if from.bits().max(to.bits()) == 4 * from.bits().min(to.bits()) => {
-                let otherwise = if op == FpExt { Promote(Type::F32) } else { Expand };
+                let otherwise = if op == FpExt {
+                    Promote(Type::F32)
+                } else {
+                    Expand
+                };
                 legal_if(self.has(Features::FP_V8), otherwise)
             }
             FpExt | FpTrunc => legal_if(self.has(Features::SINGLE), Library),
             SiToFp | UiToFp | FpToSi | FpToUi => {
-                let (integer, float) = if from.is_int() { (from, to) } else { (to, from) };
+                let (integer, float) = if from.is_int() {
+                    (from, to)
+                } else {
+                    (to, from)
+                };
                 match float {
                     _ if integer != Type::I32 => WIDER,
                     // No integer rounds twice on its way through a single: it is exact or too large.
@@ -94,7 +102,9 @@ impl Arm {
             },
             Kind::Overflow { op, .. } => legal_if(op != Mul, Expand),
             Kind::Intrinsic(Fshl | Fshr) => legal_if(operands[0] == operands[1], Expand),
-            Kind::Intrinsic(Ctlz | Cttz | Bswap | BitReverse | Abs | SMin | SMax | UMin | UMax) => Legal,
+            Kind::Intrinsic(Ctlz | Cttz | Bswap | BitReverse | Abs | SMin | SMax | UMin | UMax) => {
+                Legal
+            }
             Kind::Intrinsic(_) => Expand,
             _ => Legal,
         }
@@ -104,13 +114,19 @@ impl Arm {
         use FloatPredicate::{False, One, True, Ueq};
         use Intrinsic::*;
         let (computes, is_v8) = (self.computes(ty), self.has(Features::FP_V8));
-        let otherwise = if ty == Type::F16 { Promote(Type::F32) } else { Library };
+        let otherwise = if ty == Type::F16 {
+            Promote(Type::F32)
+        } else {
+            Library
+        };
         match kind {
             Kind::FNeg | Kind::Intrinsic(Fabs) => legal_if(computes, Expand),
             Kind::FCmp(False | True | One | Ueq) => Expand,
             Kind::Intrinsic(CopySign | IsFpClass | Canonicalize) => Expand,
             Kind::Intrinsic(Minimum | Maximum | MinimumNum | MaximumNum) => Expand,
-            Kind::Intrinsic(FpToSiSat | FpToUiSat) => legal_if(computes && result == Type::I32, Expand),
+            Kind::Intrinsic(FpToSiSat | FpToUiSat) => {
+                legal_if(computes && result == Type::I32, Expand)
+            }
             Kind::Intrinsic(FMulAdd) => legal_if(computes && self.has(Features::FMA), Expand),
             Kind::Intrinsic(MinNum | MaxNum) => legal_if(computes && is_v8, Expand),
             Kind::Intrinsic(Fma) if computes && self.has(Features::FMA) => Legal,

@@ -20,17 +20,36 @@ impl TargetInfo for ArmInfo {
             _ => Reach::VFP,
         };
         match shape {
-            AddressShape { global: Some(_), has_base: false, scale: 0, offset } => reach.allows(offset),
-            AddressShape { global: Some(_), .. } => false,
-            AddressShape { scale: 0, offset, .. } | AddressShape { has_base: false, scale: 1, offset, .. } => reach.allows(offset),
-            AddressShape { has_base, scale, offset, .. } => {
-                has_base && reach.indexes && offset == 0 && matches!(scale, 1 | 2 | 4 | 8)
+            AddressShape {
+                global: Some(_),
+                has_base: false,
+                scale: 0,
+                offset,
+            } => reach.allows(offset),
+            AddressShape {
+                global: Some(_), ..
+            } => false,
+            AddressShape {
+                scale: 0, offset, ..
             }
+            | AddressShape {
+                has_base: false,
+                scale: 1,
+                offset,
+                ..
+            } => reach.allows(offset),
+            AddressShape {
+                has_base,
+                scale,
+                offset,
+                ..
+            } => has_base && reach.indexes && offset == 0 && matches!(scale, 1 | 2 | 4 | 8),
         }
     }
 
     fn is_legal_immediate(&self, value: i64) -> bool {
-        u32::try_from(value.unsigned_abs()).is_ok_and(|size| size < 4096 || is_modified_immediate(size))
+        u32::try_from(value.unsigned_abs())
+            .is_ok_and(|size| size < 4096 || is_modified_immediate(size))
     }
 
     fn is_free_resize(&self, from: Type, to: Type) -> bool {
@@ -46,8 +65,13 @@ impl TargetInfo for ArmInfo {
     }
 
     fn is_byte_swap(&self, asm: &InlineAsm, bits: u32) -> bool {
-        let words = asm.template.iter().filter(|byte| !byte.is_ascii_whitespace());
-        let takes_registers = [&b"=r,r"[..], b"=l,l"].iter().any(|start| asm.constraints.starts_with(start));
+        let words = asm
+            .template
+            .iter()
+            .filter(|byte| !byte.is_ascii_whitespace());
+        let takes_registers = [&b"=r,r"[..], b"=l,l"]
+            .iter()
+            .any(|start| asm.constraints.starts_with(start));
         bits == 32 && takes_registers && words.eq(b"rev$0,$1")
     }
 

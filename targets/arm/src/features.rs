@@ -66,6 +66,24 @@ bitflags::bitflags! {
 }
 
 impl Features {
+    /// What forbids something, rather than adding instructions.
+    pub(crate) const RESTRICTIONS: Features = Self::STRICT_ALIGN
+        .union(Self::EXECUTE_ONLY)
+        .union(Self::LONG_CALLS)
+        .union(Self::NO_MOVT)
+        .union(Self::RESERVE_R9)
+        .union(Self::SOFT_FLOAT);
+
+    /// What compiled code may use. Inline assembly may use the rest too.
+    pub(crate) fn usable(self) -> Self {
+        let units = Self::FP_REGISTERS | Self::SINGLE | Self::HALF | Self::MVE | Self::MVE_FLOAT;
+        if self.contains(Self::SOFT_FLOAT) {
+            (self - units).consistent()
+        } else {
+            self
+        }
+    }
+
     /// Applies `lists` such as `+dsp,-fp64` in turn. A processor that is not known counts as the
     /// triple's, as a newer front end may name one.
     pub fn new(triple: &Triple, cpu: Option<&str>, lists: &[&str]) -> Result<Self> {

@@ -134,6 +134,22 @@ impl Arg {
         }
     }
 
+    /// Replaces each register that is named by itself, not in a list.
+    #[inline]
+    pub(crate) fn rename(&mut self, mut rename: impl FnMut(Register) -> Register) {
+        match self {
+            Arg::Indexed(base, index, _) => (*base, *index) = (rename(*base), rename(*index)),
+            Arg::Register(own)
+            | Arg::Shifted(own, ..)
+            | Arg::Memory(own, ..)
+            | Arg::WrittenBack(own)
+            | Arg::Lane(own, _) => {
+                *own = rename(*own);
+            }
+            _ => {}
+        }
+    }
+
     /// Whether this is `register`, or a list that has it.
     pub(crate) fn holds(&self, register: Register) -> bool {
         match *self {
@@ -157,6 +173,17 @@ impl From<i32> for Arg {
 }
 
 impl Inst {
+    pub(crate) fn with_flags(self, flags: Flags) -> Self {
+        Inst { flags, ..self }
+    }
+
+    pub(crate) fn when(self, condition: Condition) -> Self {
+        Inst { condition, ..self }
+    }
+
+    pub(crate) fn is_unconditional(&self) -> bool {
+        self.condition == Condition::Always && !self.predicated
+    }
     #[inline]
     pub fn new(name: Mnemonic, given: &[Arg]) -> Self {
         let mut args = [Arg::None; MOST_ARGS];

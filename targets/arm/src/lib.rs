@@ -1,10 +1,23 @@
 //! The 32-bit Arm target: Thumb-2 code for Cortex-M and Armv7-A, by the AAPCS. This crate is
 //! internal to rcc-backend and may change freely.
 
+mod abi;
+mod actions;
 mod asm;
+mod costs;
 pub mod elf;
+mod emit;
 pub mod encode;
 pub mod features;
 pub mod inst;
+mod lower;
 pub mod mnemonic;
+mod registers;
+mod routines;
+mod selected;
+mod short_forms;
 mod table;
+mod target;
+
+pub use features::check_names;
+pub use target::{Arm, elf_target};

@@ -15,7 +15,11 @@ use crate::inst::{Bank, Register};
 const CORE_ORDER: [u8; 16] = [0, 2, 4, 6, 1, 3, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 pub const fn core(number: u8) -> PReg {
-    let position = if number < 8 { number / 2 + number % 2 * 4 } else { number };
+    let position = if number < 8 {
+        number / 2 + number % 2 * 4
+    } else {
+        number
+    };
     PReg::new(position as usize, RegClass::Int)
 }
 
@@ -121,7 +125,11 @@ impl Unit {
         let none = PRegSet::empty();
         MachineEnv {
             preferred_regs_by_class: [cores(0..4), self.covering(0..FIRST_SAVED_SINGLE), none],
-            non_preferred_regs_by_class: [cores(others), self.covering(FIRST_SAVED_SINGLE..SINGLES), none],
+            non_preferred_regs_by_class: [
+                cores(others),
+                self.covering(FIRST_SAVED_SINGLE..SINGLES),
+                none,
+            ],
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         }

@@ -45,8 +45,8 @@ pub struct Plain {
     pub area: Option<Area>,
     /// Whether it is an access that may be merged with its neighbours: plain, and word-aligned.
     pub mergeable: bool,
- /// Whether no later pass may change it, or move anything past it.
- pub is_pinned: bool,
+    /// Whether no later pass may change it, or move anything past it.
+    pub is_pinned: bool,
 }
 
 /// The size of an exclusive access in bytes, and whether it acquires and releases by itself.

@@ -24,9 +24,13 @@ pub fn short_form(selected: &Selected) -> ShortForm {
 
 fn plain_form(inst: &Inst) -> ShortForm {
     use Arg::{Immediate, Indexed, Memory, Register};
-    let access = |offset: i32, size: i32, count: i32| short_if(offset % size == 0 && (0..count * size).contains(&offset));
+    let access = |offset: i32, size: i32, count: i32| {
+        short_if(offset % size == 0 && (0..count * size).contains(&offset))
+    };
     match (inst.name, inst.args[1], inst.args[2]) {
-        (Ldr | Str, Memory(base, offset, _), _) => access(offset, 4, if base == SP { 256 } else { 32 }),
+        (Ldr | Str, Memory(base, offset, _), _) => {
+            access(offset, 4, if base == SP { 256 } else { 32 })
+        }
         (Ldrh | Strh, Memory(base, offset, _), _) if base != SP => access(offset, 2, 32),
         (Ldrb | Strb, Memory(base, offset, _), _) if base != SP => access(offset, 1, 32),
         (Ldr | Str | Ldrh | Strh | Ldrb | Strb | Ldrsh | Ldrsb, Indexed(_, _, 0), _) => Short,

@@ -7,7 +7,10 @@ use rcc_codegen::machine::{Finished, Frame, Renaming};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Routine, Target};
 use rcc_codegen::{ModuleSettings, Options, Settings};
-use rcc_ir::{Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, Module, Result, RmwOp, Type};
+use rcc_ir::{
+    Align, Convention, EntityRef, Error, Function, FunctionAttributes, FunctionFlags, Module,
+    Result, RmwOp, Type, Value,
+};
 use rcc_object::{Code, ElfTarget, LocalData};
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
@@ -32,6 +35,7 @@ const REFUSED_ATTRIBUTES: [&str; 5] = [
 
 pub struct Arm {
     pub(crate) features: Features,
+    usable: Features,
     pub(crate) module: ModuleSettings,
     pub(crate) unit: Unit,
     pub(crate) for_size: bool,
@@ -44,7 +48,9 @@ pub struct Arm {
 }
 
 fn text<'a>(attributes: &'a FunctionAttributes, key: &str) -> Option<&'a str> {
-    attributes.string(key).and_then(|value| str::from_utf8(value).ok())
+    attributes
+        .string(key)
+        .and_then(|value| str::from_utf8(value).ok())
 }
 
 /// The features of a function with these attributes.
@@ -61,36 +67,50 @@ fn features_of(attributes: &FunctionAttributes, options: &Options) -> Result<Fea
 
 /// Whether the C convention passes floats in floating-point registers.
 fn is_hard_float(options: &Options) -> bool {
-    options.hard_float.unwrap_or_else(|| options.triple.is_hard_float())
+    options
+        .hard_float
+        .unwrap_or_else(|| options.triple.is_hard_float())
 }
 
 /// The description of the module's object, whose attributes cover all of its functions.
 pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
     let emitted = module.globals.values().filter(|global| global.is_emitted());
-    let mut lists: Vec<&FunctionAttributes> = emitted.filter_map(|global| Some(&global.signature()?.attributes)).collect();
+    let mut lists: Vec<&FunctionAttributes> = emitted
+        .filter_map(|global| Some(&global.signature()?.attributes))
+        .collect();
     lists.dedup_by(|next, kept| next.strings == kept.strings);
     let mut all = None;
     // A function whose features are wrong is reported with its name when it is compiled.
-    for features in lists.into_iter().filter_map(|attributes| features_of(attributes, options).ok()) {
+    for features in lists
+        .into_iter()
+        .filter_map(|attributes| features_of(attributes, options).ok())
+    {
         all = Some(all.unwrap_or(features) | features);
     }
     let features = all.map_or_else(|| features_of(&FunctionAttributes::default(), options), Ok)?;
     let is_pic = ModuleSettings::new(module, options)?.position_independent;
-    Ok(crate::elf::target(module, features, is_hard_float(options), is_pic))
+    Ok(crate::elf::target(
+        module,
+        features,
+        is_hard_float(options),
+        is_pic,
+    ))
 }
 
 fn exception_return(kind: &str) -> Result<i32> {
     match kind {
         "" | "IRQ" | "FIQ" | "ABORT" => Ok(4),
         "SWI" | "UNDEF" => Ok(0),
-        _ => Err(Error::unsupported(format_args!("the kind of interrupt \"{kind:.40}\""))),
+        _ => Err(Error::unsupported(format_args!(
+            "the kind of interrupt \"{kind:.40}\""
+        ))),
     }
 }
 
 impl Arm {
     #[inline]
     pub(crate) fn has(&self, features: Features) -> bool {
-        self.features.contains(features)
+        self.usable.contains(features)
     }
 
     fn set_unit(&mut self, bank: Bank) {
@@ -101,7 +121,11 @@ impl Arm {
             (Type::F64, self.has(Features::DOUBLE) && bank != Bank::S),
             (Type::F16, self.has(Features::HALF_CONVERSION)),
         ];
-        self.legal_types.extend(floats.into_iter().filter_map(|(ty, is_there)| is_there.then_some(ty)));
+        self.legal_types.extend(
+            floats
+                .into_iter()
+                .filter_map(|(ty, is_there)| is_there.then_some(ty)),
+        );
     }
 }
 
@@ -112,14 +136,24 @@ impl Lowering for Arm {
 
     #[inline]
     fn register_class(&self, ty: Type) -> RegClass {
-        if ty.is_int() { RegClass::Int } else { RegClass::Float }
+        if ty.is_int() {
+            RegClass::Int
+        } else {
+            RegClass::Float
+        }
     }
 
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
         self.action_for(dag, kind, ty, operands)
     }
 
-    fn lower_intrinsic(&self, dag: &mut Dag, name: &str, results: &[Type], operands: &[Node]) -> Result<Option<Nodes>> {
+    fn lower_intrinsic(
+        &self,
+        dag: &mut Dag,
+        name: &str,
+        results: &[Type],
+        operands: &[Node],
+    ) -> Result<Option<Nodes>> {
         match name.strip_prefix("arm.") {
             Some(name) => self.scalar_intrinsic(dag, name, results, operands),
             None => Ok(None),
@@ -165,9 +199,13 @@ impl Lowering for Arm {
     fn convention(&self, stated: Convention, variadic: bool) -> Convention {
         let may_use_vfp = !variadic && self.has(Features::FP_REGISTERS);
         match stated {
-            Convention::C | Convention::Cold if may_use_vfp && self.hard_float => Convention::AapcsVfp,
+            Convention::C | Convention::Cold if may_use_vfp && self.hard_float => {
+                Convention::AapcsVfp
+            }
             Convention::Fast | Convention::AapcsVfp if may_use_vfp => Convention::AapcsVfp,
-            Convention::C | Convention::Cold | Convention::Fast | Convention::AapcsVfp => Convention::Aapcs,
+            Convention::C | Convention::Cold | Convention::Fast | Convention::AapcsVfp => {
+                Convention::Aapcs
+            }
             _ => stated,
         }
     }
@@ -188,7 +226,10 @@ impl Lowering for Arm {
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
         match convention {
             Convention::Aapcs | Convention::AapcsVfp => Ok(abi::assign_arguments(parts)),
-            _ => Err(Error::unsupported(format_args!("the calling convention '{}'", convention.keyword()))),
+            _ => Err(Error::unsupported(format_args!(
+                "the calling convention '{}'",
+                convention.keyword()
+            ))),
         }
     }
 
@@ -245,18 +286,23 @@ impl Target for Arm {
 
     const SPILL_UNIT: u32 = 4;
 
-    fn new(module: ModuleSettings, attributes: &FunctionAttributes, options: &Options) -> Result<Self> {
-        let is_asked = |key: &&str| text(attributes, key).is_some_and(|value| !matches!(value, "none" | "false"));
+    fn new(
+        module: ModuleSettings,
+        attributes: &FunctionAttributes,
+        options: &Options,
+    ) -> Result<Self> {
+        let is_asked = |key: &&str| {
+            text(attributes, key).is_some_and(|value| !matches!(value, "none" | "false"))
+        };
         if let Some(key) = REFUSED_ATTRIBUTES.into_iter().find(is_asked) {
             return Err(Error::unsupported(format_args!("the attribute \"{key}\"")));
         }
-        let mut features = features_of(attributes, options)?;
-        if features.contains(Features::SOFT_FLOAT) {
-            features -= Features::FLOATING_POINT;
-        }
-        let interrupt = text(attributes, "interrupt").filter(|_| !features.contains(Features::M_PROFILE));
+        let features = features_of(attributes, options)?;
+        let interrupt =
+            text(attributes, "interrupt").filter(|_| !features.contains(Features::M_PROFILE));
         let mut target = Arm {
             features,
+            usable: features.usable(),
             module,
             unit: Unit(Bank::S),
             for_size: false,
@@ -271,15 +317,17 @@ impl Target for Arm {
 
     fn info(&self) -> ArmInfo {
         ArmInfo {
-            features: self.features,
+            features: self.usable,
         }
     }
 
     /// Picks the unit. Without a double in the IR, the few that legalisation makes are soft.
     fn survey(&mut self, function: &Function, settings: Settings) {
         self.for_size = settings.for_size;
-        let mut types = function.values().map(|value| function.ty(value));
-        if self.has(Features::DOUBLE) && types.any(|ty| ty.is_primitive() && ty.scalar() == Type::F64) {
+        let mut types = (0..function.value_count()).map(|index| function.ty(Value::new(index)));
+        if self.has(Features::DOUBLE)
+            && types.any(|ty| ty.is_primitive() && ty.scalar() == Type::F64)
+        {
             self.set_unit(Bank::D);
         }
     }
@@ -302,16 +350,30 @@ impl Target for Arm {
     }
 
     fn renaming(&self, frame: &Frame) -> Option<Renaming<Selected>> {
-        let mut order: SmallVec<[PReg; 48]> = PRegSet::from(&self.registers(frame)).into_iter().collect();
+        let mut order: SmallVec<[PReg; 48]> =
+            PRegSet::from(&self.registers(frame)).into_iter().collect();
         order.sort_by_key(|&register| rank(register));
-        Some(Renaming { order, short: cores(0..8), short_form: crate::short_forms::short_form })
+        Some(Renaming {
+            order,
+            short: cores(0..8),
+            short_form: crate::short_forms::short_form,
+        })
     }
 
     fn spill_units(&self, class: RegClass) -> usize {
-        if class == RegClass::Float { self.unit.span() } else { 1 }
+        if class == RegClass::Float {
+            self.unit.span()
+        } else {
+            1
+        }
     }
 
-    fn emit(&self, emitter: &mut emit::Emitter, function: &Finished<Selected>, extras: &Self::Extras) -> Result<(Code, Vec<LocalData>)> {
+    fn emit(
+        &self,
+        emitter: &mut emit::Emitter,
+        function: &Finished<Selected>,
+        extras: &Self::Extras,
+    ) -> Result<(Code, Vec<LocalData>)> {
         emit::emit(self, emitter, function, extras)
     }
 

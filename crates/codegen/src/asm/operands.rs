@@ -19,7 +19,12 @@ pub enum Placed<A> {
     Constant(Node),
 }
 
-fn operand(register: VReg, fixed: Option<PReg>, kind: OperandKind, position: OperandPos) -> Operand {
+fn operand(
+    register: VReg,
+    fixed: Option<PReg>,
+    kind: OperandKind,
+    position: OperandPos,
+) -> Operand {
     let constraint = fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg);
     Operand::new(register, constraint, kind, position)
 }
@@ -37,16 +42,35 @@ impl<T: Target> Selector<'_, T> {
         let (mut operands, mut placed) = (Operands::new(), Vec::new());
         for &place in &site.places {
             let is_output = matches!(place, AsmPlace::Output { .. });
-            let value = if is_output { results.next() } else { inputs.next() }.expect("each place has a node");
+            let value = if is_output {
+                results.next()
+            } else {
+                inputs.next()
+            }
+            .expect("each place has a node");
             let in_register = Placed::Register(value, operands.len());
             placed.push(match place {
                 AsmPlace::Output { fixed, early } => {
-                    let position = if early { OperandPos::Early } else { OperandPos::Late };
-                    operands.push(operand(self.result(value), fixed, OperandKind::Def, position));
+                    let position = if early {
+                        OperandPos::Early
+                    } else {
+                        OperandPos::Late
+                    };
+                    operands.push(operand(
+                        self.result(value),
+                        fixed,
+                        OperandKind::Def,
+                        position,
+                    ));
                     in_register
                 }
                 AsmPlace::Input { fixed } => {
-                    operands.push(operand(self.register(value), fixed, OperandKind::Use, OperandPos::Early));
+                    operands.push(operand(
+                        self.register(value),
+                        fixed,
+                        OperandKind::Use,
+                        OperandPos::Early,
+                    ));
                     in_register
                 }
                 AsmPlace::Tied(output) => {
@@ -56,7 +80,9 @@ impl<T: Target> Selector<'_, T> {
                     self.tie(&mut operands, output, value);
                     in_register
                 }
-                AsmPlace::Memory { address_space } => Placed::Memory(address(self, value, address_space, &mut operands)?),
+                AsmPlace::Memory { address_space } => {
+                    Placed::Memory(address(self, value, address_space, &mut operands)?)
+                }
                 AsmPlace::Constant => Placed::Constant(value),
             });
         }
@@ -76,7 +102,10 @@ impl<T: Target> Selector<'_, T> {
     fn tie(&mut self, operands: &mut Operands, output: usize, input: Node) {
         let (result, source) = (operands[output], self.register(input));
         let copy = self.machine.new_register(source.class());
-        self.emit_marker(crate::machine::Role::Copy, &[Operand::reg_def(copy), Operand::reg_use(source)]);
+        self.emit_marker(
+            crate::machine::Role::Copy,
+            &[Operand::reg_def(copy), Operand::reg_use(source)],
+        );
         if let OperandConstraint::FixedReg(register) = result.constraint() {
             operands[output] = Operand::reg_fixed_def(result.vreg(), register);
             operands.push(Operand::reg_fixed_use(copy, register));

@@ -26,7 +26,9 @@ enum Source {
 /// The assembly's node while its operands are being placed.
 #[derive(Default)]
 struct Placement {
-    places: Vec<AsmPlace>, upper_halves: Vec<usize>, operands: Nodes,
+    places: Vec<AsmPlace>,
+    upper_halves: Vec<usize>,
+    operands: Nodes,
     /// For each output in registers: its place, its type there, and where its value belongs.
     outputs: SmallVec<[(usize, Type, Source); 4]>,
     /// The class of each operand that needs a register of its own, and whether it is an input, an
@@ -67,16 +69,25 @@ impl<T: Target> Builder<'_, T> {
         }
         self.check_register_supply(&placement, clobbers)?;
 
-        let Placement { places, upper_halves, operands,
+        let Placement {
+            places,
+            upper_halves,
+            operands,
             outputs,
             ..
         } = placement;
         self.dag.tables.asms.push(AsmSite {
-            asm: Arc::clone(asm), places, upper_halves,
+            asm: Arc::clone(asm),
+            places,
+            upper_halves,
             clobbers,
         });
-        let registers = outputs.iter().map(|&(_, ty, _)| self.dag.register_types(ty));
-        let types: SmallVec<[Type; 4]> = registers.flat_map(|(ty, count)| std::iter::repeat_n(ty, count as usize)).collect();
+        let registers = outputs
+            .iter()
+            .map(|&(_, ty, _)| self.dag.register_types(ty));
+        let types: SmallVec<[Type; 4]> = registers
+            .flat_map(|(ty, count)| std::iter::repeat_n(ty, count as usize))
+            .collect();
         let results = self.dag.tuple(
             Kind::Asm(self.dag.tables.asms.len() as u32 - 1),
             &types,
@@ -101,7 +112,7 @@ impl<T: Target> Builder<'_, T> {
             match self.target.asm_clobber(code.trim_matches(['{', '}'])) {
                 Some(Clobber::Register(register)) => registers.add(register),
                 Some(Clobber::Registers(set)) => registers.union_from(set),
-Some(Clobber::Other) => {}
+                Some(Clobber::Other) => {}
                 None => {
                     return Err(Error::unsupported(format_args!(
                         "the clobber {code:.40} of inline assembly"
@@ -182,13 +193,17 @@ Some(Clobber::Other) => {}
             }
             Constraint::Satisfies(test) => test(self.dag.as_signed(value?)?).then_some(0),
             Constraint::Pair => (!ty.is_vector()).then_some(2),
-            Constraint::Constant => { matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
+            Constraint::Constant => {
+                matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
             }
             // An input may be tied to an output, which then needs a register.
             Constraint::Memory if item.indirect => Some(if item.output { 3 } else { 1 }),
             Constraint::Memory => value.map(|_| 3),
             // A float that no register holds may still fit one for integers.
-            _ => (ty.is_primitive() && (self.dag.is_legal_type(ty) || ty.is_float() && self.dag.register_types(ty).1 == 1)).then_some(2),
+            _ => (ty.is_primitive()
+                && (self.dag.is_legal_type(ty)
+                    || ty.is_float() && self.dag.register_types(ty).1 == 1))
+                .then_some(2),
         };
         // "g" and "X" stand for several letters.
         let codes = item.codes.iter().flat_map(|&code| {
@@ -223,7 +238,15 @@ Some(Clobber::Other) => {}
         }
         let (class, fixed) = match self.choose_constraint(item, ty, source)? {
             Constraint::Register(class) => (class, None),
-            Constraint::Pair => return self.place_in_registers(placement, item, (Type::int(ty.bits()), None), ty, source),
+            Constraint::Pair => {
+                return self.place_in_registers(
+                    placement,
+                    item,
+                    (Type::int(ty.bits()), None),
+                    ty,
+                    source,
+                );
+            }
             Constraint::Fixed(register) => (register.class(), Some(register)),
             Constraint::OneOf(registers) => {
                 let is_free = |register: &&PReg| {
@@ -257,14 +280,31 @@ Some(Clobber::Other) => {}
     }
 
     /// Places an operand of type `ty` as a `held`, which may take two registers.
-    fn place_in_registers(&mut self, placement: &mut Placement, item: &Item, (held, fixed): (Type, Option<PReg>), ty: Type, source: Source) -> Result<()> {
+    fn place_in_registers(
+        &mut self,
+        placement: &mut Placement,
+        item: &Item,
+        (held, fixed): (Type, Option<PReg>),
+        ty: Type,
+        source: Source,
+    ) -> Result<()> {
         let (early, first) = (item.early, placement.places.len());
         let (part, count) = self.dag.register_types(held);
         for _ in 0..count {
-            placement.demand(self.target.register_class(part), fixed, [!item.output || early, item.output])?;
-            placement.places.push(if item.output { AsmPlace::Output { fixed, early } } else { AsmPlace::Input { fixed } });
+            placement.demand(
+                self.target.register_class(part),
+                fixed,
+                [!item.output || early, item.output],
+            )?;
+            placement.places.push(if item.output {
+                AsmPlace::Output { fixed, early }
+            } else {
+                AsmPlace::Input { fixed }
+            });
         }
-        placement.upper_halves.extend(first + 1..placement.places.len());
+        placement
+            .upper_halves
+            .extend(first + 1..placement.places.len());
         if item.output {
             placement.outputs.push((first, held, source));
         } else {
@@ -275,17 +315,31 @@ Some(Clobber::Other) => {}
         Ok(())
     }
 
-    fn tie_operand(&mut self, placement: &mut Placement, number: usize, ty: Type, source: Source) -> Result<()> {
-        let mut numbered = (0..placement.places.len()).filter(|place| !placement.upper_halves.contains(place));
-        let place = numbered.nth(number).filter(|&place| !placement.places.contains(&AsmPlace::Tied(place)));
-        let output = placement.outputs.iter().find(|output| Some(output.0) == place);
+    fn tie_operand(
+        &mut self,
+        placement: &mut Placement,
+        number: usize,
+        ty: Type,
+        source: Source,
+    ) -> Result<()> {
+        let mut numbered =
+            (0..placement.places.len()).filter(|place| !placement.upper_halves.contains(place));
+        let place = numbered
+            .nth(number)
+            .filter(|&place| !placement.places.contains(&AsmPlace::Tied(place)));
+        let output = placement
+            .outputs
+            .iter()
+            .find(|output| Some(output.0) == place);
         let (Some(&(place, held, _)), Source::Value(value)) = (output, source) else {
             return Err(invalid(format_args!(
                 "an input is tied to operand {number}, which is no free output in a register"
             )));
         };
         if !(ty.is_int() && held.is_int() || ty.bits() == held.bits()) {
-            return Err(invalid(format_args!("an input of type {ty} is tied to an output of type {held}")));
+            return Err(invalid(format_args!(
+                "an input of type {ty} is tied to an output of type {held}"
+            )));
         }
         let ((part, count), first) = (self.dag.register_types(held), placement.places.len());
         for place in place..place + count as usize {
@@ -294,7 +348,9 @@ Some(Clobber::Other) => {}
                 placement.places.push(AsmPlace::Tied(place));
             }
         }
-        placement.upper_halves.extend(first + 1..placement.places.len());
+        placement
+            .upper_halves
+            .extend(first + 1..placement.places.len());
         let value = self.convert_register(value, held);
         self.dag.push_registers(value, &mut placement.operands);
         Ok(())
@@ -326,8 +382,11 @@ Some(Clobber::Other) => {}
         let mut candidates = [ty]
             .into_iter()
             .chain(self.target.legal_types().iter().copied());
-        let found = candidates
-            .find(|&other| other.bits() == ty.bits() && self.dag.is_legal_type(other) && self.target.register_class(other) == class);
+        let found = candidates.find(|&other| {
+            other.bits() == ty.bits()
+                && self.dag.is_legal_type(other)
+                && self.target.register_class(other) == class
+        });
         found.ok_or_else(|| {
             invalid(format_args!(
                 "an operand of type {ty} does not fit its register"

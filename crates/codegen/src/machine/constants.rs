@@ -21,11 +21,21 @@ const MOST_CANDIDATES: usize = 32;
 
 impl<I: Copy + PartialEq> MachineFunction<I> {
     pub(crate) fn reuse_constants(&mut self, shape: &Shape, registers: &MachineEnv, hoists: bool) {
-        let Some(profile) = &shape.profile else { return };
-        if !self.entries.iter().any(|entry| entry.role == Role::Constant) {
+        let Some(profile) = &shape.profile else {
+            return;
+        };
+        if !self
+            .entries
+            .iter()
+            .any(|entry| entry.role == Role::Constant)
+        {
             return;
         }
-        for id in profile.loops.all().filter(|&id| hoists && profile.loops.height(id) == 0) {
+        for id in profile
+            .loops
+            .all()
+            .filter(|&id| hoists && profile.loops.height(id) == 0)
+        {
             self.hoist_constants(profile, id, registers);
         }
         for &block in &shape.order {
@@ -35,7 +45,10 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
     }
 
     fn constant_of(&self, entry: Entry) -> (I, VReg) {
-        (self.insts[entry.inst as usize], self.operands_of(entry)[0].vreg())
+        (
+            self.insts[entry.inst as usize],
+            self.operands_of(entry)[0].vreg(),
+        )
     }
 
     /// Drops the constant at `index` in favour of a register that has it.
@@ -68,9 +81,17 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
         }
     }
 
-    fn hoist_constants(&mut self, profile: &Profile, id: Loop, registers: &MachineEnv) -> Option<()> {
+    fn hoist_constants(
+        &mut self,
+        profile: &Profile,
+        id: Loop,
+        registers: &MachineEnv,
+    ) -> Option<()> {
         let (blocks, header) = (profile.loops.blocks(id), profile.loops.header(id));
-        let mut outside = self.blocks[header].predecessors.iter().filter(|&&from| !profile.loops.contains(id, from));
+        let mut outside = self.blocks[header]
+            .predecessors
+            .iter()
+            .filter(|&&from| !profile.loops.contains(id, from));
         let preheader = *outside.next().filter(|_| outside.next().is_none())?;
         let mut candidates = self.loop_constants(profile, blocks)?;
         candidates.retain(|candidate| candidate.0 >= LEAST_FREQUENCY * profile.frequencies[header]);
@@ -83,14 +104,20 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
             let entry = self.entries[indexes[0] as usize];
             let (_, register) = self.constant_of(entry);
             let class = register.class() as usize;
-            let supply = registers.preferred_regs_by_class[class].len() + registers.non_preferred_regs_by_class[class].len();
+            let supply = registers.preferred_regs_by_class[class].len()
+                + registers.non_preferred_regs_by_class[class].len();
             if needed[class] < supply as usize {
                 needed[class] += 1;
                 hoisted.push(entry);
-                indexes.iter().for_each(|&index| self.replace_constant(index, register));
+                indexes
+                    .iter()
+                    .for_each(|&index| self.replace_constant(index, register));
             }
         }
-        let (old, start) = (self.blocks[preheader].entries.clone(), self.entries.len() as u32);
+        let (old, start) = (
+            self.blocks[preheader].entries.clone(),
+            self.entries.len() as u32,
+        );
         let last = old.end as usize - 1;
         self.entries.extend_from_within(old.start as usize..last);
         self.entries.extend(hoisted);
@@ -100,7 +127,11 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
     }
 
     /// How often each constant is made, and where. `None` if the loop makes calls.
-    fn loop_constants(&self, profile: &Profile, blocks: &[Block]) -> Option<Vec<(f32, SmallVec<[u32; 4]>)>> {
+    fn loop_constants(
+        &self,
+        profile: &Profile,
+        blocks: &[Block],
+    ) -> Option<Vec<(f32, SmallVec<[u32; 4]>)>> {
         let mut found: Vec<(f32, SmallVec<[u32; 4]>)> = Vec::new();
         let inst_at = |index: u32| self.constant_of(self.entries[index as usize]).0;
         for &block in blocks {
@@ -110,7 +141,9 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
                 if entry.role != Role::Constant {
                     continue;
                 }
-                let known = found.iter().position(|known| inst_at(known.1[0]) == inst_at(index));
+                let known = found
+                    .iter()
+                    .position(|known| inst_at(known.1[0]) == inst_at(index));
                 if known.is_none() && found.len() < MOST_CANDIDATES {
                     found.push((profile.frequencies[block], smallvec::smallvec![index]));
                 } else if let Some(known) = known {
@@ -129,17 +162,31 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
         let mut position = 0;
         for block in blocks.iter().map(|&block| &self.blocks[block]) {
             for index in block.parameters.clone() {
-                ranges.insert(self.block_values[index as usize], (Some(position), position));
+                ranges.insert(
+                    self.block_values[index as usize],
+                    (Some(position), position),
+                );
             }
-            for entry in block.entries.clone().map(|index| self.entries[index as usize]) {
+            for entry in block
+                .entries
+                .clone()
+                .map(|index| self.entries[index as usize])
+            {
                 position += 1;
-                for operand in self.operands_of(entry).iter().filter(|_| entry.role != Role::Removed) {
+                for operand in self
+                    .operands_of(entry)
+                    .iter()
+                    .filter(|_| entry.role != Role::Removed)
+                {
                     let start = (operand.kind() == OperandKind::Def).then_some(position);
                     ranges.entry(operand.vreg()).or_insert((start, 0)).1 = position;
                 }
             }
             for index in block.arguments.clone() {
-                ranges.entry(self.block_values[index as usize]).or_default().1 = position;
+                ranges
+                    .entry(self.block_values[index as usize])
+                    .or_default()
+                    .1 = position;
             }
         }
         let mut changes = vec![[0isize; 3]; position + 1];

@@ -74,7 +74,8 @@ impl<I: Copy> Finished<'_, I> {
     /// What an instruction does with each of its operands.
     #[inline]
     pub fn operands(&self, index: u32) -> &[Operand] {
-        self.machine.operands_of(self.machine.entries[index as usize])
+        self.machine
+            .operands_of(self.machine.entries[index as usize])
     }
 
     /// One more than the highest block.
@@ -137,8 +138,17 @@ pub(crate) fn finish<'a, T: Target>(
         dead_moves::find(function, shape, &bodies, &mut removed);
         bodies.remove(&shape.order, &removed);
     }
-    if settings.optimise && let Some(renaming) = target.renaming(&function.frame) {
-        rename(function, shape, &mut bodies, &renaming, target.callee_saved(), settings.for_size);
+    if settings.optimise
+        && let Some(renaming) = target.renaming(&function.frame)
+    {
+        rename(
+            function,
+            shape,
+            &mut bodies,
+            &renaming,
+            target.callee_saved(),
+            settings.for_size,
+        );
     }
     let (saved, needy) = frame_users(function, shape, &bodies, target.callee_saved());
     let movable = !function.frame.prologue_at_entry && !settings.for_size;

@@ -22,9 +22,9 @@ pub(crate) use finish::finish;
 pub use finish::{Finished, Step};
 pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, Slot};
 pub(crate) use graph::Shape;
-pub use rename::{Renaming, ShortForm};
 use rcc_ir::{Block, PrimaryMap};
 use regalloc2::{Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg};
+pub use rename::{Renaming, ShortForm};
 use smallvec::SmallVec;
 
 /// What shared code needs to know of an instruction.
@@ -36,8 +36,8 @@ pub enum Role {
     /// Like `Plain`, and it clears all but this many low bits of its second operand into its first.
     Extend(u8),
     /// Like `Plain`, and it only defines its one operand, always with the same value.
- Constant,
- /// It was found to be needless, and is left out from allocation on.
+    Constant,
+    /// It was found to be needless, and is left out from allocation on.
     Removed,
     /// Its operands are defined without any code.
     Definition,

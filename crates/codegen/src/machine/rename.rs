@@ -28,7 +28,9 @@ pub enum ShortForm {
     /// If all its registers are short ones.
     Short,
     /// If, besides, the result is in the register of the first source, or with `commutes` of either.
-    Tied { commutes: bool },
+    Tied {
+        commutes: bool,
+    },
     /// If all its registers are short ones, or the result is in the register of either source.
     ShortOrTied,
 }
@@ -101,8 +103,18 @@ pub(super) fn rename<I: Copy>(
     let has_float_copy = bodies.steps.iter().any(|step| {
         matches!(step, Step::Move { from, to } if from.is_reg() && to.as_reg().is_some_and(|to| to.class() == RegClass::Float))
     });
-    let saves_floats = || bodies.places.all().iter().filter_map(|place| place.as_reg()).any(|register| register.class() == RegClass::Float && callee_saved.contains(register));
-    let classes = [Some(RegClass::Int), (has_float_copy || saves_floats()).then_some(RegClass::Float)];
+    let saves_floats = || {
+        bodies
+            .places
+            .all()
+            .iter()
+            .filter_map(|place| place.as_reg())
+            .any(|register| register.class() == RegClass::Float && callee_saved.contains(register))
+    };
+    let classes = [
+        Some(RegClass::Int),
+        (has_float_copy || saves_floats()).then_some(RegClass::Float),
+    ];
     for class in classes.into_iter().flatten() {
         let webs = Webs::new(function, shape, bodies, class);
         let mut wishes = copy_wishes(shape, bodies, &webs, class, for_size);
@@ -119,34 +131,62 @@ pub(super) fn rename<I: Copy>(
     bodies.remove(&shape.order, &removed);
 }
 
-fn copy_wishes(shape: &Shape, bodies: &Bodies, webs: &Webs, class: RegClass, for_size: bool) -> Vec<Wish> {
+fn copy_wishes(
+    shape: &Shape,
+    bodies: &Bodies,
+    webs: &Webs,
+    class: RegClass,
+    for_size: bool,
+) -> Vec<Wish> {
     let mut wishes = Vec::with_capacity(bodies.steps.len());
     for &block in &shape.order {
-        let frequency = shape.profile.as_ref().filter(|_| !for_size).map_or(0.0, |profile| profile.frequencies[block]);
+        let frequency = shape
+            .profile
+            .as_ref()
+            .filter(|_| !for_size)
+            .map_or(0.0, |profile| profile.frequencies[block]);
         let weight = GAIN + (2.0 * GAIN as f32 * frequency.min(1000.0)) as i32;
         for position in bodies.ranges[block].clone() {
             wishes.push(match webs.of_moves[position as usize] {
                 [NO_WEB, NO_WEB] => continue,
                 [NO_WEB, _] | [_, NO_WEB] if class != RegClass::Int => continue,
-                [NO_WEB, web] | [web, NO_WEB] => Wish { form: Some(ShortForm::Short), webs: [web; 3], weight: GAIN },
-                [to, from] => Wish { form: None, webs: [to, from, from], weight },
+                [NO_WEB, web] | [web, NO_WEB] => Wish {
+                    form: Some(ShortForm::Short),
+                    webs: [web; 3],
+                    weight: GAIN,
+                },
+                [to, from] => Wish {
+                    form: None,
+                    webs: [to, from, from],
+                    weight,
+                },
             });
         }
     }
     wishes
 }
 
-fn encoding_wishes<I: Copy>(function: &MachineFunction<I>, bodies: &Bodies, webs: &Webs, renaming: &Renaming<I>) -> impl Iterator<Item = Wish> {
-    function.entries.iter().zip(0..).filter_map(|(entry, index)| {
-        let own = &webs.of_operands[bodies.places.range(index)];
-        own.first().filter(|_| own.iter().take(3).all(|&web| web != NO_WEB))?;
-        let form = (renaming.short_form)(&function.insts[entry.inst as usize]);
-        (form != ShortForm::Never).then(|| Wish {
-            form: Some(form),
-            webs: std::array::from_fn(|index| own[index.min(own.len() - 1)]),
-            weight: GAIN,
+fn encoding_wishes<I: Copy>(
+    function: &MachineFunction<I>,
+    bodies: &Bodies,
+    webs: &Webs,
+    renaming: &Renaming<I>,
+) -> impl Iterator<Item = Wish> {
+    function
+        .entries
+        .iter()
+        .zip(0..)
+        .filter_map(|(entry, index)| {
+            let own = &webs.of_operands[bodies.places.range(index)];
+            own.first()
+                .filter(|_| own.iter().take(3).all(|&web| web != NO_WEB))?;
+            let form = (renaming.short_form)(&function.insts[entry.inst as usize]);
+            (form != ShortForm::Never).then(|| Wish {
+                form: Some(form),
+                webs: std::array::from_fn(|index| own[index.min(own.len() - 1)]),
+                weight: GAIN,
+            })
         })
-    })
 }
 
 fn apply(webs: &Webs, bodies: &mut Bodies, class: RegClass) {
@@ -167,9 +207,18 @@ fn apply(webs: &Webs, bodies: &mut Bodies, class: RegClass) {
 }
 
 impl Renamer {
-    fn new<I>(webs: Webs, wishes: Vec<Wish>, renaming: &Renaming<I>, class: RegClass, callee_saved: PRegSet) -> Self {
+    fn new<I>(
+        webs: Webs,
+        wishes: Vec<Wish>,
+        renaming: &Renaming<I>,
+        class: RegClass,
+        callee_saved: PRegSet,
+    ) -> Self {
         let count = webs.colours.len();
-        let conflicts = webs.conflicts.iter().flat_map(|&[one, other]| [(one, other), (other, one)]);
+        let conflicts = webs
+            .conflicts
+            .iter()
+            .flat_map(|&[one, other]| [(one, other), (other, one)]);
         let members = wishes.iter().zip(0..).flat_map(|(wish, number)| {
             let distinct = (0..3).filter(|&index| !wish.webs[..index].contains(&wish.webs[index]));
             distinct.map(move |index| (wish.webs[index], number))
@@ -186,7 +235,12 @@ impl Renamer {
             tenants: [0; 32],
             budget: 0,
         };
-        for (register, rank) in renaming.order.iter().filter(|register| register.class() == class).zip(0..) {
+        for (register, rank) in renaming
+            .order
+            .iter()
+            .filter(|register| register.class() == class)
+            .zip(0..)
+        {
             renamer.allowed |= 1 << register.hw_enc();
             renamer.ranks[register.hw_enc()] = rank;
         }
@@ -207,7 +261,9 @@ impl Renamer {
         let is_short = (1 << result | 1 << first | 1 << second) & !self.short == 0;
         let is_granted = match wish.form {
             None => result == first,
-            Some(ShortForm::Tied { commutes }) => is_short && (result == first || commutes && result == second),
+            Some(ShortForm::Tied { commutes }) => {
+                is_short && (result == first || commutes && result == second)
+            }
             Some(ShortForm::ShortOrTied) => is_short || result == first || result == second,
             Some(_) => is_short,
         };
@@ -219,8 +275,16 @@ impl Renamer {
         let mut total = 0;
         for (index, &web) in chain.iter().enumerate() {
             total += i64::from(self.ranks[self.colour(web)]);
-            for wish in self.wishes_of.of(web).iter().map(|&number| &self.wishes[number as usize]) {
-                if !chain[..index].iter().any(|earlier| wish.webs.contains(earlier)) {
+            for wish in self
+                .wishes_of
+                .of(web)
+                .iter()
+                .map(|&number| &self.wishes[number as usize])
+            {
+                if !chain[..index]
+                    .iter()
+                    .any(|earlier| wish.webs.contains(earlier))
+                {
                     total += i64::from(self.cost_of(wish));
                 }
             }
@@ -229,8 +293,12 @@ impl Renamer {
     }
 
     fn saving_cost(&self, registers: [usize; 2]) -> i64 {
-        let saved = registers.into_iter().filter(|&register| self.tenants[register] > 0 && self.callee_saved >> register & 1 != 0);
-        saved.map(|register| i64::from(SAVE[usize::from(self.short >> register & 1 == 0)])).sum()
+        let saved = registers.into_iter().filter(|&register| {
+            self.tenants[register] > 0 && self.callee_saved >> register & 1 != 0
+        });
+        saved
+            .map(|register| i64::from(SAVE[usize::from(self.short >> register & 1 == 0)]))
+            .sum()
     }
 
     fn swap(&mut self, chain: &[u32], registers: [usize; 2]) {
@@ -244,7 +312,11 @@ impl Renamer {
     }
 
     /// Fills `chain` with the webs that must swap registers for its first to get `registers[1]`.
-    fn grow_chain(&mut self, chain: &mut SmallVec<[u32; LONGEST_CHAIN]>, registers: [usize; 2]) -> Option<()> {
+    fn grow_chain(
+        &mut self,
+        chain: &mut SmallVec<[u32; LONGEST_CHAIN]>,
+        registers: [usize; 2],
+    ) -> Option<()> {
         let mut done = 0;
         while let Some(&web) = chain.get(done) {
             let wanted = registers[usize::from(self.colour(web) == registers[0])];
@@ -252,7 +324,9 @@ impl Renamer {
             self.budget = self.budget.checked_sub(self.neighbours.of(web).len())?;
             for &neighbour in self.neighbours.of(web) {
                 if self.colour(neighbour) == wanted && !chain.contains(&neighbour) {
-                    (chain.len() < LONGEST_CHAIN && self.webs.forbidden[neighbour as usize] >> self.colour(web) & 1 == 0).then_some(())?;
+                    (chain.len() < LONGEST_CHAIN
+                        && self.webs.forbidden[neighbour as usize] >> self.colour(web) & 1 == 0)
+                        .then_some(())?;
                     chain.push(neighbour);
                 }
             }
@@ -280,34 +354,56 @@ impl Renamer {
 
     /// The registers that might grant a wish of the web that is not granted yet.
     fn promising(&self, web: u32) -> u32 {
-        let wishes = self.wishes_of.of(web).iter().map(|&number| &self.wishes[number as usize]);
-        wishes.filter(|wish| self.cost_of(wish) > 0).fold(0, |mask, wish| {
-            let partners = wish.webs.iter().fold(0, |mask, &other| mask | 1 << self.colour(other));
-            let is_long = self.short >> self.colour(web) & 1 == 0;
-            match wish.form {
-                Some(ShortForm::Short) if !is_long => mask,
-                Some(_) if is_long => mask | partners | self.short,
-                _ => mask | partners,
-            }
-        })
+        let wishes = self
+            .wishes_of
+            .of(web)
+            .iter()
+            .map(|&number| &self.wishes[number as usize]);
+        wishes
+            .filter(|wish| self.cost_of(wish) > 0)
+            .fold(0, |mask, wish| {
+                let partners = wish
+                    .webs
+                    .iter()
+                    .fold(0, |mask, &other| mask | 1 << self.colour(other));
+                let is_long = self.short >> self.colour(web) & 1 == 0;
+                match wish.form {
+                    Some(ShortForm::Short) if !is_long => mask,
+                    Some(_) if is_long => mask | partners | self.short,
+                    _ => mask | partners,
+                }
+            })
     }
 
     fn improve_web(&mut self, web: u32) {
         let open = self.allowed & !self.webs.forbidden[web as usize];
-        let taken = self.neighbours.of(web).iter().fold(0, |mask, &other| mask | 1 << self.colour(other));
+        let taken = self
+            .neighbours
+            .of(web)
+            .iter()
+            .fold(0, |mask, &other| mask | 1 << self.colour(other));
         let (promising, first) = (self.promising(web) & open, self.colour(web));
         let best_free = bits(open & !taken).min_by_key(|&register| self.ranks[register]);
         let better = best_free.filter(|&register| self.ranks[register] < self.ranks[first]);
-        for register in bits((promising & !taken | better.map_or(0, |register| 1 << register)) & !(1 << first)) {
+        for register in
+            bits((promising & !taken | better.map_or(0, |register| 1 << register)) & !(1 << first))
+        {
             self.try_register(web, register, true);
         }
-        let promising = if self.colour(web) == first { promising } else { self.promising(web) & open };
+        let promising = if self.colour(web) == first {
+            promising
+        } else {
+            self.promising(web) & open
+        };
         bits(promising & taken).find_map(|register| self.try_register(web, register, false));
     }
 
     fn improve(&mut self) {
-        let is_movable = |&web: &u32| self.webs.is_root(web) && self.webs.forbidden[web as usize] != u32::MAX;
-        let mut order: Vec<u32> = (0..self.webs.colours.len() as u32).filter(is_movable).collect();
+        let is_movable =
+            |&web: &u32| self.webs.is_root(web) && self.webs.forbidden[web as usize] != u32::MAX;
+        let mut order: Vec<u32> = (0..self.webs.colours.len() as u32)
+            .filter(is_movable)
+            .collect();
         order.sort_by_key(|&web| std::cmp::Reverse(self.wishes_of.of(web).len()));
         for _ in 0..ROUNDS {
             order.iter().for_each(|&web| self.improve_web(web));

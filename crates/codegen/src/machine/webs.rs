@@ -41,7 +41,9 @@ pub(super) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 pub(super) fn mask_of(registers: PRegSet, class: RegClass) -> u32 {
-    let own = registers.into_iter().filter(|register| register.class() == class);
+    let own = registers
+        .into_iter()
+        .filter(|register| register.class() == class);
     own.fold(0, |mask, register| mask | 1 << register.hw_enc())
 }
 
@@ -55,12 +57,21 @@ struct Finder<'a, I> {
 
 impl Webs {
     /// Only the webs that are their own [`Self::root`] count; all lists name only those.
-    pub fn new<I: Copy>(function: &MachineFunction<I>, shape: &Shape, bodies: &Bodies, class: RegClass) -> Self {
+    pub fn new<I: Copy>(
+        function: &MachineFunction<I>,
+        shape: &Shape,
+        bodies: &Bodies,
+        class: RegClass,
+    ) -> Self {
         let mut finder = Finder {
             function,
             bodies,
             class,
-            clobbers: function.clobber_sets.iter().map(|&set| mask_of(set, class)).collect(),
+            clobbers: function
+                .clobber_sets
+                .iter()
+                .map(|&set| mask_of(set, class))
+                .collect(),
             webs: Webs {
                 of_operands: vec![NO_WEB; bodies.places.count()],
                 of_moves: vec![[NO_WEB; 2]; bodies.steps.len()],
@@ -68,7 +79,8 @@ impl Webs {
             },
         };
         let live_in = finder.liveness(shape);
-        let mut firsts: SecondaryMap<Block, u32> = SecondaryMap::with_capacity(function.blocks.len());
+        let mut firsts: SecondaryMap<Block, u32> =
+            SecondaryMap::with_capacity(function.blocks.len());
         for &block in &shape.order {
             firsts[block] = finder.webs.colours.len() as u32;
             bits(live_in[block]).for_each(|register| _ = finder.webs.add(register));
@@ -76,9 +88,14 @@ impl Webs {
         // Parameters stay where they arrive.
         finder.webs.forbidden[..live_in[shape.order[0]].count_ones() as usize].fill(u32::MAX);
         for &block in &shape.order {
-            let mut live = Live { mask: 0, webs: [NO_WEB; REGISTERS] };
+            let mut live = Live {
+                mask: 0,
+                webs: [NO_WEB; REGISTERS],
+            };
             for successor in function.successor_blocks(block) {
-                finder.webs.join(&mut live, live_in[successor], firsts[successor]);
+                finder
+                    .webs
+                    .join(&mut live, live_in[successor], firsts[successor]);
             }
             finder.walk(block, &mut live);
             finder.webs.join(&mut live, live_in[block], firsts[block]);
@@ -129,7 +146,8 @@ impl Webs {
     }
 
     fn conflict_with(&mut self, web: u32, live: &Live, registers: u32) {
-        self.conflicts.extend(bits(live.mask & registers).map(|register| [web, live.webs[register]]));
+        self.conflicts
+            .extend(bits(live.mask & registers).map(|register| [web, live.webs[register]]));
     }
 
     fn settle(&mut self) {
@@ -138,7 +156,11 @@ impl Webs {
             self.parents[web] = root;
             self.forbidden[root as usize] |= self.forbidden[web];
         }
-        let lists = [self.conflicts.as_flattened_mut(), self.of_moves.as_flattened_mut(), &mut self.of_operands];
+        let lists = [
+            self.conflicts.as_flattened_mut(),
+            self.of_moves.as_flattened_mut(),
+            &mut self.of_operands,
+        ];
         for web in lists.into_iter().flatten().filter(|web| **web != NO_WEB) {
             *web = self.parents[*web as usize];
         }
@@ -148,7 +170,10 @@ impl Webs {
 impl<I: Copy> Finder<'_, I> {
     #[inline]
     fn register(&self, place: Allocation) -> Option<usize> {
-        place.as_reg().filter(|register| register.class() == self.class).map(|register| register.hw_enc())
+        place
+            .as_reg()
+            .filter(|register| register.class() == self.class)
+            .map(|register| register.hw_enc())
     }
 
     #[inline]
@@ -158,9 +183,13 @@ impl<I: Copy> Finder<'_, I> {
 
     /// A block's steps with their positions, the last first. Its terminator has no position.
     fn backwards(&self, block: Block) -> impl Iterator<Item = (usize, Step)> + use<'_, I> {
-        let positions = self.bodies.ranges[block].clone().rev().map(|position| position as usize);
+        let positions = self.bodies.ranges[block]
+            .clone()
+            .rev()
+            .map(|position| position as usize);
         let last = Step::Inst(self.function.blocks[block].entries.end - 1);
-        std::iter::once((0, last)).chain(positions.map(|position| (position, self.bodies.steps[position])))
+        std::iter::once((0, last))
+            .chain(positions.map(|position| (position, self.bodies.steps[position])))
     }
 
     /// The registers that a step writes, and those that it reads.
@@ -168,7 +197,9 @@ impl<I: Copy> Finder<'_, I> {
         match step {
             Step::Move { from, to } => [self.bit(to), self.bit(from)],
             Step::Inst(index) => {
-                let operands = self.function.operands_of(self.function.entries[index as usize]);
+                let operands = self
+                    .function
+                    .operands_of(self.function.entries[index as usize]);
                 let mut effect = [0; 2];
                 for (operand, &place) in operands.iter().zip(self.bodies.places.of(index)) {
                     effect[usize::from(operand.kind() == OperandKind::Use)] |= self.bit(place);
@@ -180,7 +211,8 @@ impl<I: Copy> Finder<'_, I> {
     }
 
     fn liveness(&self, shape: &Shape) -> SecondaryMap<Block, u32> {
-        let mut live_in: SecondaryMap<Block, u32> = SecondaryMap::with_capacity(self.function.blocks.len());
+        let mut live_in: SecondaryMap<Block, u32> =
+            SecondaryMap::with_capacity(self.function.blocks.len());
         let mut written = live_in.clone();
         for &block in &shape.order {
             for (_, step) in self.backwards(block) {
@@ -204,7 +236,11 @@ impl<I: Copy> Finder<'_, I> {
 
     fn walk(&mut self, block: Block, live: &mut Live) {
         self.pass_instruction(self.function.blocks[block].entries.end - 1, live);
-        for position in self.bodies.ranges[block].clone().rev().map(|position| position as usize) {
+        for position in self.bodies.ranges[block]
+            .clone()
+            .rev()
+            .map(|position| position as usize)
+        {
             match self.bodies.steps[position] {
                 Step::Inst(index) => self.pass_instruction(index, live),
                 Step::Move { from, to } => {
@@ -228,10 +264,17 @@ impl<I: Copy> Finder<'_, I> {
         let (entry, bodies) = (self.function.entries[index as usize], self.bodies);
         let (operands, places) = (self.function.operands_of(entry), bodies.places.of(index));
         let (first, class) = (bodies.places.range(index).start, self.class);
-        let own = operands.iter().zip(places).enumerate().filter_map(|(number, (&operand, place))| {
-            let register = place.as_reg().filter(|register| register.class() == class)?;
-            Some((first + number, operand, register.hw_enc()))
-        });
+        let own =
+            operands
+                .iter()
+                .zip(places)
+                .enumerate()
+                .filter_map(|(number, (&operand, place))| {
+                    let register = place
+                        .as_reg()
+                        .filter(|register| register.class() == class)?;
+                    Some((first + number, operand, register.hw_enc()))
+                });
         // An instruction has two moments, and an operand is live in one of them or in both.
         for position in [OperandPos::Late, OperandPos::Early] {
             let (mut written, mut ended) = (0, 0);
@@ -255,11 +298,13 @@ impl<I: Copy> Finder<'_, I> {
                 }
             }
             for register in bits(written) {
-                self.webs.conflict_with(live.webs[register], live, !(1 << register));
+                self.webs
+                    .conflict_with(live.webs[register], live, !(1 << register));
             }
             if position == OperandPos::Late && entry.clobbers != 0 {
                 for register in bits(live.mask) {
-                    self.webs.forbidden[live.webs[register] as usize] |= self.clobbers[usize::from(entry.clobbers)];
+                    self.webs.forbidden[live.webs[register] as usize] |=
+                        self.clobbers[usize::from(entry.clobbers)];
                 }
             }
             live.mask &= !ended;

@@ -308,7 +308,11 @@ impl Printer<'_> {
         for ((_, param), align) in pointers.zip(aligns) {
             param.align = (align != Align::ONE).then_some(align);
         }
-        self.arguments(scope, &signature, function.operands(call).take(signature.params.len()))?;
+        self.arguments(
+            scope,
+            &signature,
+            function.operands(call).take(signature.params.len()),
+        )?;
         self.write_str(")")
     }
 

@@ -22,8 +22,9 @@ enum Use {
     ComparedWithZero,
     /// Keeps only its low bits.
     Field,
- Factor,
- Other, }
+    Factor,
+    Other,
+}
 
 /// What is known of all the uses of an address.
 #[derive(Clone, Copy, Default)]
@@ -103,7 +104,7 @@ impl Sinker<'_> {
                 Use::ComparedWithZero
             }
             (Op::Cast(CastOp::Trunc), _) => Use::Field,
- (Op::Binary(BinaryOp::Mul), _) => Use::Factor,
+            (Op::Binary(BinaryOp::Mul), _) => Use::Factor,
             (Op::Binary(BinaryOp::And), 0)
                 if function
                     .as_unsigned(function.operand(user, 1))
@@ -191,7 +192,8 @@ impl Sinker<'_> {
             {
                 Some(Use::Other)
             }
-            (Op::Cast(CastOp::Trunc), _) if target.is_free_resize(function.ty(function.operand(value, 0)), ty) =>
+            (Op::Cast(CastOp::Trunc), _)
+                if target.is_free_resize(function.ty(function.operand(value, 0)), ty) =>
             {
                 Some(Use::Field)
             }

@@ -16,10 +16,14 @@ impl Emit<'_, '_> {
     /// How many jumps go to each label. One whose address is known elsewhere counts as many.
     fn references(&mut self) -> SecondaryMap<Label, u32> {
         let mut counts = SecondaryMap::new();
-        self.function.labels().for_each(|block| counts[self.label(block)] = 2);
+        self.function
+            .labels()
+            .for_each(|block| counts[self.label(block)] = 2);
         for index in 0..self.items.len() {
             if let Item::JumpTable(_, table) = self.items[index] {
-                self.function.jump_table(table).for_each(|block| counts[self.label(block)] += 2);
+                self.function
+                    .jump_table(table)
+                    .for_each(|block| counts[self.label(block)] += 2);
             } else if let Some(&mut to) = self.items[index].target_mut() {
                 counts[to] += 1;
             }
@@ -72,16 +76,22 @@ impl Emit<'_, '_> {
         self.items.retain(|item| !matches!(item, Item::Nothing));
         let counts = self.references();
         for index in 0..self.items.len() {
-            let Item::Jump(condition, over) = self.items[index] else { continue };
+            let Item::Jump(condition, over) = self.items[index] else {
+                continue;
+            };
             if condition == Condition::Always {
                 continue;
             }
             let first = index + 1..index + 1 + self.predicable(index + 1);
             match self.items[first.end..] {
                 [Item::Label(label), ..] if label == over && first.len() <= MOST_PREDICATED[0] => {}
-                [Item::Jump(Condition::Always, end), Item::Label(label), ..] if label == over && counts[over] == 1 => {
+                [Item::Jump(Condition::Always, end), Item::Label(label), ..]
+                    if label == over && counts[over] == 1 =>
+                {
                     let second = first.end + 2..first.end + 2 + self.predicable(first.end + 2);
-                    if self.items.get(second.end) != Some(&Item::Label(end)) || first.len() + second.len() > MOST_PREDICATED[1] {
+                    if self.items.get(second.end) != Some(&Item::Label(end))
+                        || first.len() + second.len() > MOST_PREDICATED[1]
+                    {
                         continue;
                     }
                     self.items[first.end..second.start].fill(Item::Nothing);
@@ -97,8 +107,12 @@ impl Emit<'_, '_> {
     /// How many instructions from `start` on could be conditional, up to one more than is allowed.
     fn predicable(&self, start: usize) -> usize {
         let fits = |inst: &Inst| {
-            let conditional = Inst { condition: Condition::Eq, ..*inst };
-            inst.is_unconditional() && !reads_flags(inst) && !sets_flags(inst) && !matches!(inst.name, Udf | Bkpt) && size(&conditional, self.target.features).is_some()
+            let conditional = inst.when(Condition::Eq);
+            inst.is_unconditional()
+                && !reads_flags(inst)
+                && !sets_flags(inst)
+                && !matches!(inst.name, Udf | Bkpt)
+                && size(&conditional, self.target.features).is_some()
         };
         let mut count = 0;
         for item in self.items[start..].iter().take(MOST_PREDICATED[1] + 1) {
@@ -125,10 +139,18 @@ fn straighten(items: &mut [Item], next: Label) -> usize {
     let length = items.len();
     match items {
         [.., Item::Jump(Condition::Always, to)] if *to == next => {}
-        [.., Item::Jump(condition, over), Item::Jump(Condition::Always, to)] if *over == next && *condition != Condition::Always => {
+        [
+            ..,
+            Item::Jump(condition, over),
+            Item::Jump(Condition::Always, to),
+        ] if *over == next && *condition != Condition::Always => {
             (*condition, *over) = (condition.inverse(), *to);
         }
-        [.., Item::JumpIfZero(_, is_zero, over), Item::Jump(Condition::Always, to)] if *over == next => {
+        [
+            ..,
+            Item::JumpIfZero(_, is_zero, over),
+            Item::Jump(Condition::Always, to),
+        ] if *over == next => {
             (*is_zero, *over) = (!*is_zero, *to);
         }
         _ => return length,

@@ -50,8 +50,12 @@ fn last_arguments(size: u32) -> u32 {
 /// The D registers that hold the saved floating-point registers, and all between them.
 fn saved_doubles(target: &Arm, function: &Finished<Selected>) -> u32 {
     let (saved, span) = (function.saved.into_iter(), target.unit.span());
-    let singles = saved.filter(|register| register.class() == RegClass::Float).map(|register| register.hw_enc() * span);
-    let doubles = singles.fold(0u32, |mask, first| mask | 1 << (first / 2) | 1 << ((first + span - 1) / 2));
+    let singles = saved
+        .filter(|register| register.class() == RegClass::Float)
+        .map(|register| register.hw_enc() * span);
+    let doubles = singles.fold(0u32, |mask, first| {
+        mask | 1 << (first / 2) | 1 << ((first + span - 1) / 2)
+    });
     match doubles {
         0 => 0,
         _ => (u32::MAX >> doubles.leading_zeros()) & (u32::MAX << doubles.trailing_zeros()),
@@ -60,19 +64,30 @@ fn saved_doubles(target: &Arm, function: &Finished<Selected>) -> u32 {
 
 fn saved_cores(target: &Arm, function: &Finished<Selected>) -> Result<u32> {
     let frame = &function.machine.frame;
-    let own = function.saved.into_iter().filter(|register| register.class() == RegClass::Int);
-    let used = own.fold(0, |mask, register| mask | 1 << core_register(register).number);
+    let own = function
+        .saved
+        .into_iter()
+        .filter(|register| register.class() == RegClass::Int);
+    let used = own.fold(0, |mask, register| {
+        mask | 1 << core_register(register).number
+    });
     let mask_if = |holds: bool, mask: u32| if holds { mask } else { 0 };
-    let reserved = mask_if(frame.has_frame_pointer(), 1 << FRAME_POINTER.number) | mask_if(frame.is_dynamic, 1 << BASE_POINTER.number);
+    let reserved = mask_if(frame.has_frame_pointer(), 1 << FRAME_POINTER.number)
+        | mask_if(frame.is_dynamic, 1 << BASE_POINTER.number);
     if used & reserved != 0 {
         let number = (used & reserved).ilog2();
-        return Err(Error::new(format!("inline assembly uses r{number}, which this function needs to find its frame")));
+        return Err(Error::new(format!(
+            "inline assembly uses r{number}, which this function needs to find its frame"
+        )));
     }
     Ok(used
         | reserved
         | mask_if(frame.makes_calls || frame.has_frame_pointer(), LINK_BIT)
         | mask_if(frame.realign.is_some(), 1 << ALIGNER.number)
-        | mask_if(target.exception_return.is_some(), 1 << 12 | mask_if(frame.makes_calls, ARGUMENT_BITS)))
+        | mask_if(
+            target.exception_return.is_some(),
+            1 << 12 | mask_if(frame.makes_calls, ARGUMENT_BITS),
+        ))
 }
 
 impl StackFrame {
@@ -84,25 +99,51 @@ impl StackFrame {
         if target.is_naked && (layout.size > 0 || frame.has_frame_pointer()) {
             return Err(Error::new("a naked function cannot have a stack frame"));
         }
-        let mut cores = if target.is_naked { 0 } else { saved_cores(target, function)? };
+        let mut cores = if target.is_naked {
+            0
+        } else {
+            saved_cores(target, function)?
+        };
         // Returning by the same `pop` saves an instruction.
         if cores != 0 {
             cores |= LINK_BIT;
         }
-        let (homed, doubles) = (function.tables.homed_size as u32, saved_doubles(target, function));
+        let (homed, doubles) = (
+            function.tables.homed_size as u32,
+            saved_doubles(target, function),
+        );
         let above = homed + WORD * cores.count_ones();
-        let keeps_alignment = frame.makes_calls && !target.is_naked || frame.is_dynamic || layout.align.bytes() > WORD.into();
-        let locals = (above + layout.size).next_multiple_of(if keeps_alignment { 2 * WORD } else { WORD }) - above;
-        let late = if frame.has_frame_pointer() { cores & HIGH_BITS } else { 0 };
-        let most_filled = if function.settings.for_size { 3 * WORD } else { WORD };
-        let can_fill = cores != 0 && cores & ARGUMENT_BITS == 0 && late | doubles == 0 && target.exception_return.is_none();
+        let keeps_alignment = frame.makes_calls && !target.is_naked
+            || frame.is_dynamic
+            || layout.align.bytes() > WORD.into();
+        let locals =
+            (above + layout.size).next_multiple_of(if keeps_alignment { 2 * WORD } else { WORD })
+                - above;
+        let late = if frame.has_frame_pointer() {
+            cores & HIGH_BITS
+        } else {
+            0
+        };
+        let most_filled = if function.settings.for_size {
+            3 * WORD
+        } else {
+            WORD
+        };
+        let can_fill = cores != 0
+            && cores & ARGUMENT_BITS == 0
+            && late | doubles == 0
+            && target.exception_return.is_none();
         Ok(StackFrame {
             layout,
             homed,
             pushes: [cores & !late, late],
             doubles,
             locals,
-            fillers: if can_fill && locals <= most_filled { last_arguments(locals) } else { 0 },
+            fillers: if can_fill && locals <= most_filled {
+                last_arguments(locals)
+            } else {
+                0
+            },
             has_frame_pointer: frame.has_frame_pointer(),
             is_dynamic: frame.is_dynamic,
             realign: frame.realign,
@@ -127,7 +168,10 @@ impl StackFrame {
     }
 
     pub fn locate_spill(&self, slot: SpillSlot) -> (Register, i32) {
-        (self.bottom(), (self.layout.spills + slot.index() as u32 * WORD) as i32)
+        (
+            self.bottom(),
+            (self.layout.spills + slot.index() as u32 * WORD) as i32,
+        )
     }
 }
 
@@ -149,7 +193,14 @@ impl Emit<'_, '_> {
     }
 
     pub(super) fn prologue(&mut self) {
-        let StackFrame { homed, pushes, doubles, locals, fillers, .. } = self.frame;
+        let StackFrame {
+            homed,
+            pushes,
+            doubles,
+            locals,
+            fillers,
+            ..
+        } = self.frame;
         self.transfer(Push, Bank::Core, last_arguments(homed));
         self.unwind(Save::Pad(homed));
         self.transfer(Push, Bank::Core, pushes[0] | fillers);
@@ -158,7 +209,10 @@ impl Emit<'_, '_> {
         if self.frame.has_frame_pointer {
             let offset = WORD * ((pushes[0] | fillers).count_ones() - 2);
             self.add_immediate(FRAME_POINTER, SP, offset as i32);
-            self.unwind(Save::FramePointer { register: FRAME_POINTER, offset: offset as _ });
+            self.unwind(Save::FramePointer {
+                register: FRAME_POINTER,
+                offset: offset as _,
+            });
         }
         self.transfer(Push, Bank::Core, pushes[1]);
         self.unwind(Save::Core(pushes[1]));
@@ -170,7 +224,14 @@ impl Emit<'_, '_> {
         }
         if let Some(align) = self.frame.realign {
             self.fixed(Mov, &[ALIGNER.into(), SP.into()]);
-            self.fixed(Bfc, &[ALIGNER.into(), 0.into(), (align.bytes().ilog2() as i32).into()]);
+            self.fixed(
+                Bfc,
+                &[
+                    ALIGNER.into(),
+                    0.into(),
+                    (align.bytes().ilog2() as i32).into(),
+                ],
+            );
             self.fixed(Mov, &[SP.into(), ALIGNER.into()]);
         }
         if self.frame.is_dynamic {
@@ -185,11 +246,23 @@ impl Emit<'_, '_> {
             _ => None,
         };
         let exit = exit.filter(|exit| matches!(exit.0, Selected::Return | Selected::TailCall(_)));
-        let places = exit.iter().flat_map(|exit| exit.1).filter_map(|place| place.as_reg());
-        let live = places.filter(|register| register.class() == RegClass::Int).fold(0, |mask, register| mask | 1 << core_register(register).number);
+        let places = exit
+            .iter()
+            .flat_map(|exit| exit.1)
+            .filter_map(|place| place.as_reg());
+        let live = places
+            .filter(|register| register.class() == RegClass::Int)
+            .fold(0, |mask, register| {
+                mask | 1 << core_register(register).number
+            });
         let fillers = self.release_locals(if exit.is_some() { live } else { ARGUMENT_BITS });
 
-        let StackFrame { homed, pushes, doubles, .. } = self.frame;
+        let StackFrame {
+            homed,
+            pushes,
+            doubles,
+            ..
+        } = self.frame;
         let returns = matches!(exit, Some((Selected::Return, _)));
         self.transfer(Vpop, Bank::D, doubles);
         self.transfer(Pop, Bank::Core, pushes[1]);
@@ -200,7 +273,8 @@ impl Emit<'_, '_> {
         self.transfer(Pop, Bank::Core, pushes[0] | fillers);
         self.add_immediate(SP, SP, homed as i32);
         if let Some(distance) = self.target.exception_return.filter(|_| returns) {
-            let inst = Inst { flags: Flags::Set, ..Inst::new(Sub, &[PC.into(), LR.into(), distance.into()]) };
+            let inst =
+                Inst::new(Sub, &[PC.into(), LR.into(), distance.into()]).with_flags(Flags::Set);
             self.items.push(Item::Exit(inst));
         }
     }
@@ -209,7 +283,11 @@ impl Emit<'_, '_> {
     fn release_locals(&mut self, live: u32) -> u32 {
         if self.frame.is_dynamic || self.frame.realign.is_some() {
             // The frame pointer is about to be restored, so it can serve for the sum.
-            self.add_immediate(FRAME_POINTER, FRAME_POINTER, (2 * WORD) as i32 - self.frame.saved_size() as i32);
+            self.add_immediate(
+                FRAME_POINTER,
+                FRAME_POINTER,
+                (2 * WORD) as i32 - self.frame.saved_size() as i32,
+            );
             self.fixed(Mov, &[SP.into(), FRAME_POINTER.into()]);
         } else if self.frame.fillers != 0 && self.frame.fillers & live == 0 {
             return self.frame.fillers;
@@ -226,15 +304,24 @@ impl Emit<'_, '_> {
             self.push(Machine::defining(Mov, &[to.into(), from.into()]));
         }
         while rest != 0 {
-            let piece = if rest < 4096 || is_modified_immediate(rest) { rest } else { rest & 0xff << (rest.ilog2() - 7) };
-            self.push(Machine::defining(name, &[to.into(), from.into(), (piece as i32).into()]));
+            let piece = if rest < 4096 || is_modified_immediate(rest) {
+                rest
+            } else {
+                rest & 0xff << (rest.ilog2() - 7)
+            };
+            self.push(Machine::defining(
+                name,
+                &[to.into(), from.into(), (piece as i32).into()],
+            ));
             (from, rest) = (to, rest - piece);
         }
     }
 
     /// Emits an access or an addition whose offset counts from a place in the frame.
     pub(super) fn in_frame(&mut self, mut machine: Machine, (base, start): (Register, i32)) {
-        if let (Add, [Arg::Register(to), _, Arg::Immediate(offset), ..]) = (machine.inst.name, machine.inst.args) {
+        if let (Add, [Arg::Register(to), _, Arg::Immediate(offset), ..]) =
+            (machine.inst.name, machine.inst.args)
+        {
             return self.add_immediate(to, base, start + offset);
         }
         let (_, offset, index) = machine.place().expect("anything else is an access");
@@ -251,10 +338,23 @@ impl Emit<'_, '_> {
     }
 
     /// Forms the address in the register that is loaded, or else in one that is borrowed.
-    fn far_access(&mut self, mut machine: Machine, index: usize, base: Register, mut offset: i32, mask: i32) {
-        let loaded = (0..15).map(Register::core).find(|&register| machine.writes & bit(register) != 0);
-        let unused = (0..6).map(Register::core).find(|&register| machine.mentions() & bit(register) == 0);
-        let scratch = loaded.or(unused).expect("no access names six core registers");
+    fn far_access(
+        &mut self,
+        mut machine: Machine,
+        index: usize,
+        base: Register,
+        mut offset: i32,
+        mask: i32,
+    ) {
+        let loaded = (0..15)
+            .map(Register::core)
+            .find(|&register| machine.writes & bit(register) != 0);
+        let unused = (0..6)
+            .map(Register::core)
+            .find(|&register| machine.mentions() & bit(register) == 0);
+        let scratch = loaded
+            .or(unused)
+            .expect("no access names six core registers");
         if loaded.is_none() {
             self.transfer(Push, Bank::Core, 1 << scratch.number);
             offset += if base == SP { WORD as i32 } else { 0 };

@@ -49,31 +49,49 @@ pub struct Machine {
 pub fn bit(register: Register) -> Registers {
     match register.bank {
         Bank::Core => 1 << register.number,
-        bank => ((1 << span(bank)) - 1) << (FIRST_SINGLE + usize::from(register.number) * span(bank)),
+        bank => {
+            ((1 << span(bank)) - 1) << (FIRST_SINGLE + usize::from(register.number) * span(bank))
+        }
     }
 }
 
 /// Every register that an operand names.
 pub fn named_by(arg: &Arg) -> Registers {
-    match *arg {
-        Arg::List(bank, mask) => (0..32).filter(|number| mask >> number & 1 != 0).fold(0, |all, number| all | bit(Register { bank, number })),
-        _ => arg.registers().fold(0, |all, register| all | bit(register)),
+    let mut all = 0;
+    if let Arg::List(bank, mask) = *arg {
+        let numbers = (0..32).filter(|number| mask >> number & 1 != 0);
+        numbers.for_each(|number| all |= bit(Register { bank, number }));
     }
+    { *arg }.rename(|register| {
+        all |= bit(register);
+        register
+    });
+    all
 }
 
 impl Machine {
     /// An instruction that writes its first operand alone.
     pub fn defining(name: Mnemonic, args: &[Arg]) -> Self {
-        Machine { writes: named_by(&args[0]), ..Machine::reading(name, args) }
+        Machine {
+            writes: named_by(&args[0]),
+            ..Machine::reading(name, args)
+        }
     }
 
     /// An instruction that writes no register.
     pub fn reading(name: Mnemonic, args: &[Arg]) -> Self {
-        Machine { inst: Inst::new(name, args), writes: 0, mergeable: false }
+        Machine {
+            inst: Inst::new(name, args),
+            writes: 0,
+            mergeable: false,
+        }
     }
 
     pub fn mentions(&self) -> Registers {
-        self.inst.args.iter().fold(self.writes, |all, arg| all | named_by(arg))
+        self.inst
+            .args
+            .iter()
+            .fold(self.writes, |all, arg| all | named_by(arg))
     }
 
     pub fn is_unconditional(&self) -> bool {
@@ -82,15 +100,20 @@ impl Machine {
 
     /// The base and offset of an access that does not write back, and the number of that operand.
     pub fn place(&self) -> Option<(Register, i32, usize)> {
-        self.inst.args.iter().enumerate().find_map(|(index, arg)| match *arg {
-            Arg::Memory(base, offset, Indexing::Offset) => Some((base, offset, index)),
-            _ => None,
-        })
+        self.inst
+            .args
+            .iter()
+            .enumerate()
+            .find_map(|(index, arg)| match *arg {
+                Arg::Memory(base, offset, Indexing::Offset) => Some((base, offset, index)),
+                _ => None,
+            })
     }
 
     /// Whether it may touch memory, or order accesses.
     pub fn uses_memory(&self) -> bool {
-        let is_place = |arg: &Arg| matches!(arg, Arg::Memory(..) | Arg::Indexed(..) | Arg::List(..));
+        let is_place =
+            |arg: &Arg| matches!(arg, Arg::Memory(..) | Arg::Indexed(..) | Arg::List(..));
         self.writes == 0 && !sets_flags(&self.inst) || self.inst.args.iter().any(is_place)
     }
 
@@ -100,7 +123,8 @@ impl Machine {
 }
 
 pub fn reads_flags(inst: &Inst) -> bool {
-    inst.condition != Condition::Always || matches!(inst.name, Adc | Sbc | Csel | Csinc | Csinv | Csneg)
+    inst.condition != Condition::Always
+        || matches!(inst.name, Adc | Sbc | Csel | Csinc | Csinv | Csneg)
 }
 
 pub fn sets_flags(inst: &Inst) -> bool {
@@ -115,14 +139,18 @@ impl Item {
         match self {
             Item::Nothing => Some((0, 0)),
             Item::Plain(machine) => Some((machine.mentions(), machine.writes)),
-            Item::Literal(register, _) | Item::Address(register, _) => Some((bit(*register), bit(*register))),
+            Item::Literal(register, _) | Item::Address(register, _) => {
+                Some((bit(*register), bit(*register)))
+            }
             _ => None,
         }
     }
 
     pub fn falls_through(&self) -> bool {
         match self {
-            Item::Jump(condition, _) | Item::Exit(Inst { condition, .. }) => *condition != Condition::Always,
+            Item::Jump(condition, _) | Item::Exit(Inst { condition, .. }) => {
+                *condition != Condition::Always
+            }
             Item::JumpTable(..) | Item::TailCall(_) | Item::End => false,
             _ => true,
         }
@@ -138,7 +166,9 @@ impl Item {
     /// Whether the flags matter before it, given whether they do after. They never do at a label.
     pub fn needs_flags(&self, after: bool) -> bool {
         match self {
-            Item::Plain(Machine { inst, .. }) | Item::Fixed(inst) | Item::Exit(inst) => reads_flags(inst) || after && !sets_flags(inst),
+            Item::Plain(Machine { inst, .. }) | Item::Fixed(inst) | Item::Exit(inst) => {
+                reads_flags(inst) || after && !sets_flags(inst)
+            }
             Item::Jump(condition, _) => *condition != Condition::Always,
             Item::Nothing | Item::Literal(..) | Item::Address(..) | Item::Unwind(_) => after,
             _ => false,

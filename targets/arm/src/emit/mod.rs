@@ -44,13 +44,20 @@ struct Emit<'e, 'f> {
     guard_failure: Option<Label>,
 }
 
-pub fn emit(target: &Arm, emitter: &mut Emitter, function: &Finished<Selected>, extras: &Extras) -> Result<(Code, Vec<LocalData>)> {
+pub fn emit(
+    target: &Arm,
+    emitter: &mut Emitter,
+    function: &Finished<Selected>,
+    extras: &Extras,
+) -> Result<(Code, Vec<LocalData>)> {
     let Emitter { writer: out, items } = emitter;
     out.begin(function.id, target.features, function.settings.assembly);
     items.clear();
     let mut emit = Emit {
         target,
-        labels: (0..function.block_count()).map(|_| out.new_label()).collect(),
+        labels: (0..function.block_count())
+            .map(|_| out.new_label())
+            .collect(),
         out,
         items,
         function,
@@ -105,12 +112,18 @@ impl Emit<'_, '_> {
             Step::Move { from, to } => self.copy(from, to),
             Step::Prologue => self.prologue(),
             Step::Epilogue => self.epilogue(self.function.steps.get(position + 1).copied()),
-            Step::Jump(block) => self.items.push(Item::Jump(Condition::Always, self.label(block))),
+            Step::Jump(block) => self
+                .items
+                .push(Item::Jump(Condition::Always, self.label(block))),
             Step::Branch { inst, inverted, to } => {
                 let to = self.label(to);
                 self.items.push(match self.function.inst(inst) {
-                    (&Selected::BranchIfZero(is_zero), places) => Item::JumpIfZero(self.core(places[0]), is_zero != inverted, to),
-                    (&Selected::Branch(condition), _) if inverted => Item::Jump(condition.inverse(), to),
+                    (&Selected::BranchIfZero(is_zero), places) => {
+                        Item::JumpIfZero(self.core(places[0]), is_zero != inverted, to)
+                    }
+                    (&Selected::Branch(condition), _) if inverted => {
+                        Item::Jump(condition.inverse(), to)
+                    }
                     (&Selected::Branch(condition), _) => Item::Jump(condition, to),
                     _ => unreachable!("only branches end a block in two ways"),
                 });
@@ -130,7 +143,9 @@ impl Emit<'_, '_> {
     /// The real register for one that may stand for an operand.
     #[inline]
     fn resolve(&self, register: Register, places: &[Allocation]) -> Register {
-        operand_of(register).map_or(register, |(index, lane)| self.allocated(places[index], register.bank, lane))
+        operand_of(register).map_or(register, |(index, lane)| {
+            self.allocated(places[index], register.bank, lane)
+        })
     }
 
     fn instruction(&mut self, index: u32) {
@@ -139,7 +154,9 @@ impl Emit<'_, '_> {
         let item = match *selected {
             Selected::Plain(ref plain) => return self.plain(plain, index),
             Selected::Word(value) => return self.word(first(), value),
-            Selected::Literal(bank, bits) => Item::Literal(self.allocated(places[0], bank, 0), bits),
+            Selected::Literal(bank, bits) => {
+                Item::Literal(self.allocated(places[0], bank, 0), bits)
+            }
             Selected::Address(reference) => return self.address(first(), reference),
             Selected::Call(Some(symbol)) => Item::Call(symbol),
             Selected::Call(None) => Item::Fixed(Inst::new(Blx, &[first().into()])),
@@ -154,11 +171,15 @@ impl Emit<'_, '_> {
             Selected::AtomicUpdate(op, access) => return self.atomic_update(op, access, places),
             Selected::CompareExchange(access) => return self.compare_exchange(access, places),
             Selected::FailUnlessEqual => {
-                let failure = *self.guard_failure.get_or_insert_with(|| self.out.new_label());
+                let failure = *self
+                    .guard_failure
+                    .get_or_insert_with(|| self.out.new_label());
                 Item::Jump(Condition::Ne, failure)
             }
             Selected::Asm(_) => Item::Asm(index),
-            Selected::Branch(_) | Selected::BranchIfZero(_) => unreachable!("branches are steps of their own"),
+            Selected::Branch(_) | Selected::BranchIfZero(_) => {
+                unreachable!("branches are steps of their own")
+            }
         };
         self.items.push(item);
     }
@@ -166,11 +187,17 @@ impl Emit<'_, '_> {
     #[inline]
     fn plain(&mut self, plain: &Plain, index: u32) {
         let (places, operands) = (self.function.inst(index).1, self.function.operands(index));
-        let mut machine = Machine { inst: plain.inst, writes: 0, mergeable: plain.mergeable };
+        let mut machine = Machine {
+            inst: plain.inst,
+            writes: 0,
+            mergeable: plain.mergeable,
+        };
         for arg in &mut machine.inst.args {
             arg.rename(|register| {
                 let real = self.resolve(register, places);
-                if operand_of(register).is_none_or(|(index, _)| operands[index].kind() == OperandKind::Use) {
+                if operand_of(register)
+                    .is_none_or(|(index, _)| operands[index].kind() == OperandKind::Use)
+                {
                     return real;
                 }
                 machine.writes |= bit(real);
@@ -181,7 +208,9 @@ impl Emit<'_, '_> {
             Some(area) => self.in_frame(machine, self.frame.locate(area)),
             None if machine.inst.name == Bx => self.items.push(Item::Exit(machine.inst)),
             // It sets the stack pointer, or does something that no pass should move.
-            None if plain.is_pinned || machine.writes == 0 && machine.inst.name == Mov => self.items.push(Item::Fixed(machine.inst)),
+            None if plain.is_pinned || machine.writes == 0 && machine.inst.name == Mov => {
+                self.items.push(Item::Fixed(machine.inst))
+            }
             None => self.push(machine),
         }
     }

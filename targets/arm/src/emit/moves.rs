@@ -13,11 +13,21 @@ use crate::selected::Reference;
 
 impl Emit<'_, '_> {
     pub(super) fn copy(&mut self, from: Allocation, to: Allocation) {
-        let register = to.as_reg().or(from.as_reg()).expect("no move is between slots");
-        let bank = if register.class() == RegClass::Int { Bank::Core } else { self.target.unit.0 };
+        let register = to
+            .as_reg()
+            .or(from.as_reg())
+            .expect("no move is between slots");
+        let bank = if register.class() == RegClass::Int {
+            Bank::Core
+        } else {
+            self.target.unit.0
+        };
         let own = Arg::from(self.target.unit.register(register, bank, 0));
         let Some(slot) = from.as_stack().or(to.as_stack()) else {
-            let mut copy = Machine::defining(if bank == Bank::Core { Mov } else { Vmov }, &[own, self.allocated(from, bank, 0).into()]);
+            let mut copy = Machine::defining(
+                if bank == Bank::Core { Mov } else { Vmov },
+                &[own, self.allocated(from, bank, 0).into()],
+            );
             copy.inst.data[0] = match bank {
                 Bank::S => Data::F32,
                 Bank::D => Data::F64,
@@ -32,13 +42,23 @@ impl Emit<'_, '_> {
             (false, true) => Machine::reading(Vstr, &args),
             (false, false) => Machine::defining(Vldr, &args),
         };
-        self.in_frame(Machine { mergeable: true, ..access }, self.frame.locate_spill(slot));
+        self.in_frame(
+            Machine {
+                mergeable: true,
+                ..access
+            },
+            self.frame.locate_spill(slot),
+        );
     }
 
     /// Whether to load a word from the literal pool, rather than make it by halves. On Cortex-M
     /// that takes no longer, and it is smaller.
     pub(super) fn prefers_pool(&self) -> bool {
-        let is_better = self.function.settings.for_size || self.target.features.intersects(Features::M_PROFILE | Features::NO_MOVT);
+        let is_better = self.function.settings.for_size
+            || self
+                .target
+                .features
+                .intersects(Features::M_PROFILE | Features::NO_MOVT);
         is_better && !self.target.has(Features::EXECUTE_ONLY)
     }
 
@@ -52,21 +72,30 @@ impl Emit<'_, '_> {
                 (Movt, value >> 16)
             }
         };
-        self.push(Machine::defining(name, &[to.into(), (immediate as i32).into()]));
+        self.push(Machine::defining(
+            name,
+            &[to.into(), (immediate as i32).into()],
+        ));
     }
 
     pub(super) fn address(&mut self, to: Register, reference: Reference) {
         self.items.push(Item::Address(to, reference));
         if matches!(reference.reach, Reach::GotSlot | Reach::TlsInitialExec) {
-            self.push(Machine::defining(Ldr, &[to.into(), Arg::Memory(to, 0, Indexing::Offset)]));
+            self.push(Machine::defining(
+                Ldr,
+                &[to.into(), Arg::Memory(to, 0, Indexing::Offset)],
+            ));
         }
     }
 }
 
 /// The core and the S register of a move between the two, and whether it goes to the core one.
 fn as_transfer(item: &Item) -> Option<(Register, Register, bool)> {
-    let Item::Plain(machine) = item else { return None };
-    (machine.inst.name == Vmov && machine.inst.data[0] == Data::None && machine.is_unconditional()).then_some(())?;
+    let Item::Plain(machine) = item else {
+        return None;
+    };
+    (machine.inst.name == Vmov && machine.inst.data[0] == Data::None && machine.is_unconditional())
+        .then_some(())?;
     match machine.inst.args[..3] {
         [Arg::Register(to), Arg::Register(from), Arg::None] => match (to.bank, from.bank) {
             (Bank::Core, Bank::S) => Some((to, from, true)),
@@ -80,15 +109,32 @@ fn as_transfer(item: &Item) -> Option<(Register, Register, bool)> {
 /// Joins two moves of the halves of a D register.
 pub(super) fn pair_transfers(items: &mut [Item]) {
     for index in 1..items.len() {
-        let (Some(first), Some(second)) = (as_transfer(&items[index - 1]), as_transfer(&items[index])) else { continue };
-        if first.2 != second.2 || first.1.number ^ second.1.number != 1 || first.2 && first.0 == second.0 {
+        let (Some(first), Some(second)) =
+            (as_transfer(&items[index - 1]), as_transfer(&items[index]))
+        else {
+            continue;
+        };
+        if first.2 != second.2
+            || first.1.number ^ second.1.number != 1
+            || first.2 && first.0 == second.0
+        {
             continue;
         }
-        let (low, high) = if first.1.number < second.1.number { (first.0, second.0) } else { (second.0, first.0) };
-        let double = Register { bank: Bank::D, number: first.1.number / 2 };
+        let (low, high) = if first.1.number < second.1.number {
+            (first.0, second.0)
+        } else {
+            (second.0, first.0)
+        };
+        let double = Register {
+            bank: Bank::D,
+            number: first.1.number / 2,
+        };
         items[index - 1] = Item::Nothing;
         items[index] = Item::Plain(match first.2 {
-            true => Machine { writes: bit(low) | bit(high), ..Machine::reading(Vmov, &[low.into(), high.into(), double.into()]) },
+            true => Machine {
+                writes: bit(low) | bit(high),
+                ..Machine::reading(Vmov, &[low.into(), high.into(), double.into()])
+            },
             false => Machine::defining(Vmov, &[double.into(), low.into(), high.into()]),
         });
     }

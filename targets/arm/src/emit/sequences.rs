@@ -27,26 +27,44 @@ pub fn has_atomic_loop(op: RmwOp) -> bool {
 
 impl Exclusive {
     fn load(self) -> Mnemonic {
-        let names = if self.acquires { [Ldaexb, Ldaexh, Ldaex, Ldaexd] } else { [Ldrexb, Ldrexh, Ldrex, Ldrexd] };
+        let names = if self.acquires {
+            [Ldaexb, Ldaexh, Ldaex, Ldaexd]
+        } else {
+            [Ldrexb, Ldrexh, Ldrex, Ldrexd]
+        };
         names[self.size.ilog2() as usize]
     }
 
     fn store(self) -> Mnemonic {
-        let names = if self.releases { [Stlexb, Stlexh, Stlex, Stlexd] } else { [Strexb, Strexh, Strex, Strexd] };
+        let names = if self.releases {
+            [Stlexb, Stlexh, Stlex, Stlexd]
+        } else {
+            [Strexb, Strexh, Strex, Strexd]
+        };
         names[self.size.ilog2() as usize]
     }
 }
 
 impl Emit<'_, '_> {
     /// Emits an exclusive load or store of `registers`.
-    fn exclusive(&mut self, name: Mnemonic, registers: impl IntoIterator<Item = Register>, address: Register) {
+    fn exclusive(
+        &mut self,
+        name: Mnemonic,
+        registers: impl IntoIterator<Item = Register>,
+        address: Register,
+    ) {
         let place = Arg::Memory(address, 0, Indexing::Offset);
-        let args: Vec<Arg> = registers.into_iter().map(Arg::from).chain([place]).collect();
+        let args: Vec<Arg> = registers
+            .into_iter()
+            .map(Arg::from)
+            .chain([place])
+            .collect();
         self.fixed(name, &args);
     }
 
     pub(super) fn atomic_update(&mut self, op: RmwOp, access: Exclusive, places: &[Allocation]) {
-        let [old, mut new, status, address, operand] = std::array::from_fn(|index| self.core(places[index]));
+        let [old, mut new, status, address, operand] =
+            std::array::from_fn(|index| self.core(places[index]));
         let again = self.out.new_label();
         self.items.push(Item::Label(again));
         self.exclusive(access.load(), [old], address);
@@ -71,7 +89,11 @@ impl Emit<'_, '_> {
             self.fixed(Cmp, &[word[0].into(), word[1].into()]);
             self.items.push(Item::Jump(Condition::Ne, done));
         }
-        self.exclusive(access.store(), [status].into_iter().chain(words.map(|word| word[2])), address);
+        self.exclusive(
+            access.store(),
+            [status].into_iter().chain(words.map(|word| word[2])),
+            address,
+        );
         self.items.push(Item::JumpIfZero(status, false, again));
         self.items.push(Item::Label(done));
         self.fixed(Clrex, &[]);
@@ -83,7 +105,12 @@ impl Emit<'_, '_> {
         let is_trusted = match last {
             Some(Item::Asm(_)) => self.target.is_naked,
             Some(Item::Plain(machine)) => machine.inst.name == Udf,
-            _ => matches!(last, Some(Item::Call(_) | Item::Fixed(Inst { name: Blx, .. }))) && self.function.settings.for_size,
+            _ => {
+                matches!(
+                    last,
+                    Some(Item::Call(_) | Item::Fixed(Inst { name: Blx, .. }))
+                ) && self.function.settings.for_size
+            }
         };
         if !is_trusted {
             self.fixed(Udf, &[TRAP.into()]);
@@ -93,7 +120,10 @@ impl Emit<'_, '_> {
 
     pub(super) fn guard_failure_path(&mut self) {
         if let Some(label) = self.guard_failure {
-            self.items.extend([Item::Label(label), Item::Call(Symbol::Named("__stack_chk_fail"))]);
+            self.items.extend([
+                Item::Label(label),
+                Item::Call(Symbol::Named("__stack_chk_fail")),
+            ]);
             self.unreachable();
         }
     }

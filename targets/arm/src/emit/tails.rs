@@ -24,10 +24,16 @@ enum Sequel {
 
 /// How many items before the two ends are the same, as far back as a jump may enter them.
 fn common_tail(items: &[Item], kept: usize, dropped: usize) -> usize {
-    let pairs = items[..kept].iter().rev().zip(items[..dropped].iter().rev());
+    let pairs = items[..kept]
+        .iter()
+        .rev()
+        .zip(items[..dropped].iter().rev());
     let (mut needs_flags, mut longest) = (false, 0);
     for (length, (item, other)) in (1..=LONGEST_TAIL).zip(pairs) {
-        let is_shareable = !matches!(item, Item::Label(_) | Item::Asm(_) | Item::Unwind(_) | Item::Align | Item::Nothing);
+        let is_shareable = !matches!(
+            item,
+            Item::Label(_) | Item::Asm(_) | Item::Unwind(_) | Item::Align | Item::Nothing
+        );
         if !is_shareable || !item.falls_through() || item != other {
             break;
         }
@@ -56,10 +62,18 @@ impl Emit<'_, '_> {
                 _ => continue,
             };
             let rivals = ends.entry(sequel).or_default();
-            let tails = rivals.iter().rev().take(MOST_RIVALS).map(|&kept| (common_tail(self.items, kept, end), kept));
-            match tails.max().filter(|&(length, _)| length >= least && !(end - length..=end).any(|index| entries.contains_key(&index))) {
+            let tails = rivals
+                .iter()
+                .rev()
+                .take(MOST_RIVALS)
+                .map(|&kept| (common_tail(self.items, kept, end), kept));
+            match tails.max().filter(|&(length, _)| {
+                length >= least && !(end - length..=end).any(|index| entries.contains_key(&index))
+            }) {
                 Some((length, kept)) => {
-                    let entry = *entries.entry(kept - length).or_insert_with(|| self.out.new_label());
+                    let entry = *entries
+                        .entry(kept - length)
+                        .or_insert_with(|| self.out.new_label());
                     self.items[end - length..=end].fill(Item::Nothing);
                     self.items[end - length] = Item::Jump(Condition::Always, entry);
                 }
@@ -67,7 +81,11 @@ impl Emit<'_, '_> {
             }
         }
         let label_at = |index: usize| entries.get(&index).map(|&label| Item::Label(label));
-        let labelled = self.items.iter().enumerate().flat_map(|(index, &item)| label_at(index).into_iter().chain([item]));
+        let labelled = self
+            .items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &item)| label_at(index).into_iter().chain([item]));
         if !entries.is_empty() {
             *self.items = labelled.collect();
         }

@@ -18,9 +18,13 @@ impl Emit<'_, '_> {
     fn symbol(&self, symbol: Symbol) -> rcc_object::Symbol {
         match symbol {
             Symbol::Global(id) => rcc_object::Symbol::Global(id),
-            Symbol::External(index) => rcc_object::Symbol::Named(self.function.tables.externals[index as usize].clone()),
+            Symbol::External(index) => {
+                rcc_object::Symbol::Named(self.function.tables.externals[index as usize].clone())
+            }
             Symbol::Named(name) => rcc_object::Symbol::Named(name.into()),
-            Symbol::BlockAddress { function, label } => rcc_object::Symbol::BlockAddress { function, label },
+            Symbol::BlockAddress { function, label } => {
+                rcc_object::Symbol::BlockAddress { function, label }
+            }
         }
     }
 
@@ -29,13 +33,18 @@ impl Emit<'_, '_> {
             self.out.cannot_unwind();
         }
         for (number, block) in (0..).zip(self.function.labels()) {
-            self.out.export_label(number, self.labels[rcc_ir::EntityRef::index(block)]);
+            self.out
+                .export_label(number, self.labels[rcc_ir::EntityRef::index(block)]);
         }
         for index in 0..self.items.len() {
             match self.items[index] {
                 Item::Nothing | Item::End => {}
-                Item::Plain(Machine { ref inst, .. }) | Item::Fixed(ref inst) | Item::Exit(ref inst) => self.out.inst(inst),
-                Item::Literal(register, bits) => self.out.literal(register, bits, Condition::Always),
+                Item::Plain(Machine { ref inst, .. })
+                | Item::Fixed(ref inst)
+                | Item::Exit(ref inst) => self.out.inst(inst),
+                Item::Literal(register, bits) => {
+                    self.out.literal(register, bits, Condition::Always)
+                }
                 Item::Address(register, reference) => {
                     let reference = encode::Reference {
                         target: self.symbol(reference.symbol),
@@ -45,15 +54,23 @@ impl Emit<'_, '_> {
                     self.out.address(register, reference, self.prefers_pool());
                 }
                 Item::Call(symbol) => self.out.call(self.symbol(symbol), Condition::Always),
-                Item::TailCall(symbol) => self.out.tail_call(self.symbol(symbol), Condition::Always),
+                Item::TailCall(symbol) => {
+                    self.out.tail_call(self.symbol(symbol), Condition::Always)
+                }
                 Item::Asm(inst) => self.write_asm(inst)?,
                 Item::Unwind(save) => self.out.unwind(save),
                 Item::Label(label) => self.out.bind(label),
                 Item::Align => self.out.align(LOOP_ALIGN),
                 Item::Jump(condition, to) => self.out.jump(condition, to),
-                Item::JumpIfZero(register, is_zero, to) => self.out.jump_if_zero(register, is_zero, to),
+                Item::JumpIfZero(register, is_zero, to) => {
+                    self.out.jump_if_zero(register, is_zero, to)
+                }
                 Item::JumpTable(register, table) => {
-                    let targets: Vec<_> = self.function.jump_table(table).map(|block| self.label(block)).collect();
+                    let targets: Vec<_> = self
+                        .function
+                        .jump_table(table)
+                        .map(|block| self.label(block))
+                        .collect();
                     self.out.table_jump(register, TABLE_SCRATCH, &targets);
                 }
             }
@@ -72,7 +89,9 @@ impl Emit<'_, '_> {
             AsmPlace::Pair(low, high) => AsmOperand::Pair(real(low), real(high)),
             AsmPlace::Memory(base) => AsmOperand::Memory(real(base)),
             AsmPlace::Immediate(value) => AsmOperand::Immediate(value),
-            AsmPlace::Symbol(id, offset) => AsmOperand::Symbol(rcc_object::Symbol::Global(id), offset),
+            AsmPlace::Symbol(id, offset) => {
+                AsmOperand::Symbol(rcc_object::Symbol::Global(id), offset)
+            }
         });
         let operands: Vec<AsmOperand> = operands.collect();
         self.out.inline_asm(asm, &operands)

@@ -30,17 +30,28 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub const CORE: Reach = Reach { lowest: -255, highest: 4095, step: 1, indexes: true };
+    pub const CORE: Reach = Reach {
+        lowest: -255,
+        highest: 4095,
+        step: 1,
+        indexes: true,
+    };
     pub const VFP: Reach = Reach::scaled(255, 4);
     pub const HALF: Reach = Reach::scaled(255, 2);
 
     /// Up to `count` steps in either direction.
     pub const fn scaled(count: i32, step: i32) -> Self {
-        Reach { lowest: -count * step, highest: count * step, step, indexes: false }
+        Reach {
+            lowest: -count * step,
+            highest: count * step,
+            step,
+            indexes: false,
+        }
     }
 
     pub fn allows(self, offset: i64) -> bool {
-        (self.lowest.into()..=self.highest.into()).contains(&offset) && offset % i64::from(self.step) == 0
+        (self.lowest.into()..=self.highest.into()).contains(&offset)
+            && offset % i64::from(self.step) == 0
     }
 }
 
@@ -61,7 +72,9 @@ impl Lower<'_, '_> {
                     Some(offset) if reach.allows(offset) => {
                         return Address::Offset(self.register(left), offset as i32);
                     }
-                    _ if reach.indexes && !self.is_wanted(node) => return self.indexed(left, right),
+                    _ if reach.indexes && !self.is_wanted(node) => {
+                        return self.indexed(left, right);
+                    }
                     _ => {}
                 }
             }
@@ -72,7 +85,9 @@ impl Lower<'_, '_> {
 
     fn indexed(&mut self, left: Node, right: Node) -> Address {
         for (base, index) in [(left, right), (right, left)] {
-            if let Some((index, Shift::Lsl, amount @ 1..=3)) = self.as_shift(index).filter(|_| !self.is_wanted(index)) {
+            if let Some((index, Shift::Lsl, amount @ 1..=3)) =
+                self.as_shift(index).filter(|_| !self.is_wanted(index))
+            {
                 return Address::Indexed(self.register(base), self.register(index), amount);
             }
         }

@@ -52,13 +52,23 @@ impl Arm {
     pub(crate) fn constraint(&self, code: &str, ty: Type) -> Option<Constraint> {
         let has_floats = self.has(Features::FP_REGISTERS);
         Some(match code {
-            "m" | "o" | "Q" | "^Um" | "^Un" | "^Uq" | "^Us" | "^Ut" | "^Uv" | "^Uy" => Constraint::Memory,
+            "m" | "o" | "Q" | "^Um" | "^Un" | "^Uq" | "^Us" | "^Ut" | "^Uv" | "^Uy" => {
+                Constraint::Memory
+            }
             "i" | "n" | "s" => Constraint::Constant,
-            "I" => Constraint::Satisfies(|value| crate::encode::is_modified_immediate(value as u32)),
+            "I" => {
+                Constraint::Satisfies(|value| crate::encode::is_modified_immediate(value as u32))
+            }
             "J" => Constraint::Integer(-4095..=4095),
-            "K" => Constraint::Satisfies(|value| crate::encode::is_modified_immediate(!value as u32)),
-            "L" => Constraint::Satisfies(|value| crate::encode::is_modified_immediate((value as u32).wrapping_neg())),
-            "M" => Constraint::Satisfies(|value| (0..=32).contains(&value) || (value as u32).is_power_of_two()),
+            "K" => {
+                Constraint::Satisfies(|value| crate::encode::is_modified_immediate(!value as u32))
+            }
+            "L" => Constraint::Satisfies(|value| {
+                crate::encode::is_modified_immediate((value as u32).wrapping_neg())
+            }),
+            "M" => Constraint::Satisfies(|value| {
+                (0..=32).contains(&value) || (value as u32).is_power_of_two()
+            }),
             "j" => Constraint::Integer(0..=0xffff),
             "r" if ty.bits() <= 32 => Constraint::Register(RegClass::Int),
             "r" if ty.bits() == 64 => Constraint::Pair,
@@ -66,7 +76,9 @@ impl Arm {
             "h" => Constraint::OneOf(&HIGH),
             "t" | "w" if has_floats => Constraint::Register(RegClass::Float),
             "x" if has_floats => Constraint::OneOf(&LOW_FLOATS),
-            _ => Constraint::Fixed(self.fixed_register(code.strip_prefix('{')?.strip_suffix('}')?)?),
+            _ => {
+                Constraint::Fixed(self.fixed_register(code.strip_prefix('{')?.strip_suffix('}')?)?)
+            }
         })
     }
 
@@ -75,12 +87,19 @@ impl Arm {
         if register.bank == Bank::Core {
             return (!matches!(register.number, 13 | 15)).then(|| core(register.number));
         }
-        let (first, unit) = (usize::from(register.number) * span(register.bank), self.unit.span());
-        (first < 32 && first.is_multiple_of(unit) && span(register.bank) <= unit).then(|| float(first / unit))
+        let (first, unit) = (
+            usize::from(register.number) * span(register.bank),
+            self.unit.span(),
+        );
+        (first < 32 && first.is_multiple_of(unit) && span(register.bank) <= unit)
+            .then(|| float(first / unit))
     }
 
     pub(crate) fn clobber(&self, name: &str) -> Option<Clobber> {
-        if matches!(name, "memory" | "cc" | "cpsr" | "apsr" | "fpscr" | "vpr" | "p0") {
+        if matches!(
+            name,
+            "memory" | "cc" | "cpsr" | "apsr" | "fpscr" | "vpr" | "p0"
+        ) {
             return Some(Clobber::Other);
         }
         let register = named_register(name)?;
@@ -97,12 +116,15 @@ impl Lower<'_, '_> {
     pub(super) fn inline_asm(&mut self, node: Node, site: u32) -> Result<()> {
         let dag = self.dag;
         let site = &dag.tables.asms[site as usize];
-        let (operands, placed) = self.asm_operands(node, site, |selector, address, _, operands| {
-            operands.push(Operand::reg_use_at_end(selector.register(address)));
-            Ok(operand_register(operands.len() - 1, Bank::Core, 0))
-        })?;
+        let (operands, placed) =
+            self.asm_operands(node, site, |selector, address, _, operands| {
+                operands.push(Operand::reg_use_at_end(selector.register(address)));
+                Ok(operand_register(operands.len() - 1, Bank::Core, 0))
+            })?;
         let place = |placed: Placed<Register>| match placed {
-            Placed::Register(value, index) => AsmPlace::Register(operand_register(index, bank_of(dag.ty(value)), 0)),
+            Placed::Register(value, index) => {
+                AsmPlace::Register(operand_register(index, bank_of(dag.ty(value)), 0))
+            }
             Placed::Memory(base) => AsmPlace::Memory(base),
             Placed::Constant(value) => match dag.kind(value) {
                 Kind::Global { id, offset } => AsmPlace::Symbol(id, offset as i32),
@@ -111,7 +133,9 @@ impl Lower<'_, '_> {
         };
         let mut places: Vec<AsmPlace> = placed.into_iter().map(place).collect();
         for &upper in site.upper_halves.iter().rev() {
-            if let (AsmPlace::Register(high), AsmPlace::Register(low)) = (places.remove(upper), places[upper - 1]) {
+            if let (AsmPlace::Register(high), AsmPlace::Register(low)) =
+                (places.remove(upper), places[upper - 1])
+            {
                 places[upper - 1] = AsmPlace::Pair(low, high);
             }
         }

@@ -30,7 +30,11 @@ fn size_index(ty: Type) -> usize {
 impl Lower<'_, '_> {
     pub(super) fn barrier(&mut self, scope: SyncScope) {
         if scope == SyncScope::System {
-            let domain = if self.has(Features::M_PROFILE) { "sy" } else { "ish" };
+            let domain = if self.has(Features::M_PROFILE) {
+                "sy"
+            } else {
+                "ish"
+            };
             self.op(Dmb, &[word(domain)]);
         }
     }
@@ -77,7 +81,14 @@ impl Lower<'_, '_> {
 
     /// Emits a loop of exclusive accesses, which is one instruction to the allocator: a spill within
     /// it could make it fail for ever.
-    fn exclusive_loop(&mut self, size: u32, memory: Memory, acquires: bool, operands: &[Operand], make: impl Fn(Exclusive) -> Selected) {
+    fn exclusive_loop(
+        &mut self,
+        size: u32,
+        memory: Memory,
+        acquires: bool,
+        operands: &[Operand],
+        make: impl Fn(Exclusive) -> Selected,
+    ) {
         let is_ordered = self.has(Features::ACQUIRE_RELEASE);
         let exclusive = Exclusive {
             size: size as u8,
@@ -92,10 +103,16 @@ impl Lower<'_, '_> {
     pub(super) fn atomic_update(&mut self, node: Node, op: RmwOp, memory: Memory) -> VReg {
         let (value, address) = self.dag.pair(node);
         let temporaries = [self.fresh(), self.fresh(), self.fresh()];
-        let mut operands: Operands = temporaries.into_iter().map(Operand::reg_def_at_start).collect();
-        operands.extend([address, value].map(|input| Operand::reg_use_at_end(self.register(input))));
+        let mut operands: Operands = temporaries
+            .into_iter()
+            .map(Operand::reg_def_at_start)
+            .collect();
+        operands
+            .extend([address, value].map(|input| Operand::reg_use_at_end(self.register(input))));
         let size = self.dag.ty(node).bits() / 8;
-        self.exclusive_loop(size, memory, acquires(memory), &operands, |access| Selected::AtomicUpdate(op, access));
+        self.exclusive_loop(size, memory, acquires(memory), &operands, |access| {
+            Selected::AtomicUpdate(op, access)
+        });
         temporaries[0]
     }
 
@@ -113,7 +130,11 @@ impl Lower<'_, '_> {
                 width => self.keep_low_bits(expected, width),
             };
             let (loaded, new) = (self.fresh(), self.register(new));
-            operands.extend([Operand::reg_def_at_start(loaded), Operand::reg_use_at_end(expected), Operand::reg_use_at_end(new)]);
+            operands.extend([
+                Operand::reg_def_at_start(loaded),
+                Operand::reg_use_at_end(expected),
+                Operand::reg_use_at_end(new),
+            ]);
             old.push(loaded);
         }
         let size = dag.ty(new[0]).bits() / 8 * new.len() as u32;

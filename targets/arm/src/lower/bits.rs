@@ -47,7 +47,9 @@ impl Lower<'_, '_> {
     pub(super) fn keep_low_bits(&mut self, value: Node, width: u32) -> VReg {
         if self.dag.kind(value) == Kind::Widen {
             let narrow = self.dag.operand(value, 0);
-            if self.dag.ty(narrow).bits() == width && let Some(loaded) = self.extending_load(narrow, false) {
+            if self.dag.ty(narrow).bits() == width
+                && let Some(loaded) = self.extending_load(narrow, false)
+            {
                 return loaded;
             }
         }
@@ -62,7 +64,11 @@ impl Lower<'_, '_> {
                     8 => self.op_as(role, Uxtb, &[write(result), source]),
                     16 => self.op_as(role, Uxth, &[write(result), source]),
                     ..8 => self.op_as(role, And, &[write(result), source, immediate(mask)]),
-                    _ => self.op_as(role, Ubfx, &[write(result), source, immediate(0), immediate(width)]),
+                    _ => self.op_as(
+                        role,
+                        Ubfx,
+                        &[write(result), source, immediate(0), immediate(width)],
+                    ),
                 }
                 result
             }
@@ -77,8 +83,13 @@ impl Lower<'_, '_> {
         match (lowest, width, signed) {
             (0, 8, true) => self.define(Sxtb, &[source]),
             (0, 16, true) => self.define(Sxth, &[source]),
-            _ if lowest + width == 32 => self.define(if signed { Asr } else { Lsr }, &[source, immediate(lowest)]),
-            _ => self.define(if signed { Sbfx } else { Ubfx }, &[source, immediate(lowest), immediate(width)]),
+            _ if lowest + width == 32 => {
+                self.define(if signed { Asr } else { Lsr }, &[source, immediate(lowest)])
+            }
+            _ => self.define(
+                if signed { Sbfx } else { Ubfx },
+                &[source, immediate(lowest), immediate(width)],
+            ),
         }
     }
 
@@ -89,7 +100,9 @@ impl Lower<'_, '_> {
                 self.machine.limit_width(flag, 1);
                 flag
             }
-            width => self.extending_load(value, false).unwrap_or_else(|| self.keep_low_bits(value, width)),
+            width => self
+                .extending_load(value, false)
+                .unwrap_or_else(|| self.keep_low_bits(value, width)),
         }
     }
 
@@ -136,7 +149,9 @@ impl Lower<'_, '_> {
             return Some(self.field(source, lowest, 32 - amount, signed));
         }
         if let Some((source, mask)) = self.with_constant(value, BinaryOp::And) {
-            let (0, width) = field_of(mask >> amount).filter(|_| mask >> 31 == 0)? else { return None };
+            let (0, width) = field_of(mask >> amount).filter(|_| mask >> 31 == 0)? else {
+                return None;
+            };
             return Some(self.field(source, amount, width, false));
         }
         (signed && self.dag.kind(value) == Kind::Cast(CastOp::SExt)).then_some(())?;
@@ -157,12 +172,25 @@ impl Lower<'_, '_> {
     /// `pkhbt` and `pkhtb`, which take one half from each operand, and can shift the second.
     pub(super) fn pack_halves(&mut self, bottom: Node, top: Node) -> Option<VReg> {
         self.has(Features::DSP).then_some(())?;
-        let (low, high) = (self.under_mask(bottom, LOW_HALF)?, self.under_mask(top, !LOW_HALF)?);
+        let (low, high) = (
+            self.under_mask(bottom, LOW_HALF)?,
+            self.under_mask(top, !LOW_HALF)?,
+        );
         (low != bottom || high != top).then_some(())?;
         let (name, plain, shifted) = match (self.as_shift(low), self.as_shift(high)) {
-            (_, Some((source, Shift::Lsl, amount))) => (Pkhbt, low, Given::Shifted(self.register(source), Shift::Lsl, amount)),
-            (Some((source, shift, amount)), _) if shift == Shift::Asr || shift == Shift::Lsr && amount <= 16 => {
-                (Pkhtb, high, Given::Shifted(self.register(source), Shift::Asr, amount))
+            (_, Some((source, Shift::Lsl, amount))) => (
+                Pkhbt,
+                low,
+                Given::Shifted(self.register(source), Shift::Lsl, amount),
+            ),
+            (Some((source, shift, amount)), _)
+                if shift == Shift::Asr || shift == Shift::Lsr && amount <= 16 =>
+            {
+                (
+                    Pkhtb,
+                    high,
+                    Given::Shifted(self.register(source), Shift::Asr, amount),
+                )
             }
             _ => (Pkhbt, low, self.input(high)),
         };
@@ -172,15 +200,25 @@ impl Lower<'_, '_> {
 
     /// `bfi`, where `kept` clears a field and `inserted` has bits only there.
     pub(super) fn insert_field(&mut self, kept: Node, inserted: Node) -> Option<VReg> {
-        let (old, mask) = self.with_constant(kept, BinaryOp::And).filter(|_| self.has_one_use(kept))?;
+        let (old, mask) = self
+            .with_constant(kept, BinaryOp::And)
+            .filter(|_| self.has_one_use(kept))?;
         let (lowest, width) = field_of(!mask)?;
-        let placed = self.under_mask(inserted, !mask).filter(|_| self.as_word(inserted).is_none())?;
+        let placed = self
+            .under_mask(inserted, !mask)
+            .filter(|_| self.as_word(inserted).is_none())?;
         let source = match self.with_constant(placed, BinaryOp::Shl) {
-            Some((source, amount)) if amount == lowest => self.under_mask(source, low_mask(width) as u32).unwrap_or(source),
+            Some((source, amount)) if amount == lowest => self
+                .under_mask(source, low_mask(width) as u32)
+                .unwrap_or(source),
             _ if lowest == 0 => placed,
             _ => return None,
         };
         let (old, source) = (self.register(old), self.register(source));
-        Some(self.update(Bfi, old, &[read(source), immediate(lowest), immediate(width)]))
+        Some(self.update(
+            Bfi,
+            old,
+            &[read(source), immediate(lowest), immediate(width)],
+        ))
     }
 }

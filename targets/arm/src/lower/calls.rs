@@ -21,7 +21,14 @@ use crate::selected::{Selected, Symbol};
 type Unpacking = SmallVec<[(Node, View); 2]>;
 
 fn float_move(bank: Bank) -> Opcode {
-    Opcode::typed(Vmov, if bank == Bank::D { Data::F64 } else { Data::F32 })
+    Opcode::typed(
+        Vmov,
+        if bank == Bank::D {
+            Data::F64
+        } else {
+            Data::F32
+        },
+    )
 }
 
 impl Lower<'_, '_> {
@@ -49,7 +56,15 @@ impl Lower<'_, '_> {
                     None if lane == 0 => source.register,
                     _ => {
                         let register = whole.unwrap_or_else(|| self.undefined(source.bank));
-                        self.update(float_move(source.bank), View { register, lane, ..source }, &[Given::Read(source)])
+                        self.update(
+                            float_move(source.bank),
+                            View {
+                                register,
+                                lane,
+                                ..source
+                            },
+                            &[Given::Read(source)],
+                        )
                     }
                 });
             }
@@ -57,7 +72,12 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn receive_in_registers(&mut self, tuple: Node, places: &[PReg], operands: &mut Operands) -> Unpacking {
+    fn receive_in_registers(
+        &mut self,
+        tuple: Node,
+        places: &[PReg],
+        operands: &mut Operands,
+    ) -> Unpacking {
         let (dag, mut unpacking) = (self.dag, Unpacking::new());
         let mut units: SmallVec<[(PReg, VReg); 4]> = SmallVec::new();
         for (result, &place) in dag.results(tuple).zip(places) {
@@ -66,15 +86,29 @@ impl Lower<'_, '_> {
             }
             let bank = bank_of(dag.ty(result));
             let (unit, lane) = self.locate(place, bank);
-            let known = units.iter().find(|known| known.0 == unit).map(|known| known.1);
+            let known = units
+                .iter()
+                .find(|known| known.0 == unit)
+                .map(|known| known.1);
             let register = known.unwrap_or_else(|| {
-                let register = if lane == 0 { self.result(result) } else { self.fresh_in(bank).register };
+                let register = if lane == 0 {
+                    self.result(result)
+                } else {
+                    self.fresh_in(bank).register
+                };
                 operands.push(Operand::reg_fixed_def(register, unit));
                 units.push((unit, register));
                 register
             });
             if register != self.result(result) {
-                unpacking.push((result, View { register, bank, lane }));
+                unpacking.push((
+                    result,
+                    View {
+                        register,
+                        bank,
+                        lane,
+                    },
+                ));
             }
         }
         unpacking
@@ -132,7 +166,12 @@ impl Lower<'_, '_> {
         if direct.is_none() {
             operands.push(Operand::reg_use(self.external_address(symbol)));
         }
-        operands.extend(arguments.iter().zip(ARGUMENTS).map(|(&value, place)| Operand::reg_fixed_use(value, place)));
+        operands.extend(
+            arguments
+                .iter()
+                .zip(ARGUMENTS)
+                .map(|(&value, place)| Operand::reg_fixed_use(value, place)),
+        );
         operands.push(Operand::reg_fixed_def(result, R0));
         self.emit_call(direct, &operands, 0);
         result
@@ -146,7 +185,12 @@ impl Lower<'_, '_> {
             operands.push(Operand::reg_fixed_use(self.first_operand(node), IP));
         }
         self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut operands);
-        self.emit_as(Role::Return, Selected::TailCall(symbol), &operands, PRegSet::empty());
+        self.emit_as(
+            Role::Return,
+            Selected::TailCall(symbol),
+            &operands,
+            PRegSet::empty(),
+        );
     }
 
     pub(super) fn ret(&mut self, node: Node, transfer: &Transfer) {
@@ -158,7 +202,12 @@ impl Lower<'_, '_> {
     pub(super) fn jump_through_table(&mut self, node: Node, table: u32) {
         let index = Operand::reg_use_at_end(self.first_operand(node));
         // Only a far table needs a scratch register, and a branch cannot define one.
-        self.emit_as(Role::Indirect, Selected::JumpTable(table), &[index], PRegSet::empty().with(IP));
+        self.emit_as(
+            Role::Indirect,
+            Selected::JumpTable(table),
+            &[index],
+            PRegSet::empty().with(IP),
+        );
     }
 
     pub(super) fn indirect_jump(&mut self, node: Node) {

@@ -21,8 +21,13 @@ impl Lower<'_, '_> {
     pub(super) fn choice(&mut self, node: Node) -> VReg {
         let dag = self.dag;
         let mut group = SmallVec::<[Node; MOST_SHARING]>::from_elem(node, 1);
-        for earlier in (0..node.index()).rev().take(MOST_SHARING - 1).map(Node::new) {
-            let is_alike = dag.kind(earlier) == Kind::Select && dag.operand(earlier, 0) == dag.operand(node, 0);
+        for earlier in (0..node.index())
+            .rev()
+            .take(MOST_SHARING - 1)
+            .map(Node::new)
+        {
+            let is_alike = dag.kind(earlier) == Kind::Select
+                && dag.operand(earlier, 0) == dag.operand(node, 0);
             if !is_alike || !self.is_wanted(earlier) {
                 break;
             }
@@ -41,11 +46,19 @@ impl Lower<'_, '_> {
     fn computable(&self, arm: Node) -> Option<BinaryOp> {
         use BinaryOp::*;
         match self.dag.kind(arm) {
-            Kind::Binary(op @ (Add | Sub | And | Or | Xor | Shl | LShr | AShr)) if self.has_one_use(arm) => {
+            Kind::Binary(op @ (Add | Sub | And | Or | Xor | Shl | LShr | AShr))
+                if self.has_one_use(arm) =>
+            {
                 let (left, right) = self.dag.pair(arm);
-                let is_cheap = |operand: Node| self.as_word(operand).is_none_or(|value| value < 256 || op == Add);
+                let is_cheap = |operand: Node| {
+                    self.as_word(operand)
+                        .is_none_or(|value| value < 256 || op == Add)
+                };
                 let is_plain = |operand: Node| self.dag.kind(operand) != Kind::Binary(Mul);
-                [left, right].into_iter().all(|operand| is_cheap(operand) && is_plain(operand)).then_some(op)
+                [left, right]
+                    .into_iter()
+                    .all(|operand| is_cheap(operand) && is_plain(operand))
+                    .then_some(op)
             }
             _ => None,
         }
@@ -54,7 +67,9 @@ impl Lower<'_, '_> {
     /// How much is saved by making this arm the conditional instruction.
     fn gain(&self, arm: Node) -> u32 {
         match self.as_word(arm) {
-            Some(value) => u32::from(is_modified_immediate(value) || is_modified_immediate(!value) || value <= 0xffff),
+            Some(value) => u32::from(
+                is_modified_immediate(value) || is_modified_immediate(!value) || value <= 0xffff,
+            ),
             None => 2 * u32::from(self.computable(arm).is_some()),
         }
     }
@@ -68,19 +83,33 @@ impl Lower<'_, '_> {
         };
         let old = self.view(otherwise);
         if old.bank != Bank::Core {
-            let data = if old.bank == Bank::D { Data::F64 } else { Data::F32 };
+            let data = if old.bank == Bank::D {
+                Data::F64
+            } else {
+                Data::F32
+            };
             let source = self.input(arm);
             return self.update(Opcode::typed(Vmov, data).when(condition), old, &[source]);
         }
         if let Some(op) = self.computable(arm) {
             let simple = self.simple(arm, op);
-            return self.update(Opcode::from(simple.name).when(condition), old, &simple.sources);
+            return self.update(
+                Opcode::from(simple.name).when(condition),
+                old,
+                &simple.sources,
+            );
         }
         let (name, source) = match self.as_word(arm) {
-            Some(value) if is_modified_immediate(value) || value <= 0xffff => (Mov, immediate(value)),
+            Some(value) if is_modified_immediate(value) || value <= 0xffff => {
+                (Mov, immediate(value))
+            }
             Some(value) if is_modified_immediate(!value) => (Mvn, immediate(!value)),
             _ if self.has(Features::V8_1M) => {
-                let sources = [self.input(arm), Given::Read(old), super::operands::word(condition.keyword())];
+                let sources = [
+                    self.input(arm),
+                    Given::Read(old),
+                    super::operands::word(condition.keyword()),
+                ];
                 return self.define(Csel, &sources);
             }
             _ => (Mov, self.input(arm)),
@@ -91,19 +120,26 @@ impl Lower<'_, '_> {
     /// The value that a minimum of a maximum clamps, the width of the result and whether it is signed.
     pub(super) fn as_saturation(&self, node: Node) -> Option<(Node, u32, bool)> {
         let bound = |node: Node, which: Intrinsic| {
-            (self.dag.kind(node) == Kind::Intrinsic(which) && self.dag.ty(node) == Type::I32).then_some(())?;
+            (self.dag.kind(node) == Kind::Intrinsic(which) && self.dag.ty(node) == Type::I32)
+                .then_some(())?;
             let (value, bound) = self.dag.pair(node);
             Some((value, self.as_word(bound)?))
         };
-        let (value, lowest, highest) = match (bound(node, Intrinsic::SMin), bound(node, Intrinsic::SMax)) {
-            (Some((inner, highest)), _) => bound(inner, Intrinsic::SMax).map(|(value, lowest)| (value, lowest, highest))?,
-            (_, Some((inner, lowest))) => bound(inner, Intrinsic::SMin).map(|(value, highest)| (value, lowest, highest))?,
-            // What is not negative has the same minimum, signed or not.
-            _ => {
-                let (inner, highest) = bound(node, Intrinsic::UMin)?;
-                bound(inner, Intrinsic::SMax).filter(|&(_, lowest)| lowest == 0).map(|(value, _)| (value, 0, highest))?
-            }
-        };
+        let (value, lowest, highest) =
+            match (bound(node, Intrinsic::SMin), bound(node, Intrinsic::SMax)) {
+                (Some((inner, highest)), _) => {
+                    bound(inner, Intrinsic::SMax).map(|(value, lowest)| (value, lowest, highest))?
+                }
+                (_, Some((inner, lowest))) => bound(inner, Intrinsic::SMin)
+                    .map(|(value, highest)| (value, lowest, highest))?,
+                // What is not negative has the same minimum, signed or not.
+                _ => {
+                    let (inner, highest) = bound(node, Intrinsic::UMin)?;
+                    bound(inner, Intrinsic::SMax)
+                        .filter(|&(_, lowest)| lowest == 0)
+                        .map(|(value, _)| (value, 0, highest))?
+                }
+            };
         (highest < 1 << 31 && (highest + 1).is_power_of_two()).then_some(())?;
         match lowest {
             0 => Some((value, highest.count_ones(), false)),
@@ -114,10 +150,15 @@ impl Lower<'_, '_> {
     /// `ssat` or `usat`, which can shift their operand first.
     pub(super) fn saturate(&mut self, value: Node, width: u32, signed: bool) -> VReg {
         let source = match self.as_shift(value).filter(|_| self.folds(value)) {
-            Some((source, shift @ (Shift::Lsl | Shift::Asr), amount)) => Given::Shifted(self.register(source), shift, amount),
+            Some((source, shift @ (Shift::Lsl | Shift::Asr), amount)) => {
+                Given::Shifted(self.register(source), shift, amount)
+            }
             _ => self.input(value),
         };
-        self.define(if signed { Ssat } else { Usat }, &[immediate(width), source])
+        self.define(
+            if signed { Ssat } else { Usat },
+            &[immediate(width), source],
+        )
     }
 
     pub(super) fn extreme(&mut self, node: Node, which: Intrinsic) -> VReg {
@@ -137,14 +178,21 @@ impl Lower<'_, '_> {
             _ => IntPredicate::Ugt,
         };
         // Each operand is used twice here, so neither may be folded into either use.
-        let (value, bound) = (self.register(left), self.as_word(right).filter(|&bound| is_modified_immediate(bound)));
+        let (value, bound) = (
+            self.register(left),
+            self.as_word(right)
+                .filter(|&bound| is_modified_immediate(bound)),
+        );
         let other = bound.map_or_else(|| self.input(right), immediate);
         self.op(Cmp, &[read(value), other]);
         let loses = super::conditions::condition_of(predicate.swapped());
         match other {
-            Given::Read(other) if self.has_one_use(right) && !self.has_one_use(left) => {
-                self.update(Opcode::from(Mov).when(loses.inverse()), other, &[read(value)])
-            }
+            Given::Read(other) if self.has_one_use(right) && !self.has_one_use(left) => self
+                .update(
+                    Opcode::from(Mov).when(loses.inverse()),
+                    other,
+                    &[read(value)],
+                ),
             _ => self.update(Opcode::from(Mov).when(loses), value, &[other]),
         }
     }

@@ -73,7 +73,10 @@ fn comparison_cost(value: u32) -> u32 {
 impl Lower<'_, '_> {
     /// Whether the node's value arises in the flags.
     pub(super) fn is_test(&self, node: Node) -> bool {
-        matches!(self.dag.kind(node), Kind::ICmp(_) | Kind::FCmp(_) | Kind::Overflow { .. } | Kind::WideLess { .. })
+        matches!(
+            self.dag.kind(node),
+            Kind::ICmp(_) | Kind::FCmp(_) | Kind::Overflow { .. } | Kind::WideLess { .. }
+        )
     }
 
     /// Sets the flags, and gives the condition that holds if the `i1` is true.
@@ -95,8 +98,12 @@ impl Lower<'_, '_> {
                 self.chain(false, left, right, true);
                 if signed { Lt } else { Lo }
             }
-            Kind::Cast(CastOp::Trunc) if !self.is_wanted(node) => self.test_bits(operands[0], 1).inverse(),
-            Kind::Binary(BinaryOp::Xor) if self.as_word(operands[1]) == Some(1) && !self.is_wanted(node) => {
+            Kind::Cast(CastOp::Trunc) if !self.is_wanted(node) => {
+                self.test_bits(operands[0], 1).inverse()
+            }
+            Kind::Binary(BinaryOp::Xor)
+                if self.as_word(operands[1]) == Some(1) && !self.is_wanted(node) =>
+            {
                 let flag = self.input(operands[0]);
                 self.op(Cmp, &[flag, immediate(0)]);
                 Eq
@@ -109,22 +116,45 @@ impl Lower<'_, '_> {
         }
     }
 
-    pub(super) fn compare(&mut self, predicate: IntPredicate, left: Node, right: Node) -> Condition {
+    pub(super) fn compare(
+        &mut self,
+        predicate: IntPredicate,
+        left: Node,
+        right: Node,
+    ) -> Condition {
         if let Some(value) = self.as_word(right) {
             return self.compare_with_word(predicate, left, right, value);
         }
         let swaps = self.ordered(left, right).0 != left;
-        let (predicate, left, right) = if swaps { (predicate.swapped(), right, left) } else { (predicate, left, right) };
+        let (predicate, left, right) = if swaps {
+            (predicate.swapped(), right, left)
+        } else {
+            (predicate, left, right)
+        };
         let operands = [self.input(left), self.flexible(right)];
         self.op(Cmp, &operands);
         condition_of(predicate)
     }
 
-    fn compare_with_word(&mut self, predicate: IntPredicate, left: Node, right: Node, value: u32) -> Condition {
-        if value == 0 && predicate.is_equality() && let Some(is_zero) = self.test_masked(left) {
-            return if predicate == IntPredicate::Eq { is_zero } else { is_zero.inverse() };
+    fn compare_with_word(
+        &mut self,
+        predicate: IntPredicate,
+        left: Node,
+        right: Node,
+        value: u32,
+    ) -> Condition {
+        if value == 0
+            && predicate.is_equality()
+            && let Some(is_zero) = self.test_masked(left)
+        {
+            return if predicate == IntPredicate::Eq {
+                is_zero
+            } else {
+                is_zero.inverse()
+            };
         }
-        let cheaper = adjacent(predicate, value).filter(|&(_, next)| comparison_cost(next) < comparison_cost(value));
+        let cheaper = adjacent(predicate, value)
+            .filter(|&(_, next)| comparison_cost(next) < comparison_cost(value));
         let (predicate, value) = cheaper.unwrap_or((predicate, value));
         let (left, negated) = (self.input(left), value.wrapping_neg());
         match value {
@@ -161,14 +191,18 @@ impl Lower<'_, '_> {
     }
 
     fn is_lone_mask(&self, node: Node) -> bool {
-        self.dag.kind(node) == Kind::Binary(BinaryOp::And) && self.has_one_use(node) && !self.is_extension(node)
+        self.dag.kind(node) == Kind::Binary(BinaryOp::And)
+            && self.has_one_use(node)
+            && !self.is_extension(node)
     }
 
     /// Whether a mask only extends a narrow value, which may well need no instruction.
     fn is_extension(&self, node: Node) -> bool {
-        self.with_constant(node, BinaryOp::And).is_some_and(|(value, mask)| {
-            self.dag.kind(value) == Kind::Widen && mask.count_ones() == self.dag.ty(self.dag.operand(value, 0)).bits()
-        })
+        self.with_constant(node, BinaryOp::And)
+            .is_some_and(|(value, mask)| {
+                self.dag.kind(value) == Kind::Widen
+                    && mask.count_ones() == self.dag.ty(self.dag.operand(value, 0)).bits()
+            })
     }
 
     /// The condition that `value & mask` is zero.
@@ -182,7 +216,11 @@ impl Lower<'_, '_> {
             Some((lowest @ 1.., width)) if lowest + width == 32 => (Lsr, lowest, Eq),
             _ if is_modified_immediate(!mask) && !is_immediate => (Bic, !mask, Eq),
             _ => {
-                let mask = if is_immediate { immediate(mask) } else { read(self.word_constant(mask)) };
+                let mask = if is_immediate {
+                    immediate(mask)
+                } else {
+                    read(self.word_constant(mask))
+                };
                 self.op(Tst, &[value, mask]);
                 return Eq;
             }
@@ -193,8 +231,16 @@ impl Lower<'_, '_> {
 
     fn compare_floats(&mut self, predicate: FloatPredicate, left: Node, right: Node) -> Condition {
         let ty = self.dag.ty(left);
-        let is_zero = matches!(self.dag.kind(right), Kind::Float(bits) if bits << (65 - ty.bits()) == 0);
-        let operands = [self.input(left), if is_zero { immediate(0) } else { self.input(right) }];
+        let is_zero =
+            matches!(self.dag.kind(right), Kind::Float(bits) if bits << (65 - ty.bits()) == 0);
+        let operands = [
+            self.input(left),
+            if is_zero {
+                immediate(0)
+            } else {
+                self.input(right)
+            },
+        ];
         self.op(Opcode::typed(Vcmp, super::float::data(ty)), &operands);
         self.op(Vmrs, &[word("APSR_nzcv"), word("fpscr")]);
         float_condition(predicate)
@@ -205,13 +251,19 @@ impl Lower<'_, '_> {
         match self.dag.kind(node) {
             Kind::ICmp(predicate) if predicate.is_equality() => {
                 let (value, zero) = self.dag.pair(node);
-                (self.as_word(zero) == Some(0) && !self.is_lone_mask(value)).then_some((value, predicate == IntPredicate::Eq))
+                (self.as_word(zero) == Some(0) && !self.is_lone_mask(value))
+                    .then_some((value, predicate == IntPredicate::Eq))
             }
             Kind::Cast(CastOp::Trunc) => {
                 let whole = self.dag.operand(node, 0);
-                (self.dag.ty(whole) == Type::I32 && self.dag.possible_bits(whole) <= 1).then_some((whole, false))
+                (self.dag.ty(whole) == Type::I32 && self.dag.possible_bits(whole) <= 1)
+                    .then_some((whole, false))
             }
-            Kind::Binary(BinaryOp::Xor) if let Some((flag, 1)) = self.with_constant(node, BinaryOp::Xor) => Some((flag, true)),
+            Kind::Binary(BinaryOp::Xor)
+                if let Some((flag, 1)) = self.with_constant(node, BinaryOp::Xor) =>
+            {
+                Some((flag, true))
+            }
             _ => (!self.is_test(node)).then_some((node, false)),
         }
     }
@@ -220,10 +272,20 @@ impl Lower<'_, '_> {
         let condition = self.dag.operand(node, 0);
         if let Some((value, is_zero)) = self.zero_test(condition) {
             let operand = Operand::reg_use(self.register(value));
-            return self.emit_as(Role::Branch, Selected::BranchIfZero(is_zero), &[operand], PRegSet::empty());
+            return self.emit_as(
+                Role::Branch,
+                Selected::BranchIfZero(is_zero),
+                &[operand],
+                PRegSet::empty(),
+            );
         }
         let condition = self.test(condition);
-        self.emit_as(Role::Branch, Selected::Branch(condition), &[], PRegSet::empty());
+        self.emit_as(
+            Role::Branch,
+            Selected::Branch(condition),
+            &[],
+            PRegSet::empty(),
+        );
     }
 
     /// The 0 or 1 of a comparison.
@@ -239,7 +301,9 @@ impl Lower<'_, '_> {
                 self.op(Cmp, &[read(value), immediate(0)]);
                 self.update(Opcode::from(Mov).when(Ne), value, &[immediate(1)])
             }
-            (_, Kind::ICmp(IntPredicate::Slt)) if self.as_word(self.dag.operand(node, 1)) == Some(0) => {
+            (_, Kind::ICmp(IntPredicate::Slt))
+                if self.as_word(self.dag.operand(node, 1)) == Some(0) =>
+            {
                 let [value] = self.inputs(node);
                 self.define(Lsr, &[value, immediate(31)])
             }

@@ -30,7 +30,9 @@ impl Lower<'_, '_> {
         let ty = self.dag.ty(node);
         match self.dag.kind(node) {
             // No user looks above a narrow integer, and small negative numbers are cheap.
-            Kind::Int(value) if ty == Type::I16 && value >= 0xff00 => self.word_constant(value as i16 as u32),
+            Kind::Int(value) if ty == Type::I16 && value >= 0xff00 => {
+                self.word_constant(value as i16 as u32)
+            }
             Kind::Int(value) => self.word_constant(value as u32),
             Kind::Float(bits) => self.float_constant(ty, bits),
             Kind::Global { id, offset } => self.global_address(id, offset as i32),
@@ -52,7 +54,12 @@ impl Lower<'_, '_> {
 
     fn emit_constant(&mut self, bank: Bank, constant: Selected) -> VReg {
         let result = self.fresh_in(bank).register;
-        self.emit_as(Role::Constant, constant, &[Operand::reg_def(result)], PRegSet::empty());
+        self.emit_as(
+            Role::Constant,
+            constant,
+            &[Operand::reg_def(result)],
+            PRegSet::empty(),
+        );
         result
     }
 
@@ -65,16 +72,24 @@ impl Lower<'_, '_> {
     fn float_constant(&mut self, ty: Type, bits: u64) -> VReg {
         let bank = bank_of(ty);
         let has_immediates = self.has(Features::VFP3) && self.target.computes(ty);
-        if let Some(single) = as_single(ty, bits).filter(|&single| has_immediates && is_float_immediate(single)) {
+        if let Some(single) =
+            as_single(ty, bits).filter(|&single| has_immediates && is_float_immediate(single))
+        {
             let result = self.fresh_in(bank);
             let given = [Given::Write(result), Given::Literal(Arg::Float(single))];
-            self.op_as(Role::Constant, Opcode::typed(Vmov, super::float::data(ty)), &given);
+            self.op_as(
+                Role::Constant,
+                Opcode::typed(Vmov, super::float::data(ty)),
+                &given,
+            );
             return result.register;
         }
         if !self.has(Features::EXECUTE_ONLY) {
             return self.emit_constant(bank, Selected::Literal(bank, bits));
         }
-        let words = [bits as u32, (bits >> 32) as u32].into_iter().take(crate::registers::span(bank));
+        let words = [bits as u32, (bits >> 32) as u32]
+            .into_iter()
+            .take(crate::registers::span(bank));
         let words: Vec<Given> = words.map(|value| read(self.word_constant(value))).collect();
         self.define_in(bank, Vmov, &words)
     }
@@ -82,14 +97,22 @@ impl Lower<'_, '_> {
     pub(super) fn stack_address(&mut self, area: Area, offset: i32) -> VReg {
         self.use_area(area);
         let result = self.fresh();
-        let (mut plain, operands) = describe(Add.into(), &[write(result), named(SP), immediate(offset)]);
+        let (mut plain, operands) =
+            describe(Add.into(), &[write(result), named(SP), immediate(offset)]);
         plain.area = Some(area);
         self.emit(Selected::Plain(plain), &operands);
         result
     }
 
     fn reference(&mut self, symbol: Symbol, addend: i32, reach: Reach) -> VReg {
-        self.emit_constant(Bank::Core, Selected::Address(Reference { symbol, addend, reach }))
+        self.emit_constant(
+            Bank::Core,
+            Selected::Address(Reference {
+                symbol,
+                addend,
+                reach,
+            }),
+        )
     }
 
     /// `is_local` says that the symbol's distance from this code is fixed by the linker.
@@ -121,10 +144,25 @@ impl Lower<'_, '_> {
         if self.has(Features::M_PROFILE) {
             self.note_call(0);
             let call = Selected::Call(Some(Symbol::Named("__aeabi_read_tp")));
-            self.emit_as(Role::Plain, call, &[Operand::reg_fixed_def(result, R0)], cores([12, 14]));
+            self.emit_as(
+                Role::Plain,
+                call,
+                &[Operand::reg_fixed_def(result, R0)],
+                cores([12, 14]),
+            );
         } else {
             // TPIDRURO, which the kernel sets for each thread.
-            self.op(Mrc, &[word("p15"), immediate(0), write(result), word("c13"), word("c0"), immediate(3)]);
+            self.op(
+                Mrc,
+                &[
+                    word("p15"),
+                    immediate(0),
+                    write(result),
+                    word("c13"),
+                    word("c0"),
+                    immediate(3),
+                ],
+            );
         }
         result
     }

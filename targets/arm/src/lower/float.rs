@@ -27,13 +27,17 @@ impl Lower<'_, '_> {
     pub(super) fn float(&mut self, node: Node) -> VReg {
         use Intrinsic::*;
         let name = match self.dag.kind(node) {
-            Kind::Cast(CastOp::FpToSi | CastOp::FpToUi) | Kind::Intrinsic(FpToSiSat | FpToUiSat) => {
+            Kind::Cast(CastOp::FpToSi | CastOp::FpToUi)
+            | Kind::Intrinsic(FpToSiSat | FpToUiSat) => {
                 let converted = self.float_to_integer(node);
                 return self.define(Vmov, &[single(converted)]);
             }
             Kind::Cast(op) => return self.convert(node, op),
             Kind::Part(lane) => {
-                let word = View { lane: lane as u8, ..View::new(self.first_operand(node), Bank::S) };
+                let word = View {
+                    lane: lane as u8,
+                    ..View::new(self.first_operand(node), Bank::S)
+                };
                 return self.define(Vmov, &[Given::Read(word)]);
             }
             Kind::Assemble => {
@@ -42,7 +46,9 @@ impl Lower<'_, '_> {
             }
             Kind::Intrinsic(Fma | FMulAdd) => return self.fused(node),
             Kind::Binary(op) if let Some(result) = self.chained(node, op) => return result,
-            Kind::FNeg if let Some((left, right)) = self.lone_float_product(self.dag.operand(node, 0)) => {
+            Kind::FNeg
+                if let Some((left, right)) = self.lone_float_product(self.dag.operand(node, 0)) =>
+            {
                 return self.compute(Vnmul, &[left, right]);
             }
             Kind::Binary(BinaryOp::FAdd) => Vadd,
@@ -69,7 +75,10 @@ impl Lower<'_, '_> {
     /// An instruction whose result has the type of its operands.
     fn compute(&mut self, name: Mnemonic, operands: &[Node]) -> VReg {
         let ty = self.dag.ty(operands[0]);
-        let sources: smallvec::SmallVec<[Given; 2]> = operands.iter().map(|&operand| self.input(operand)).collect();
+        let sources: smallvec::SmallVec<[Given; 2]> = operands
+            .iter()
+            .map(|&operand| self.input(operand))
+            .collect();
         self.define_in(bank_of(ty), Opcode::typed(name, data(ty)), &sources)
     }
 
@@ -80,14 +89,19 @@ impl Lower<'_, '_> {
     }
 
     fn lone_float_product(&self, node: Node) -> Option<(Node, Node)> {
-        (self.dag.kind(node) == Kind::Binary(BinaryOp::FMul) && self.has_one_use(node)).then(|| self.dag.pair(node))
+        (self.dag.kind(node) == Kind::Binary(BinaryOp::FMul) && self.has_one_use(node))
+            .then(|| self.dag.pair(node))
     }
 
     /// `vmla` and `vmls` round twice, as the two instructions do. They are smaller, but no faster.
     fn chained(&mut self, node: Node, op: BinaryOp) -> Option<VReg> {
         self.target.for_size.then_some(())?;
         let (left, right) = self.dag.pair(node);
-        let (name, sum, (a, b)) = match (op, self.lone_float_product(left), self.lone_float_product(right)) {
+        let (name, sum, (a, b)) = match (
+            op,
+            self.lone_float_product(left),
+            self.lone_float_product(right),
+        ) {
             (BinaryOp::FAdd, _, Some(factors)) => (Vmla, left, factors),
             (BinaryOp::FAdd, Some(factors), _) => (Vmla, right, factors),
             (BinaryOp::FSub, _, Some(factors)) => (Vmls, left, factors),
@@ -115,8 +129,14 @@ impl Lower<'_, '_> {
 
     /// Converts, and leaves the integer in an S register. The instruction always saturates.
     pub(super) fn float_to_integer(&mut self, node: Node) -> VReg {
-        let signed = matches!(self.dag.kind(node), Kind::Cast(CastOp::FpToSi) | Kind::Intrinsic(Intrinsic::FpToSiSat));
-        let (to, from) = (if signed { Data::S32 } else { Data::U32 }, self.dag.ty(self.dag.operand(node, 0)));
+        let signed = matches!(
+            self.dag.kind(node),
+            Kind::Cast(CastOp::FpToSi) | Kind::Intrinsic(Intrinsic::FpToSiSat)
+        );
+        let (to, from) = (
+            if signed { Data::S32 } else { Data::U32 },
+            self.dag.ty(self.dag.operand(node, 0)),
+        );
         let source = self.inputs::<1>(node);
         self.define_in(Bank::S, Opcode::converting(Vcvt, to, data(from)), &source)
     }
@@ -134,13 +154,27 @@ impl Lower<'_, '_> {
         let (opcode, source) = match op {
             CastOp::Bitcast => return self.move_across(value, ty),
             CastOp::SiToFp | CastOp::UiToFp => {
-                let from = if op == CastOp::SiToFp { Data::S32 } else { Data::U32 };
-                (Opcode::converting(Vcvt, data(ty), from), single(self.move_across(value, Type::F32)))
+                let from = if op == CastOp::SiToFp {
+                    Data::S32
+                } else {
+                    Data::U32
+                };
+                (
+                    Opcode::converting(Vcvt, data(ty), from),
+                    single(self.move_across(value, Type::F32)),
+                )
             }
             _ => {
                 let from = self.dag.ty(value);
-                let name = if [from, ty].contains(&Type::F16) { Vcvtb } else { Vcvt };
-                (Opcode::converting(name, data(ty), data(from)), self.input(value))
+                let name = if [from, ty].contains(&Type::F16) {
+                    Vcvtb
+                } else {
+                    Vcvt
+                };
+                (
+                    Opcode::converting(name, data(ty), data(from)),
+                    self.input(value),
+                )
             }
         };
         self.define_in(bank_of(ty), opcode, &[source])

@@ -8,7 +8,7 @@ use super::Lower;
 use super::operands::{Given, Opcode, immediate, read};
 use crate::encode::is_modified_immediate;
 use crate::features::Features;
-use crate::inst::{Condition, Shift};
+use crate::inst::Condition;
 use crate::mnemonic::Mnemonic::{self, *};
 
 /// An operation that one instruction does, which may be made conditional.
@@ -29,10 +29,6 @@ pub(super) fn addition(value: u32) -> Option<(Mnemonic, u32)> {
     }
 }
 
-pub(super) fn shift_name(shift: Shift) -> Mnemonic {
-    [Lsl, Lsr, Asr, Ror][shift as usize]
-}
-
 impl Lower<'_, '_> {
     pub(super) fn integer(&mut self, node: Node) -> VReg {
         match self.dag.kind(node) {
@@ -40,7 +36,9 @@ impl Lower<'_, '_> {
                 let simple = self.simple(node, op);
                 self.define(simple.name, &simple.sources)
             }),
-            Kind::Cast(CastOp::Trunc) if self.dag.ty(node) == Type::I1 => self.keep_low_bits(self.dag.operand(node, 0), 1),
+            Kind::Cast(CastOp::Trunc) if self.dag.ty(node) == Type::I1 => {
+                self.keep_low_bits(self.dag.operand(node, 0), 1)
+            }
             Kind::Cast(CastOp::Trunc) | Kind::Widen => self.first_operand(node),
             Kind::Cast(CastOp::ZExt) => self.zero_extend(self.dag.operand(node, 0)),
             Kind::Cast(CastOp::SExt) => self.sign_extend(self.dag.operand(node, 0)),
@@ -54,15 +52,23 @@ impl Lower<'_, '_> {
     fn special_binary(&mut self, node: Node, op: BinaryOp) -> Option<VReg> {
         let (left, right) = self.dag.pair(node);
         match op {
-            BinaryOp::Add => [(left, right), (right, left)].into_iter().find_map(|(sum, term)| {
-                self.accumulate(sum, term).or_else(|| self.add_extended(sum, term))
-            }),
+            BinaryOp::Add => [(left, right), (right, left)]
+                .into_iter()
+                .find_map(|(sum, term)| {
+                    self.accumulate(sum, term)
+                        .or_else(|| self.add_extended(sum, term))
+                }),
             BinaryOp::Sub => self.multiply_subtract(left, right),
             BinaryOp::Mul => Some(self.multiply(left, right)),
             BinaryOp::And => self.mask(left, self.as_word(right)?),
-            BinaryOp::Or => [(left, right), (right, left)].into_iter().find_map(|(kept, inserted)| {
-                self.pack_halves(kept, inserted).or_else(|| self.insert_field(kept, inserted))
-            }),
+            BinaryOp::Or => {
+                [(left, right), (right, left)]
+                    .into_iter()
+                    .find_map(|(kept, inserted)| {
+                        self.pack_halves(kept, inserted)
+                            .or_else(|| self.insert_field(kept, inserted))
+                    })
+            }
             BinaryOp::Xor if self.as_word(right) == Some(u32::MAX) => {
                 let source = self.flexible(left);
                 Some(self.define(Mvn, &[source]))
@@ -79,25 +85,37 @@ impl Lower<'_, '_> {
             BinaryOp::Add if let Some((name, value)) = self.as_word(right).and_then(addition) => {
                 (name, left, immediate(value))
             }
-            BinaryOp::Sub if self.is_flexible(left) && !self.is_flexible(right) => (Rsb, right, self.flexible(left)),
+            BinaryOp::Sub if self.is_flexible(left) && !self.is_flexible(right) => {
+                (Rsb, right, self.flexible(left))
+            }
             BinaryOp::Sub => (Sub, left, self.flexible(right)),
             BinaryOp::And => self.logic([And, Bic], left, right),
             BinaryOp::Or => self.logic([Orr, Orn], left, right),
             BinaryOp::Add | BinaryOp::Xor => {
                 let (left, right) = self.ordered(left, right);
-                (if op == BinaryOp::Add { Add } else { Eor }, left, self.flexible(right))
+                (
+                    if op == BinaryOp::Add { Add } else { Eor },
+                    left,
+                    self.flexible(right),
+                )
             }
             BinaryOp::Shl => (Lsl, left, self.shift_amount(right)),
             BinaryOp::LShr => (Lsr, left, self.shift_amount(right)),
             BinaryOp::AShr => (Asr, left, self.shift_amount(right)),
             _ => self.unselectable(node),
         };
-        Simple { name, sources: [self.input(left), source] }
+        Simple {
+            name,
+            sources: [self.input(left), source],
+        }
     }
 
     /// A shift by a register looks only at its lowest byte.
     fn shift_amount(&mut self, amount: Node) -> Given {
-        match (self.as_word(amount), self.with_constant(amount, BinaryOp::And)) {
+        match (
+            self.as_word(amount),
+            self.with_constant(amount, BinaryOp::And),
+        ) {
             (Some(amount), _) => immediate(amount),
             (_, Some((wide, 0xff))) => self.input(wide),
             _ => self.input(amount),
@@ -106,12 +124,19 @@ impl Lower<'_, '_> {
 
     /// `names` are the operation, and the one that inverts its last operand.
     fn logic(&mut self, names: [Mnemonic; 2], left: Node, right: Node) -> (Mnemonic, Node, Given) {
-        if let Some(value) = self.as_word(right).filter(|&value| !is_modified_immediate(value) && is_modified_immediate(!value)) {
+        if let Some(value) = self
+            .as_word(right)
+            .filter(|&value| !is_modified_immediate(value) && is_modified_immediate(!value))
+        {
             return (names[1], left, immediate(!value));
         }
         for (plain, inverted) in [(left, right), (right, left)] {
             // The inverse of an `i1` differs in one bit only, so `bic` serves for it but not `orn`.
-            let ones = if self.dag.ty(left) == Type::I1 && names[1] == Bic { 1 } else { u32::MAX };
+            let ones = if self.dag.ty(left) == Type::I1 && names[1] == Bic {
+                1
+            } else {
+                u32::MAX
+            };
             if let Some((source, mask)) = self.with_constant(inverted, BinaryOp::Xor)
                 && mask == ones
                 && self.folds(inverted)
@@ -137,14 +162,28 @@ impl Lower<'_, '_> {
         (self.has_one_use(term) && self.as_word(sum).is_none()).then_some(())?;
         let source = *self.dag.operands(term).first()?;
         let (kind, from) = (self.dag.kind(term), self.dag.ty(source));
-        if matches!(kind, Kind::Cast(CastOp::ZExt | CastOp::SExt)) && from == Type::I1 && self.is_test(source) && self.has_one_use(source) {
-            let name = if kind == Kind::Cast(CastOp::ZExt) { Add } else { Sub };
+        if matches!(kind, Kind::Cast(CastOp::ZExt | CastOp::SExt))
+            && from == Type::I1
+            && self.is_test(source)
+            && self.has_one_use(source)
+        {
+            let name = if kind == Kind::Cast(CastOp::ZExt) {
+                Add
+            } else {
+                Sub
+            };
             let (sum, condition) = (self.register(sum), self.test(source));
-            return Some(self.update(Opcode::from(name).when(condition), sum, &[read(sum), immediate(1)]));
+            return Some(self.update(
+                Opcode::from(name).when(condition),
+                sum,
+                &[read(sum), immediate(1)],
+            ));
         }
         (self.has(Features::DSP) && !self.target.for_size).then_some(())?;
         let name = match (kind, self.with_constant(term, BinaryOp::And)) {
-            _ if matches!(self.dag.kind(source), Kind::Load(_)) && from != Type::I32 => return None,
+            _ if matches!(self.dag.kind(source), Kind::Load(_)) && from != Type::I32 => {
+                return None;
+            }
             (Kind::Cast(CastOp::SExt), _) if from == Type::I8 => Sxtab,
             (Kind::Cast(CastOp::SExt), _) if from == Type::I16 => Sxtah,
             (_, Some((_, 0xff))) => Uxtab,
@@ -159,7 +198,12 @@ impl Lower<'_, '_> {
         let [dividend, divisor] = self.inputs(node);
         let quotient = self.define(if signed { Sdiv } else { Udiv }, &[dividend, divisor]);
         let mut results = vec![quotient];
-        if self.dag.results(node).nth(1).is_some_and(|remainder| self.is_wanted(remainder)) {
+        if self
+            .dag
+            .results(node)
+            .nth(1)
+            .is_some_and(|remainder| self.is_wanted(remainder))
+        {
             results.push(self.define(Mls, &[read(quotient), divisor, dividend]));
         }
         self.define_results(node, &results);
@@ -180,7 +224,11 @@ impl Lower<'_, '_> {
             Abs => {
                 let value = self.first_operand(node);
                 self.op(Cmp, &[read(value), immediate(0)]);
-                return self.update(Opcode::from(Rsb).when(Condition::Mi), value, &[read(value), immediate(0)]);
+                return self.update(
+                    Opcode::from(Rsb).when(Condition::Mi),
+                    value,
+                    &[read(value), immediate(0)],
+                );
             }
             Fshl | Fshr => return self.rotate(node, intrinsic == Fshl),
             SMin | SMax | UMin | UMax => return self.extreme(node, intrinsic),

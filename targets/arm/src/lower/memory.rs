@@ -18,7 +18,11 @@ fn accesses(ty: Type) -> (Opcode, Opcode, Reach) {
         Type::I8 => (Ldrb.into(), Strb.into(), Reach::CORE),
         Type::I16 => (Ldrh.into(), Strh.into(), Reach::CORE),
         Type::I32 => (Ldr.into(), Str.into(), Reach::CORE),
-        Type::F16 => (Opcode::typed(Vldr, Data::B16), Opcode::typed(Vstr, Data::B16), Reach::HALF),
+        Type::F16 => (
+            Opcode::typed(Vldr, Data::B16),
+            Opcode::typed(Vstr, Data::B16),
+            Reach::HALF,
+        ),
         _ => (Vldr.into(), Vstr.into(), Reach::VFP),
     }
 }
@@ -36,7 +40,8 @@ impl Lower<'_, '_> {
 
     /// Asks for a narrow load's register with this extension, if no other user counts on the other.
     pub(super) fn extending_load(&mut self, node: Node, signed: bool) -> Option<VReg> {
-        matches!(self.dag.kind(node), Kind::Load(memory) if !memory.access.is_atomic()).then_some(())?;
+        matches!(self.dag.kind(node), Kind::Load(memory) if !memory.access.is_atomic())
+            .then_some(())?;
         let agrees = *self.extras().signed_loads.entry(node).or_insert(signed) == signed;
         agrees.then(|| self.register(node))
     }
@@ -61,7 +66,9 @@ impl Lower<'_, '_> {
 
     /// Loads a word straight into a register of type `ty`, if that is all that it is loaded for.
     pub(super) fn reinterpreting_load(&mut self, node: Node, ty: Type) -> Option<VReg> {
-        let Kind::Load(memory) = self.dag.kind(node) else { return None };
+        let Kind::Load(memory) = self.dag.kind(node) else {
+            return None;
+        };
         (self.can_fold_load(node) && is_word_aligned(memory) && self.dag.ty(node).bits() == 32)
             .then(|| self.load_as(ty, node, memory))
     }
@@ -78,12 +85,18 @@ impl Lower<'_, '_> {
     fn stored_value(&mut self, value: Node, memory: Memory) -> (Type, View) {
         let ty = self.dag.ty(value);
         match self.dag.kind(value) {
-            Kind::Float(bits) if ty == Type::F32 => (Type::I32, self.word_constant(bits as u32).into()),
-            Kind::Cast(CastOp::Bitcast) if ty.bits() == 32 && is_word_aligned(memory) && !self.is_wanted(value) => {
+            Kind::Float(bits) if ty == Type::F32 => {
+                (Type::I32, self.word_constant(bits as u32).into())
+            }
+            Kind::Cast(CastOp::Bitcast)
+                if ty.bits() == 32 && is_word_aligned(memory) && !self.is_wanted(value) =>
+            {
                 let source = self.dag.operand(value, 0);
                 (self.dag.ty(source), self.view(source))
             }
-            Kind::Cast(CastOp::FpToSi | CastOp::FpToUi) if is_word_aligned(memory) && self.has_one_use(value) => {
+            Kind::Cast(CastOp::FpToSi | CastOp::FpToUi)
+                if is_word_aligned(memory) && self.has_one_use(value) =>
+            {
                 (Type::F32, View::new(self.float_to_integer(value), Bank::S))
             }
             _ => (ty, self.view(value)),

@@ -25,12 +25,12 @@ use std::sync::Arc;
 
 pub use address::Reach;
 pub use asm::AsmPlace;
-pub use system::TRAP;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::select::Selector;
 use rcc_ir::{Error, InlineAsm, Result, Type};
 use regalloc2::VReg;
 use rustc_hash::FxHashMap;
+pub use system::TRAP;
 
 use crate::Arm;
 use crate::features::Features;
@@ -76,14 +76,21 @@ pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> 
     if lower.extras().done.pop_if(|done| *done == node).is_some() {
         return Ok(None);
     }
-    if let Kind::Load(memory) | Kind::Store(memory) | Kind::AtomicRmw(_, memory) | Kind::CmpXchg(memory) = kind
+    if let Kind::Load(memory)
+    | Kind::Store(memory)
+    | Kind::AtomicRmw(_, memory)
+    | Kind::CmpXchg(memory) = kind
         && memory.address_space != 0
     {
         let space = memory.address_space;
-        return Err(Error::unsupported(format_args!("an access to address space {space}")));
+        return Err(Error::unsupported(format_args!(
+            "an access to address space {space}"
+        )));
     }
     match kind {
-        Kind::Load(memory) if memory.access.is_atomic() => return Ok(lower.atomic_load(node, memory)),
+        Kind::Load(memory) if memory.access.is_atomic() => {
+            return Ok(lower.atomic_load(node, memory));
+        }
         Kind::Store(memory) if memory.access.is_atomic() => lower.atomic_store(node, memory),
         Kind::Store(memory) => lower.store(node, memory),
         Kind::AtomicRmw(op, memory) => return Ok(Some(lower.atomic_update(node, op, memory))),
@@ -100,7 +107,7 @@ pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> 
         Kind::TailCall(transfer) => lower.tail_call(node, dag.transfer(transfer)),
         Kind::Return(transfer) => lower.ret(node, dag.transfer(transfer)),
         Kind::Asm(site) => lower.inline_asm(node, site)?,
- Kind::Target(op) => return Ok(lower.scalar_intrinsic(node, op)),
+        Kind::Target(op) => return Ok(lower.scalar_intrinsic(node, op)),
         Kind::Branch => lower.branch(node),
         Kind::JumpTable(table) => lower.jump_through_table(node, table),
         Kind::IndirectJump => lower.indirect_jump(node),
@@ -115,7 +122,11 @@ impl Lower<'_, '_> {
     #[inline]
     fn value(&mut self, node: Node) -> VReg {
         let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
-        let from = self.dag.operands(node).first().map_or(ty, |&first| self.dag.ty(first));
+        let from = self
+            .dag
+            .operands(node)
+            .first()
+            .map_or(ty, |&first| self.dag.ty(first));
         match kind {
             _ if kind.is_rematerialised() => self.constant(node),
             Kind::ThreadLocal(id) => self.thread_local(id),
@@ -136,6 +147,10 @@ impl Lower<'_, '_> {
     /// Legalisation leaves only what the table of actions calls legal.
     #[cold]
     fn unselectable(&self, node: Node) -> ! {
-        unreachable!("no instruction for {:?} of type {}", self.dag.kind(node), self.dag.ty(node))
+        unreachable!(
+            "no instruction for {:?} of type {}",
+            self.dag.kind(node),
+            self.dag.ty(node)
+        )
     }
 }

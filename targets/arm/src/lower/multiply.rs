@@ -12,8 +12,14 @@ use crate::mnemonic::Mnemonic::{self, *};
 
 /// The instruction that multiplies by `factor` with one shifted operand, and the shift.
 fn by_shifting(factor: u32) -> Option<(Mnemonic, u8)> {
-    let ways = [(Add, factor.wrapping_sub(1)), (Rsb, factor.wrapping_add(1)), (Sub, 1u32.wrapping_sub(factor))];
-    let (name, power) = ways.into_iter().find(|&(_, power)| power > 1 && power.is_power_of_two())?;
+    let ways = [
+        (Add, factor.wrapping_sub(1)),
+        (Rsb, factor.wrapping_add(1)),
+        (Sub, 1u32.wrapping_sub(factor)),
+    ];
+    let (name, power) = ways
+        .into_iter()
+        .find(|&(_, power)| power > 1 && power.is_power_of_two())?;
     Some((name, power.ilog2() as u8))
 }
 
@@ -26,9 +32,12 @@ impl Lower<'_, '_> {
                 _ => (source, true),
             });
         }
-        if self.dag.kind(node) == Kind::Cast(CastOp::SExt) && self.dag.ty(self.dag.operand(node, 0)) == Type::I16 {
+        if self.dag.kind(node) == Kind::Cast(CastOp::SExt)
+            && self.dag.ty(self.dag.operand(node, 0)) == Type::I16
+        {
             let narrow = self.dag.operand(node, 0);
-            let whole = (self.dag.kind(narrow) == Kind::Cast(CastOp::Trunc)).then(|| self.dag.operand(narrow, 0));
+            let whole = (self.dag.kind(narrow) == Kind::Cast(CastOp::Trunc))
+                .then(|| self.dag.operand(narrow, 0));
             return Some(match whole.and_then(|whole| self.as_shift(whole)) {
                 Some((source, Shift::Lsr | Shift::Asr, 16)) => (source, true),
                 _ => (narrow, false),
@@ -38,7 +47,12 @@ impl Lower<'_, '_> {
     }
 
     /// Of four instructions for the bottom or top of each factor, the one that fits, and its factors.
-    pub(super) fn by_halves(&mut self, names: [Mnemonic; 4], left: Node, right: Node) -> Option<(Mnemonic, [Given; 2])> {
+    pub(super) fn by_halves(
+        &mut self,
+        names: [Mnemonic; 4],
+        left: Node,
+        right: Node,
+    ) -> Option<(Mnemonic, [Given; 2])> {
         self.has(Features::DSP).then_some(())?;
         let (left, right) = (self.half(left)?, self.half(right)?);
         let name = names[2 * usize::from(left.1) + usize::from(right.1)];
@@ -48,7 +62,10 @@ impl Lower<'_, '_> {
     pub(super) fn multiply(&mut self, left: Node, right: Node) -> VReg {
         if let Some((name, amount)) = self.as_word(right).and_then(by_shifting) {
             let value = self.register(left);
-            return self.define(name, &[read(value), Given::Shifted(value, Shift::Lsl, amount)]);
+            return self.define(
+                name,
+                &[read(value), Given::Shifted(value, Shift::Lsl, amount)],
+            );
         }
         let (name, factors) = self
             .by_halves([Smulbb, Smulbt, Smultb, Smultt], left, right)
@@ -58,9 +75,13 @@ impl Lower<'_, '_> {
 
     /// The factors of a product that is only there to be added, and takes a multiplication.
     fn lone_product(&self, node: Node) -> Option<(Node, Node)> {
-        (self.dag.kind(node) == Kind::Binary(BinaryOp::Mul) && self.has_one_use(node)).then_some(())?;
+        (self.dag.kind(node) == Kind::Binary(BinaryOp::Mul) && self.has_one_use(node))
+            .then_some(())?;
         let (left, right) = self.dag.pair(node);
-        self.as_word(right).and_then(by_shifting).is_none().then_some((left, right))
+        self.as_word(right)
+            .and_then(by_shifting)
+            .is_none()
+            .then_some((left, right))
     }
 
     /// The factors, if the node is the upper half of a signed product whose lower half is unused.
@@ -68,8 +89,9 @@ impl Lower<'_, '_> {
         (self.has_one_use(node) && self.has(Features::DSP)).then_some(())?;
         let product = match self.dag.kind(node) {
             Kind::MulHigh { signed: true } => node,
-            Kind::Result(1) => Some(self.dag.operand(node, 0))
-                .filter(|&tuple| self.dag.kind(tuple) == Kind::MulWide { signed: true } && self.has_one_use(tuple))?,
+            Kind::Result(1) => Some(self.dag.operand(node, 0)).filter(|&tuple| {
+                self.dag.kind(tuple) == Kind::MulWide { signed: true } && self.has_one_use(tuple)
+            })?,
             _ => return None,
         };
         Some(self.dag.pair(product))
@@ -90,7 +112,9 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn multiply_subtract(&mut self, difference: Node, term: Node) -> Option<VReg> {
-        let (left, right) = self.lone_product(term).filter(|_| self.as_word(difference).is_none())?;
+        let (left, right) = self
+            .lone_product(term)
+            .filter(|_| self.as_word(difference).is_none())?;
         let sources = [left, right, difference].map(|node| self.input(node));
         Some(self.define(Mls, &sources))
     }
@@ -102,7 +126,10 @@ impl Lower<'_, '_> {
             return [self.define(Smmul, &[left, right]); 2];
         }
         let halves = [self.fresh(), self.fresh()];
-        self.op(if signed { Smull } else { Umull }, &[write(halves[0]), write(halves[1]), left, right]);
+        self.op(
+            if signed { Smull } else { Umull },
+            &[write(halves[0]), write(halves[1]), left, right],
+        );
         halves
     }
 
@@ -111,7 +138,11 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn multiply_wide(&mut self, node: Node, signed: bool) {
-        let wants_low = self.dag.results(node).next().is_some_and(|low| self.is_wanted(low));
+        let wants_low = self
+            .dag
+            .results(node)
+            .next()
+            .is_some_and(|low| self.is_wanted(low));
         let halves = self.long_product(node, signed, wants_low);
         self.define_results(node, &halves);
     }

@@ -15,8 +15,6 @@ use crate::mnemonic::{Data, Mnemonic};
 use crate::registers::bank_of;
 use crate::selected::{Plain, Selected, operand_register};
 
-
-
 /// An instruction without its operands.
 #[derive(Clone, Copy)]
 pub struct Opcode {
@@ -43,11 +41,17 @@ impl Opcode {
     }
 
     pub fn converting(name: Mnemonic, to: Data, from: Data) -> Self {
-        Opcode { data: [to, from], ..name.into() }
+        Opcode {
+            data: [to, from],
+            ..name.into()
+        }
     }
 
     pub fn setting_flags(name: Mnemonic) -> Self {
-        Opcode { flags: Flags::Set, ..name.into() }
+        Opcode {
+            flags: Flags::Set,
+            ..name.into()
+        }
     }
 
     pub fn when(self, condition: Condition) -> Self {
@@ -65,7 +69,11 @@ pub struct View {
 
 impl View {
     pub fn new(register: VReg, bank: Bank) -> Self {
-        View { register, bank, lane: 0 }
+        View {
+            register,
+            bank,
+            lane: 0,
+        }
     }
 }
 
@@ -118,8 +126,17 @@ struct Description {
 impl Description {
     #[inline]
     fn add(&mut self, view: View, kind: OperandKind) -> Register {
-        let position = if kind == OperandKind::Use { OperandPos::Early } else { OperandPos::Late };
-        self.operands.push(Operand::new(view.register, OperandConstraint::Reg, kind, position));
+        let position = if kind == OperandKind::Use {
+            OperandPos::Early
+        } else {
+            OperandPos::Late
+        };
+        self.operands.push(Operand::new(
+            view.register,
+            OperandConstraint::Reg,
+            kind,
+            position,
+        ));
         operand_register(self.operands.len() - 1, view.bank, view.lane)
     }
 
@@ -136,9 +153,15 @@ impl Description {
                 self.updates.push((self.operands.len(), old));
                 self.add(view, OperandKind::Def).into()
             }
-            Given::Shifted(register, shift, amount) => Arg::Shifted(self.read(register), shift, amount),
-            Given::Memory(Address::Offset(base, offset)) => Arg::Memory(self.read(base), offset, Indexing::Offset),
-            Given::Memory(Address::Indexed(base, index, shift)) => Arg::Indexed(self.read(base), self.read(index), shift),
+            Given::Shifted(register, shift, amount) => {
+                Arg::Shifted(self.read(register), shift, amount)
+            }
+            Given::Memory(Address::Offset(base, offset)) => {
+                Arg::Memory(self.read(base), offset, Indexing::Offset)
+            }
+            Given::Memory(Address::Indexed(base, index, shift)) => {
+                Arg::Indexed(self.read(base), self.read(index), shift)
+            }
             Given::Memory(Address::Stack(_, offset)) => Arg::Memory(SP, offset, Indexing::Offset),
             Given::Literal(arg) => arg,
         }
@@ -153,7 +176,8 @@ impl Description {
             }
         }
         for &(index, old) in &self.updates {
-            self.operands[index] = Operand::reg_reuse_def(self.operands[index].vreg(), self.operands.len());
+            self.operands[index] =
+                Operand::reg_reuse_def(self.operands[index].vreg(), self.operands.len());
             self.operands.push(Operand::reg_use(old));
         }
         self.operands
@@ -172,7 +196,8 @@ pub fn describe(opcode: Opcode, given: &[Given]) -> (Plain, Operands) {
             ..Inst::new(opcode.name, &[])
         },
         area: None,
-        mergeable: false, is_pinned: false,
+        mergeable: false,
+        is_pinned: false,
     };
     for (arg, &given) in plain.inst.args.iter_mut().zip(given) {
         *arg = description.describe(given);
@@ -190,7 +215,11 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn fresh_in(&mut self, bank: Bank) -> View {
-        let class = if bank == Bank::Core { RegClass::Int } else { RegClass::Float };
+        let class = if bank == Bank::Core {
+            RegClass::Int
+        } else {
+            RegClass::Float
+        };
         View::new(self.machine.new_register(class), bank)
     }
 
@@ -216,17 +245,31 @@ impl Lower<'_, '_> {
         self.define_in(Bank::Core, opcode, sources)
     }
 
-    pub(super) fn define_in(&mut self, bank: Bank, opcode: impl Into<Opcode>, sources: &[Given]) -> VReg {
+    pub(super) fn define_in(
+        &mut self,
+        bank: Bank,
+        opcode: impl Into<Opcode>,
+        sources: &[Given],
+    ) -> VReg {
         let result = self.fresh_in(bank);
         self.with_first(opcode.into(), Given::Write(result), sources);
         result.register
     }
 
     /// Emits an instruction that changes its first operand, which holds `old` before.
-    pub(super) fn update(&mut self, opcode: impl Into<Opcode>, old: impl Into<View>, sources: &[Given]) -> VReg {
+    pub(super) fn update(
+        &mut self,
+        opcode: impl Into<Opcode>,
+        old: impl Into<View>,
+        sources: &[Given],
+    ) -> VReg {
         let old = old.into();
         let register = self.fresh_in(old.bank).register;
-        self.with_first(opcode.into(), Given::Update(View { register, ..old }, old.register), sources);
+        self.with_first(
+            opcode.into(),
+            Given::Update(View { register, ..old }, old.register),
+            sources,
+        );
         register
     }
 
@@ -283,12 +326,16 @@ impl Lower<'_, '_> {
 
     /// Whether [`Self::flexible`] would do better than a register.
     pub(super) fn is_flexible(&self, node: Node) -> bool {
-        self.as_word(node).is_some_and(is_modified_immediate) || self.as_shift(node).is_some() && self.folds(node)
+        self.as_word(node).is_some_and(is_modified_immediate)
+            || self.as_shift(node).is_some() && self.folds(node)
     }
 
     /// The last operand of an arithmetic instruction: an immediate, a shifted register or a register.
     pub(super) fn flexible(&mut self, node: Node) -> Given {
-        if let Some(value) = self.as_word(node).filter(|&value| is_modified_immediate(value)) {
+        if let Some(value) = self
+            .as_word(node)
+            .filter(|&value| is_modified_immediate(value))
+        {
             return immediate(value);
         }
         match self.as_shift(node).filter(|_| self.folds(node)) {

@@ -61,7 +61,12 @@ impl Lower<'_, '_> {
             }
             Intrinsic::DebugTrap => self.op(Bkpt, &[immediate(0)]),
             Intrinsic::Trap | Intrinsic::UbsanTrap => self.op(Udf, &[immediate(TRAP)]),
-            _ => return Err(Error::unsupported(format_args!("'llvm.{}' on Arm", intrinsic.info().name))),
+            _ => {
+                return Err(Error::unsupported(format_args!(
+                    "'llvm.{}' on Arm",
+                    intrinsic.info().name
+                )));
+            }
         }
         Ok(())
     }
@@ -77,7 +82,9 @@ impl Lower<'_, '_> {
 
     fn frame_address(&mut self, depth: u64) -> Result<VReg> {
         if depth > FRAME_DEPTH_LIMIT {
-            return Err(Error::new(format!("a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}")));
+            return Err(Error::new(format!(
+                "a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}"
+            )));
         }
         self.machine.frame.keeps_frame_pointer = true;
         let own = self.copy_of(FRAME_POINTER);

@@ -107,9 +107,17 @@ impl Body<'_, '_> {
                 ];
             }
             let module = self.text.module;
-            if matches!(intrinsic, Intrinsic::Target(own) if module.target_intrinsics.takes_access_size(own)) {
-                let element = signature.params.last().map_or(Type::VOID, |address| address.pointee);
-                let size = if element.is_int() { element.bits() / 8 } else { 0 };
+            if matches!(intrinsic, Intrinsic::Target(own) if module.target_intrinsics.takes_access_size(own))
+            {
+                let element = signature
+                    .params
+                    .last()
+                    .map_or(Type::VOID, |address| address.pointee);
+                let size = if element.is_int() {
+                    element.bits() / 8
+                } else {
+                    0
+                };
                 arguments.push(self.function.int(Type::I32, size.into()));
             }
             let op = Op::Intrinsic(intrinsic, aligns);
