@@ -128,6 +128,7 @@ impl<'a> Flag<'a> {
                 let limit: i64 = self.number("a number")?;
                 options.bisect_limit = Some(limit.try_into().unwrap_or(u64::MAX));
             }
+            "remarks" => options.remarks = self.switch()?,
             "time-passes" => options.time_passes = self.switch()?,
             name => {
                 let level = format!("{name}{}", self.attached.unwrap_or_default());

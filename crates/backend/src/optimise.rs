@@ -27,6 +27,7 @@ pub fn optimise<'r, 't>(
         print_after: Some((&options.print_after, &rcc_llvm::print_function)),
         bisect_limit: options.bisect_limit,
         time_passes: options.time_passes,
+        remarks: options.remarks,
         log: &files::log,
         ..rcc_passes::Options::new(options.level, &targets)
     };

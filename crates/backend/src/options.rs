@@ -30,6 +30,7 @@ pub struct Options {
     pub print_after: Vec<String>,
     pub bisect_limit: Option<u64>,
     pub time_passes: bool,
+    pub remarks: bool,
     /// Whether `passes` has a `print<...>` pass.
     pub prints_analysis: bool,
 }
@@ -53,6 +54,7 @@ impl Default for Options {
             print_after: Vec::new(),
             bisect_limit: None,
             time_passes: false,
+            remarks: false,
             prints_analysis: false,
         }
     }

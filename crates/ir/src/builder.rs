@@ -128,6 +128,55 @@ impl<'f> Builder<'f> {
         self.inst(Op::Store(access), Type::VOID, &[address, value])
     }
 
+    pub fn extract_lane(&mut self, vector: Value, lane: u32) -> Value {
+        let operands = [vector, self.function.int(Type::I64, lane.into())];
+        self.inst(
+            Op::ExtractElement,
+            self.function.ty(vector).scalar(),
+            &operands,
+        )
+    }
+
+    pub fn insert_lane(&mut self, vector: Value, element: Value, lane: u32) -> Value {
+        let operands = [vector, element, self.function.int(Type::I64, lane.into())];
+        self.inst(Op::InsertElement, self.function.ty(vector), &operands)
+    }
+
+    /// These lanes of two vectors that are laid end to end.
+    pub fn shuffle(
+        &mut self,
+        left: Value,
+        right: Value,
+        lanes: impl Iterator<Item = u32>,
+    ) -> Value {
+        let lanes: SmallVec<[i32; 32]> = lanes.map(|lane| lane as i32).collect();
+        let ty = self.function.ty(left).vector(lanes.len() as u32);
+        let mask = self.function.add_mask(&lanes);
+        self.inst(Op::Shuffle(mask), ty, &[left, right])
+    }
+
+    /// These lanes of one vector.
+    pub fn permute(&mut self, vector: Value, lanes: impl Iterator<Item = u32>) -> Value {
+        let unused = self.function.poison(self.function.ty(vector));
+        self.shuffle(vector, unused, lanes)
+    }
+
+    /// A vector with `scalar` in each of its `lanes`.
+    pub fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
+        let ty = self.function.ty(scalar).vector(lanes);
+        // Addresses stay out of vector constants, which would then need relocations.
+        if let Some(constant) = self
+            .function
+            .as_constant(scalar)
+            .filter(|it| it.as_bits().is_some())
+        {
+            return self.function.constant(constant.splat(ty));
+        }
+        let empty = self.function.poison(ty);
+        let first = self.insert_lane(empty, scalar, 0);
+        self.permute(first, (0..lanes).map(|_| 0))
+    }
+
     /// Loads the lanes that are on in `mask`, and takes the rest from `others`.
     pub fn masked_load(
         &mut self,

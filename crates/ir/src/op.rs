@@ -462,5 +462,7 @@ bitflags::bitflags! {
         const AFN = 1 << 12;
         const REASSOC = 1 << 13;
         const FAST = 0x7f << 7;
+        /// On a loop's branch back: the vectoriser made this loop, or left it the last few iterations.
+        const VECTORISED = 1 << 14;
     }
 }

@@ -1,6 +1,7 @@
 //! The optimiser: one module a pass, and the manager that runs them. This crate is internal to
 //! rcc-backend and may change freely.
 
+mod adjacent_accesses;
 mod available;
 mod bytes;
 mod copies;

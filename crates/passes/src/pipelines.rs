@@ -50,7 +50,7 @@ const LATE_BRIEF: &str = "
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
     elim-avail-extern globaldce globalopt deadargelim
-    lower-constant-intrinsics loop-rotate loop-deletion loop-unroll
+    lower-constant-intrinsics loop-rotate loop-deletion loop-vectorize loop-unroll
     simplifycfg<hoist-common-insts;sink-common-insts> instcombine simplifycfg
     aggressive-instcombine reassociate merge-stores sink tailcallelim
     simplifycfg<switch-to-lookup> globaldce

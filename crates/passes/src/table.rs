@@ -70,6 +70,8 @@ pub const PASSES: &[Pass] = &[
     Pass::function("loop-deletion", loops::delete_loops),
     Pass::function("loop-unroll-full", loops::unroll_fully),
     Pass::function("loop-unroll", loops::unroll_loops),
+    Pass::function("loop-vectorize", loops::vectorise_loops),
+    Pass::function("load-store-vectorizer", adjacent_accesses::run),
     Pass::function("loop-reduce", reduce_strength),
     Pass::function("print<iv-descriptors>", loops::print_descriptors).required(),
     Pass::function("print<scalar-evolution>", loops::print_scalar_evolution).required(),

@@ -1,20 +1,23 @@
 //! What the optimiser may know of an x86-64 processor.
 
-use rcc_analysis::{AddressShape, TargetInfo};
+use rcc_analysis::{AddressShape, TargetInfo, VectorUnit};
 use rcc_ir::{InlineAsm, Module, Type};
 
 use crate::X86;
 use crate::features::Features;
 use crate::target::{SYMBOL_OFFSET_LIMIT, is_near};
+use crate::vector_costs::Vectors;
 
 pub struct X86Info {
     features: Features,
+    vectors: Option<Vectors>,
 }
 
 impl X86Info {
     pub(crate) fn new(target: &X86) -> Self {
         X86Info {
             features: target.features,
+            vectors: Vectors::new(target.features, target.preferred_vector_bits),
         }
     }
 }
@@ -73,5 +76,9 @@ impl TargetInfo for X86Info {
 
     fn instruction_sets(&self) -> u128 {
         self.features.bits().into()
+    }
+
+    fn vector_unit(&self) -> Option<&dyn VectorUnit> {
+        Some(self.vectors.as_ref()?)
     }
 }

@@ -14,6 +14,7 @@ mod lower;
 mod opcodes;
 mod registers;
 mod target;
+mod vector_costs;
 
 pub use features::check_names;
 pub use target::X86;

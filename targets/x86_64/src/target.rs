@@ -75,6 +75,7 @@ pub(crate) fn is_near(global: &Global) -> bool {
 pub struct X86 {
     pub(crate) features: Features,
     pub(crate) module: ModuleSettings,
+    pub(crate) preferred_vector_bits: Option<u32>,
     /// Whether vector registers may be used for what the program did not write with them.
     implicit_vectors: bool,
 }
@@ -215,6 +216,7 @@ impl Target for X86 {
         Ok(X86 {
             features,
             module,
+            preferred_vector_bits: text("prefer-vector-width").and_then(|bits| bits.parse().ok()),
             implicit_vectors,
         })
     }

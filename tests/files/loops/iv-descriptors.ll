@@ -14,7 +14,7 @@
 ; CHECK-NEXT: %last is a reduction by find-last %i
 ; CHECK-NEXT: %before is a first-order recurrence of %x, sinking [%doubled]
 ; CHECK-NEXT: %mixed is unknown
-; CHECK-NEXT: %watched is unknown
+; CHECK-NEXT: %watched is a reduction by add through [%watched1], stored
 define void @all(ptr %start, ptr %out, float %step, i32 %n) {
 entry:
   br label %loop

@@ -39,7 +39,7 @@ define ptr @narrow_constant(ptr %p) {
 
 ; CHECK-LABEL: @vector
 ; CHECK: shufflevector <2 x ptr>
-; CHECK: getelementptr [4 x i8], <2 x ptr> %2, <2 x i64> %i
+; CHECK: getelementptr [4 x i8], ptr %p, <2 x i64> %i
 define <2 x ptr> @vector(ptr %p, <2 x i64> %i) {
   %q = getelementptr i32, ptr %p, <2 x i64> %i
   ret <2 x ptr> %q

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::{Loop, ScalarEvolution, Scev};
 
-pub use reduction::{Reduction, ReductionKind};
+pub use reduction::{Finder, Reduction, ReductionKind};
 
 /// The most instructions that may depend on a reduction or recurrence.
 const MAX_DEPENDENTS: usize = 64;
@@ -187,6 +187,12 @@ impl<'s, 'a> Describer<'s, 'a> {
 
     fn recurrence(&self, phi: Value, previous: Value) -> Option<FirstOrderRecurrence> {
         let (function, loops) = (self.function(), self.evolution.loops);
+        if self.is_invariant(previous) {
+            return Some(FirstOrderRecurrence {
+                previous,
+                to_sink: Vec::new(),
+            });
+        }
         let (block, place) = (function.block_of(previous)?, *self.order.get(&previous)?);
         let is_header_phi = |inst| {
             function.op(inst) == Op::Phi && function.block_of(inst) == Some(loops.header(self.id))

@@ -25,12 +25,26 @@ pub struct Reduction {
     pub result: Value,
     /// The operations that fold values in, in order.
     pub chain: Vec<Value>,
+    /// Every instruction that depends on the phi, in order, but for `store`.
+    pub members: Vec<Value>,
+    /// A store of the result to an address that does not change.
+    pub store: Option<Value>,
+    /// For an extremum: the one other variable that looks at it.
+    pub finder: Option<Finder>,
     /// Whether a `select` or a phi can pass over some of them.
     pub is_conditional: bool,
     /// Whether floating-point operations must stay in their order.
     pub is_ordered: bool,
     /// The narrower type in which it can all be computed.
     pub narrow: Option<Narrowing>,
+}
+
+/// A [`ReductionKind::FindLast`] that notes where an extremum was met.
+#[derive(Clone, Copy, Debug)]
+pub struct Finder {
+    pub phi: Value,
+    /// Whether it keeps the first of equal values, rather than the last.
+    pub keeps_first: bool,
 }
 
 /// What an instruction that depends on the phi does.
@@ -44,9 +58,18 @@ enum Role {
 
 impl Describer<'_, '_> {
     pub(super) fn reduction(&mut self, phi: Value, result: Value) -> Option<Reduction> {
-        let members = self
-            .dependents(phi, |_| true)
+        let (test, finder) = self.finder(phi, result).unzip();
+        let mut members = self
+            .dependents(phi, |user| Some(user) != test)
             .filter(|members| members.contains(&result))?;
+        let keeps_total = |&inst: &Value| {
+            matches!(self.function().op(inst), Op::Store(_))
+                && matches!(self.function().leading_operands(inst), [address, value] if value == result && self.is_invariant(address))
+        };
+        let store = members
+            .iter()
+            .position(keeps_total)
+            .map(|index| members.remove(index));
         let is_used_after =
             |value: Value| self.users(value).len() != self.function().use_count(value) as usize;
         if members
@@ -79,11 +102,60 @@ impl Describer<'_, '_> {
                 kind,
                 result,
                 chain,
+                members,
+                store,
+                finder,
                 is_conditional,
                 is_ordered,
                 narrow,
             },
         )
+    }
+
+    /// Matches `where = x < least ? i : where; least = min(x, least)`, and gives the comparison too.
+    fn finder(&mut self, phi: Value, result: Value) -> Option<(Value, Finder)> {
+        let function = self.function();
+        let (&[first, second], Op::Intrinsic(intrinsic, _)) =
+            (self.users(phi), function.op(result))
+        else {
+            return None;
+        };
+        let test = if first == result { second } else { first };
+        let (Op::ICmp(predicate), &[select]) = (function.op(test), self.users(test)) else {
+            return None;
+        };
+        let (predicate, term) = match function.leading_operands(test) {
+            [term, own] if own == phi => (predicate, term),
+            [_, term] => (predicate.swapped(), term),
+        };
+        let is_plain = function.op(select) == Op::Select
+            && function.operand(select, 0) == test
+            && function.use_count(test) == 1
+            && function
+                .operands(result)
+                .eq(if function.operand(result, 0) == phi {
+                    [phi, term]
+                } else {
+                    [term, phi]
+                });
+        is_plain.then_some(())?;
+        let header = self.evolution.loops.header(self.id);
+        let other = function
+            .phis(header)
+            .find(|&it| function.operand(it, self.latch_index) == select)?;
+        let predicate = if function.operand(select, 1) == other {
+            predicate.inverse()
+        } else {
+            predicate
+        };
+        (Extremum::picking(predicate)?.intrinsic() == intrinsic).then_some(())?;
+        let search = self.reduction(other, select)?;
+        let finder = Finder {
+            phi: other,
+            keeps_first: !predicate.accepts(std::cmp::Ordering::Equal),
+        };
+        (matches!(search.kind, ReductionKind::FindLast(_)) && search.members == [select])
+            .then_some((test, finder))
     }
 
     /// How the result is cut to fewer bits, and the instructions that do it.
@@ -125,11 +197,14 @@ impl Describer<'_, '_> {
             (Op::Select, [false, if_true, _]) => {
                 self.replacement(function.operand(inst, 1 + usize::from(*if_true)))?
             }
-            (Op::Phi, own)
-                if !own.contains(&false)
-                    && !self.evolution.loops.is_header(function.block_of(inst)?) =>
-            {
-                return Some(Role::Merge);
+            (Op::Phi, _) if !self.evolution.loops.is_header(function.block_of(inst)?) => {
+                let others: Vec<Value> =
+                    function.operands(inst).filter(|&it| !is_own(it)).collect();
+                let Some(&first) = others.first() else {
+                    return Some(Role::Merge);
+                };
+                others.iter().all(|&other| other == first).then_some(())?;
+                self.replacement(first)?
             }
             _ => return None,
         };

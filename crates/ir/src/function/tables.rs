@@ -117,6 +117,18 @@ impl Function {
         &self.masks[id.index()]
     }
 
+    /// The scalar that `vector` has in every lane, if it is made as [`Builder::splat`] makes one.
+    pub fn splat_source(&self, vector: Value) -> Option<Value> {
+        let Op::Shuffle(mask) = self.op(vector) else {
+            return None;
+        };
+        let first = self.operand(vector, 0);
+        let is_splat = self.op(first) == Op::InsertElement
+            && self.as_unsigned(self.operand(first, 2)) == Some(0)
+            && self.mask(mask).iter().all(|&lane| lane == 0);
+        is_splat.then(|| self.operand(first, 1))
+    }
+
     /// Signatures are not interned: two ids may stand for equal ones.
     #[inline]
     pub fn add_signature(&mut self, signature: Arc<Signature>) -> SignatureId {

@@ -150,12 +150,20 @@ impl Printer<'_> {
         index: Option<LocalName>,
     ) -> fmt::Result {
         let function = scope.function;
+        let base = function.operand(inst, 0);
         let Some(index) = index else {
-            return self.separated(function.operands(inst), |printer, operand| {
+            // LLVM's code generators look for the gathers that have a scalar base.
+            let scalar = function
+                .splat_source(base)
+                .filter(|_| function.operand_count(inst) > 1);
+            let operands = [scalar.unwrap_or(base)]
+                .into_iter()
+                .chain(function.operands(inst).skip(1));
+            return self.separated(operands, |printer, operand| {
                 printer.typed_operand(scope, operand)
             });
         };
-        self.typed_operand(scope, function.operand(inst, 0))?;
+        self.typed_operand(scope, base)?;
         write!(
             self,
             ", {} %{index}",

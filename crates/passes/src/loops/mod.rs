@@ -15,6 +15,7 @@ mod rotate;
 mod simplify;
 mod unroll;
 mod unswitch;
+mod vectorise;
 
 use std::rc::Rc;
 
@@ -34,6 +35,7 @@ pub use rotate::rotate_loops;
 pub use simplify::simplify_loops;
 pub use unroll::{unroll_fully, unroll_loops};
 pub use unswitch::unswitch_loops;
+pub use vectorise::vectorise_loops;
 
 /// Loops that hold a deeper nest than this are left alone; little time is spent at their own level.
 const MAX_HEIGHT: u32 = 5;
@@ -182,6 +184,12 @@ impl SimpleLoop {
             let key = entry.element(0).and_then(MetadataValue::as_string);
             key.and_then(|key| key.strip_prefix(b"llvm.loop.")) == Some(name.as_bytes())
         })
+    }
+
+    fn is_vectorised(&self, function: &Function) -> bool {
+        function
+            .flags(function.terminator(self.latch))
+            .contains(Flags::VECTORISED)
     }
 
     /// Makes each of the header's phis stand for its value on entry, in copies made with the map.

@@ -215,7 +215,7 @@ fn reduction_text(function: &Function, reduction: &Reduction) -> String {
         ReductionKind::FindLast(value) => format!("find-last {}", value_name(function, value)),
     };
     format!(
-        "a reduction by {kind} through [{}]{}{}{}",
+        "a reduction by {kind} through [{}]{}{}{}{}",
         names(function, &reduction.chain),
         if reduction.is_conditional {
             ", conditional"
@@ -228,5 +228,10 @@ fn reduction_text(function: &Function, reduction: &Reduction) -> String {
             ""
         },
         narrowing_text(reduction.narrow),
+        if reduction.store.is_some() {
+            ", stored"
+        } else {
+            ""
+        },
     )
 }

@@ -20,6 +20,8 @@ pub struct Context<'a> {
     pub signature: Arc<Signature>,
     /// What the pass prints, for standard error.
     pub log: String,
+    /// Whether passes should [say](Self::remark) what they did with each loop.
+    pub wants_remarks: bool,
     pub(super) callees: Option<Callees<'a>>,
     /// Each with the placeholder that stands for its address.
     pub(super) new_globals: Vec<(Value, Global)>,
@@ -44,6 +46,7 @@ impl<'a> Context<'a> {
             id: function.id,
             signature: Arc::clone(signature.expect("a body belongs to a function")),
             log: String::new(),
+            wants_remarks: false,
             callees: None,
             new_globals: Vec::new(),
             dominators: None,
@@ -60,6 +63,18 @@ impl<'a> Context<'a> {
     pub fn optimises_size(&self) -> bool {
         matches!(self.level, Level::Os | Level::Oz)
             || self.has(FunctionFlags::OPTSIZE | FunctionFlags::MINSIZE)
+    }
+
+    /// Logs `text` with its place in the source, or else with the function's name.
+    pub fn remark(&mut self, location: Option<&Location>, text: &str) {
+        let metadata = &self.module.metadata;
+        let in_source = location.and_then(|at| {
+            let file = metadata.get(at.scope)?.field("file")?.as_node()?;
+            let name = BStr::new(metadata[file].field("filename")?.as_string()?);
+            Some(format!("{name}:{}:{}", at.line, at.column))
+        });
+        let place = in_source.unwrap_or_else(|| format!("@{}", self.module.globals[self.id].name));
+        self.log += &format!("{place}: remark: {text}\n");
     }
 
     /// The dominator tree, made again only if the graph has changed.

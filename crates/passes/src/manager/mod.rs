@@ -101,6 +101,7 @@ pub struct Options<'a> {
     /// Only this many runs of passes that are not required take place. Each is logged.
     pub bisect_limit: Option<u64>,
     pub time_passes: bool,
+    pub remarks: bool,
     /// Takes what passes print, in the order of the functions.
     pub log: &'a (dyn Fn(&str) + Sync),
 }
@@ -116,6 +117,7 @@ impl<'a> Options<'a> {
             print_after: None,
             bisect_limit: None,
             time_passes: false,
+            remarks: false,
             log: &|_| {},
         }
     }

@@ -69,6 +69,7 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
         let _release = Release(&slots, index);
         let target = (options.targets).of(&function.own_signature(module).attributes);
         let mut cx = Context::new(module, &*target, options.level, &function);
+        cx.wants_remarks = options.remarks;
         cx.callees = graph.as_ref().map(|graph| Callees {
             graph,
             targets: options.targets,

@@ -1,11 +1,12 @@
 //! Rules for `select` and `freeze`.
 
+use rcc_analysis::Bounds;
 use rcc_ir::BinaryOp::*;
 use rcc_ir::IntPredicate::*;
 use rcc_ir::*;
 
 use super::Simplifier;
-use crate::patterns::{Patterns, is_well_defined};
+use crate::patterns::{Comparison, Patterns, is_well_defined};
 
 const DEFINEDNESS_DEPTH: u32 = 3;
 
@@ -43,6 +44,7 @@ impl Simplifier<'_> {
             return self.boolean_select(condition, x, y);
         }
         self.select_on_comparison(condition, x, y)
+            .or_else(|| self.select_before_truncation(condition, x, y))
             .or_else(|| self.select_of_constants(condition, x, y))
             .or_else(|| self.select_of_operations(condition, x, y))
     }
@@ -95,6 +97,10 @@ impl Simplifier<'_> {
             return is_redundant.then_some(if predicate == Eq { y } else { x });
         }
         f.ty(x).has_ints().then_some(())?;
+        if let Some(clamp) = self.clamp((predicate, a, b), x, y) {
+            return Some(clamp);
+        }
+        let f = &*self.f;
         // Turned so that `a` is chosen when the predicate holds.
         let (predicate, a, b, other) = match (x, y) {
             _ if x == a => (predicate, a, b, y),
@@ -116,6 +122,61 @@ impl Simplifier<'_> {
             _ => Intrinsic::UMax,
         };
         Some(self.intrinsic(extreme, &[a, other]))
+    }
+
+    /// `a > 255 ? -1 : trunc(a)` as `trunc(min(a, 255))`, and the like.
+    fn select_before_truncation(&mut self, condition: Value, x: Value, y: Value) -> Option<Value> {
+        let (f, ty) = (&*self.f, self.f.ty(x));
+        let is_first = f.op(x).is_constant();
+        let (constant, cut) = if is_first { (x, y) } else { (y, x) };
+        let (whole, constant) = (f.cast_of(cut, CastOp::Trunc)?, f.int_of(constant)?);
+        let (predicate, a, b) = f.comparison_of(condition)?;
+        (f.ty(a) == f.ty(whole) && f.has_one_use(cut) && !predicate.is_equality()).then_some(())?;
+        let limit = f.int_of(b)?;
+        let mut near = [0, 1, -1]
+            .map(|step| limit.wrapping_add_signed(step))
+            .into_iter();
+        let limit = near.find(|limit| limit & low_mask(ty.scalar_bits()) == constant)?;
+        let limit = self.f.int(self.f.ty(a), limit as i64);
+        let (x, y) = if is_first {
+            (limit, whole)
+        } else {
+            (whole, limit)
+        };
+        let extreme = self.select_on_comparison(condition, x, y)?;
+        Some(self.resize(extreme, ty, false))
+    }
+
+    /// `a > high ? high : max(a, low)` as `min(max(a, low), high)`, and its mirror images.
+    fn clamp(&mut self, (predicate, a, b): Comparison, x: Value, y: Value) -> Option<Value> {
+        use Intrinsic::{SMax, SMin, UMax, UMin};
+        let f = &*self.f;
+        let (predicate, limit, inner) = match f.op(x).is_constant() {
+            true => (predicate, x, y),
+            false => (predicate.inverse(), y, x),
+        };
+        let outer = match (predicate, f.op(inner)) {
+            (Sgt | Sge, Op::Intrinsic(SMax, _)) => SMin,
+            (Slt | Sle, Op::Intrinsic(SMin | UMin, _)) => SMax,
+            (Ugt | Uge, Op::Intrinsic(UMax, _)) => UMin,
+            (Ult | Ule, Op::Intrinsic(UMin, _)) => UMax,
+            _ => return None,
+        };
+        let [source, other_limit] = f.leading_operands(inner);
+        let [own, other] =
+            [f.int_of(limit)?, f.int_of(other_limit)?].map(|it| Bounds::exactly(f.width(a), it));
+        let is_clamp = source == a
+            && own.compare(predicate, &other) == Some(true)
+            && (limit == b || self.is_next_to(predicate, b, limit));
+        is_clamp.then_some(())?;
+        // Above a limit that is not negative, the two kinds of minimum agree.
+        let inner = match (outer, f.op(inner)) {
+            (SMax, Op::Intrinsic(UMin, _)) => own
+                .is_non_negative()
+                .then(|| self.intrinsic(SMin, &[a, other_limit]))?,
+            _ => inner,
+        };
+        Some(self.intrinsic(outer, &[inner, limit]))
     }
 
     /// Whether comparing with the constant `other` would differ from comparing with `limit` only in

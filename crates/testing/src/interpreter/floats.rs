@@ -33,6 +33,7 @@ pub(super) fn operation(op: Op, operands: &[&WideInt], width: u32) -> Option<Wid
         Op::Binary(BinaryOp::FDiv) => float(0) / float(1),
         Op::FNeg => -float(0),
         Op::Intrinsic(Intrinsic::Fabs, _) => float(0).abs(),
+        Op::Intrinsic(Intrinsic::MaxNum, _) => float(0).max(float(1)),
         Op::Intrinsic(Intrinsic::CopySign, _) => float(0).copysign(float(1)),
         Op::Cast(CastOp::FpExt | CastOp::FpTrunc) => float(0),
         Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)) => {

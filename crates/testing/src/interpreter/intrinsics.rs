@@ -3,7 +3,7 @@
 use std::cmp::{max_by, min_by};
 
 use rcc_ir::Intrinsic::*;
-use rcc_ir::{BinaryOp, Intrinsic, WideInt};
+use rcc_ir::{BinaryOp, Intrinsic, Op, WideInt};
 
 use super::Datum;
 use super::arithmetic::{exact, fits};
@@ -52,6 +52,25 @@ pub(super) fn pure(intrinsic: Intrinsic, operands: &[&WideInt], bits: u32) -> Op
             from_bits(&|bit| joined(first + bit))
         }
         _ => panic!("the interpreter does not know {intrinsic:?}"),
+    })
+}
+
+/// The operation that a `vector.reduce` intrinsic applies from the first lane to the last.
+pub(super) fn reduction_step(intrinsic: Intrinsic) -> Option<Op> {
+    Some(match intrinsic {
+        ReduceAdd => Op::Binary(BinaryOp::Add),
+        ReduceMul => Op::Binary(BinaryOp::Mul),
+        ReduceAnd => Op::Binary(BinaryOp::And),
+        ReduceOr => Op::Binary(BinaryOp::Or),
+        ReduceXor => Op::Binary(BinaryOp::Xor),
+        ReduceFAdd => Op::Binary(BinaryOp::FAdd),
+        ReduceFMul => Op::Binary(BinaryOp::FMul),
+        ReduceSMin => Op::intrinsic(SMin),
+        ReduceSMax => Op::intrinsic(SMax),
+        ReduceUMin => Op::intrinsic(UMin),
+        ReduceUMax => Op::intrinsic(UMax),
+        ReduceFMax => Op::intrinsic(MaxNum),
+        _ => return None,
     })
 }
 

@@ -84,6 +84,15 @@ impl Interpreter<'_> {
                 None => self.constant(&Constant::poison(to)),
             },
             (Op::Cast(CastOp::Bitcast), [value]) => self.reinterpret(value, from, to),
+            (Op::Intrinsic(intrinsic, _), [start @ .., Datum::List(lanes)])
+                if let Some(step) = intrinsics::reduction_step(intrinsic) =>
+            {
+                let mut terms = start.iter().chain(lanes).cloned();
+                let first = terms.next().expect("a vector has lanes");
+                terms.try_fold(first, |all, term| {
+                    self.compute(step, flags, [to; 2], &[all, term])
+                })?
+            }
             _ if to.is_vector() => {
                 let compute = |lane| {
                     let operands: Vec<Datum> =

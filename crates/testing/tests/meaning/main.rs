@@ -3,6 +3,7 @@
 mod formulas;
 mod interpreter;
 mod programs;
+mod vectors;
 
 use rcc_analysis::TargetInfos;
 use rcc_ir::{Program, Result};
@@ -14,11 +15,14 @@ fn read(text: &str) -> Program {
 }
 
 fn optimised(text: &str, passes: &str, level: Level) -> Result<Program> {
+    optimised_for(&TargetInfos::generic(), text, passes, level)
+}
+
+fn optimised_for(targets: &TargetInfos, text: &str, passes: &str, level: Level) -> Result<Program> {
     let mut program = read(text);
-    let targets = TargetInfos::generic();
     let options = Options {
         verify_each: Some(&rcc_ir::verify_function),
-        ..Options::new(level, &targets)
+        ..Options::new(level, targets)
     };
     Pipeline::parse(passes)?.run(&mut program, &options)?;
     Ok(program)

@@ -27,6 +27,7 @@ impl PartialPlan {
     pub fn new(evolution: &mut ScalarEvolution, cx: &Context, it: SimpleLoop) -> Option<Self> {
         let (function, blocks) = (&*evolution.function, evolution.loops.blocks(it.id));
         let (_, exit) = exit_test(function, evolution.loops, it.id, it.latch)?;
+        (!it.is_vectorised(function)).then_some(())?;
         let hint = |name| it.hint(cx.module, function, name);
         let factor = match hint("unroll.count").and_then(|node| node.element(1)?.as_u64()) {
             Some(asked) => (REQUESTED_SIZE
