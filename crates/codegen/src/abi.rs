@@ -29,6 +29,8 @@ pub struct Part {
     /// Whether it is the first part of its argument or result.
     pub starts_argument: bool,
     pub in_array: bool,
+    /// Whether it is an argument of a variadic function.
+    pub is_variadic: bool,
 }
 
 impl Part {
@@ -140,6 +142,7 @@ impl Dag<'_> {
             align: param.stack_align.filter(|_| index == 0),
             starts_argument: index == 0,
             in_array: false,
+            is_variadic: false,
         }));
     }
 

@@ -251,6 +251,13 @@ impl<'a, T: Target> Selector<'a, T> {
         &mut self.scratch.extras
     }
 
+    /// Notes that `size` bytes of a register are used here, which is more than its class's spill
+    /// slots hold otherwise.
+    pub fn note_wide(&mut self, register: VReg, size: u32) {
+        self.machine.wide_uses.push((self.block, register));
+        self.machine.widest = self.machine.widest.max(size);
+    }
+
     /// Notes that this block needs the stack frame.
     #[inline]
     pub fn use_frame(&mut self) {

@@ -144,7 +144,9 @@ pub trait Lowering {
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment>;
 
     /// Fails for parts that other compilers would pass in registers that this one cannot use.
-    fn check_passable(&self, parts: &[Part]) -> Result<()>;
+    fn check_passable(&self, _parts: &[Part]) -> Result<()> {
+        Ok(())
+    }
 
     /// `None` if the results do not fit in registers.
     fn assign_results(&self, parts: &[Part]) -> Option<Assignment>;

@@ -54,19 +54,19 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
                 assignment.try_register(&mut &[STATIC_CHAIN][..])
             }
             Type::F80 => false,
+            // A variadic callee saves only the XMM registers.
+            ty if ty.bits() > 128 && part.is_variadic => false,
             ty if ty.is_int() => assignment.try_register(&mut integers),
             _ => assignment.try_register(&mut floats),
         };
         if !is_placed {
-            let is_wide = part.ty.bits() > 64;
-            let natural = if is_wide || starts_pair {
+            let own = u64::from(part.ty.bits().next_power_of_two() / 8).max(WORD.bytes());
+            let natural = if starts_pair {
                 DOUBLE_WORD
             } else {
-                WORD
+                Align::of(own)
             };
-            let size = part.copied.map_or(if is_wide { 16 } else { 8 }, |size| {
-                WORD.round_up(size.max(1))
-            });
+            let size = part.copied.map_or(own, |size| WORD.round_up(size.max(1)));
             assignment.push_stack(size, part.align.unwrap_or(natural).max(WORD));
         }
     }
@@ -125,9 +125,9 @@ pub fn lower_va_start(dag: &mut Dag, list: Node, named: &Assignment) {
 /// that no branch is needed.
 pub fn lower_va_arg(dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node {
     let memory = Memory::plain(WORD);
-    let size = if ty.bits() * count > 64 { 16 } else { 8 };
+    let size = u64::from((ty.bits() * count).next_power_of_two() / 8).max(WORD.bytes());
     let (field, step, end) = match ty {
-        Type::F80 => (FLOAT_OFFSET, 16, 0),
+        _ if ty == Type::F80 || size > 16 => (FLOAT_OFFSET, 16, 0),
         _ if ty.is_int() => (INTEGER_OFFSET, size, SAVED_FLOATS),
         _ => (FLOAT_OFFSET, 16, SAVE_AREA_SIZE),
     };

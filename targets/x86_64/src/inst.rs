@@ -1,7 +1,7 @@
 //! Machine instructions between selection and emission. Nearly all are one of iced-x86's opcodes
 //! with a description of its operands; the rest depend on allocation or stand for a sequence.
 
-use iced_x86::{Code, ConditionCode, OpKind, Register};
+use iced_x86::{Code, ConditionCode, OpKind, Register, RoundingControl};
 use rcc_codegen::machine::Area;
 use rcc_ir::GlobalId;
 
@@ -13,8 +13,8 @@ pub enum Inst {
     Plain(Plain),
     /// Clears its operand with an exclusive or, which changes the flags if that is no XMM register.
     Zero,
-    /// Sets every bit of an XMM register.
-    Ones,
+    /// Sets every bit of a vector register.
+    Ones(Size),
     Branch(Condition),
     /// A conditional move between XMM registers, as a branch over a move. The result is tied to
     /// the second operand, and the third is moved.
@@ -32,11 +32,26 @@ pub enum Inst {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plain {
     pub code: Code,
-    pub places: [Place; 3],
-    pub lock: bool,
+    pub places: [Place; 4],
+    pub prefixes: Prefixes,
+    /// The number of the operand that masks it.
+    pub mask: Option<u8>,
     /// The registers in it are numbers of operands.
     pub address: Address<u8>,
     pub immediate: i64,
+}
+
+/// What else an instruction does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Prefixes {
+    pub lock: bool,
+    /// Whether lanes that the mask leaves out become zero.
+    pub zeroing: bool,
+    /// Whether exceptions are suppressed.
+    pub quiet: bool,
+    pub rounding: RoundingControl,
+    /// Whether it goes to code that expects nothing above the XMM registers.
+    pub leaves: bool,
 }
 
 /// One operand as the opcode sees it.
@@ -47,6 +62,8 @@ pub enum Place {
     Operand(u8, Size),
     Named(Register),
     Memory,
+    /// Memory whose index is a vector.
+    Scattered(Size),
     Immediate(OpKind),
     /// A direct call or jump to the address's symbol.
     Callee,

@@ -8,11 +8,15 @@ mod costs;
 pub mod elf;
 mod emit;
 pub mod encode;
+mod encodings;
 mod features;
 mod inst;
+mod intrinsics;
 mod lower;
 mod opcodes;
+mod operation;
 mod registers;
+mod shuffle;
 mod target;
 mod vector_costs;
 

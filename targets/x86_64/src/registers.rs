@@ -1,9 +1,11 @@
 //! The register file. `x86_fp80` values belong to the XMM class too, but instructions only take
-//! them in spill slots.
+//! them in spill slots. The third class is the mask registers of AVX-512.
 
 use iced_x86::Register;
 use rcc_ir::Type;
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
+
+use crate::features::Features;
 
 const fn general(number: usize) -> PReg {
     PReg::new(number, RegClass::Int)
@@ -11,6 +13,10 @@ const fn general(number: usize) -> PReg {
 
 pub const fn xmm(number: usize) -> PReg {
     PReg::new(number, RegClass::Float)
+}
+
+pub const fn mask(number: usize) -> PReg {
+    PReg::new(number, RegClass::Vector)
 }
 
 pub const RAX: PReg = general(0);
@@ -26,10 +32,7 @@ pub const R9: PReg = general(9);
 pub const R10: PReg = general(10);
 pub const R11: PReg = general(11);
 /// The top two places of the x87 stack, as places for results. They are never allocated.
-pub const X87_RESULTS: [PReg; 2] = [
-    PReg::new(0, RegClass::Vector),
-    PReg::new(1, RegClass::Vector),
-];
+pub const X87_RESULTS: [PReg; 2] = [mask(8), mask(9)];
 
 const fn set(class: RegClass, numbers: u32) -> PRegSet {
     let mut set = PRegSet::empty();
@@ -47,19 +50,27 @@ const fn set(class: RegClass, numbers: u32) -> PRegSet {
 const VOLATILE: PRegSet = set(RegClass::Int, 0x0fc7);
 /// rbx, rbp and r12 to r15.
 pub const CALLEE_SAVED: PRegSet = set(RegClass::Int, 0xf028);
-const XMM: PRegSet = set(RegClass::Float, 0xffff);
+pub const XMM: PRegSet = set(RegClass::Float, 0xffff);
 
-pub fn call_clobbers() -> PRegSet {
-    VOLATILE | XMM
+/// k1 to k7. An instruction cannot be masked by k0.
+fn masks(features: Features) -> PRegSet {
+    match features.contains(Features::AVX512F) {
+        true => const { set(RegClass::Vector, 0xfe) },
+        false => PRegSet::empty(),
+    }
 }
 
-pub fn environment(has_frame_pointer: bool) -> MachineEnv {
+pub fn call_clobbers(features: Features) -> PRegSet {
+    VOLATILE | XMM | masks(features)
+}
+
+pub fn environment(features: Features, has_frame_pointer: bool) -> MachineEnv {
     let mut saved = CALLEE_SAVED;
     if has_frame_pointer {
         saved.remove(RBP);
     }
     MachineEnv {
-        preferred_regs_by_class: [VOLATILE, XMM, PRegSet::empty()],
+        preferred_regs_by_class: [VOLATILE, XMM, masks(features)],
         non_preferred_regs_by_class: [saved, PRegSet::empty(), PRegSet::empty()],
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
@@ -73,7 +84,11 @@ pub enum Size {
     Word,
     Dword,
     Qword,
+    /// Selection also says this for a vector register whose width the opcode decides.
     Xmm,
+    Ymm,
+    Zmm,
+    Mask,
 }
 
 impl Size {
@@ -95,6 +110,29 @@ impl Size {
         Size::of(ty).max(Size::Dword)
     }
 
+    /// The register that holds a vector of `bits` bits.
+    #[inline]
+    pub fn of_vector(bits: u32) -> Size {
+        match bits {
+            ..=128 => Size::Xmm,
+            129..=256 => Size::Ymm,
+            _ => Size::Zmm,
+        }
+    }
+
+    /// The part of a mask register in which to compute `lanes` lanes. Those above them are unspecified.
+    pub fn of_mask(lanes: u32) -> Size {
+        Size::of(Type::int(lanes)).max(Size::Word)
+    }
+
+    pub fn is_wide(self) -> bool {
+        matches!(self, Size::Ymm | Size::Zmm)
+    }
+
+    pub fn bytes(self) -> usize {
+        1 << self as u32
+    }
+
     #[inline]
     pub fn bits(self) -> u32 {
         8 << self as u32
@@ -110,6 +148,9 @@ impl Size {
             Size::Dword => Register::EAX + number,
             Size::Qword => Register::RAX + number,
             Size::Xmm => Register::XMM0 + number,
+            Size::Ymm => Register::YMM0 + number,
+            Size::Zmm => Register::ZMM0 + number,
+            Size::Mask => Register::K0 + number,
         }
     }
 }
@@ -119,6 +160,7 @@ pub fn containing(register: Register) -> Option<PReg> {
     match register.full_register() {
         full if full.is_gpr64() => Some(general(full.number())),
         full if full.is_zmm() && full.number() < 16 => Some(xmm(full.number())),
+        full if full.is_k() && full != Register::K0 => Some(mask(full.number())),
         _ => None,
     }
 }

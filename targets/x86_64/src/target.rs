@@ -2,7 +2,7 @@
 
 use rcc_codegen::abi::{Assignment, Part};
 use rcc_codegen::constraints::{Clobber, Constraint};
-use rcc_codegen::dag::{Dag, Kind, Node};
+use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
 use rcc_codegen::machine::{Finished, Frame};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
@@ -13,43 +13,53 @@ use rcc_ir::{
 };
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
+use smallvec::SmallVec;
 
 use crate::costs::X86Info;
 use crate::encode::Emitter;
 use crate::features::Features;
 use crate::inst::Inst;
-use crate::{abi, actions, emit, lower, registers};
+use crate::{abi, actions, emit, intrinsics, lower, registers, shuffle};
 
-/// Integers first: a processor without SSE2 has only those.
-const LEGAL_TYPES: [Type; 19] = [
+const INTEGER_TYPES: [Type; 5] = [Type::I64, Type::I32, Type::I1, Type::I8, Type::I16];
+const FLOAT_TYPES: [Type; 5] = [Type::F64, Type::F32, Type::F128, Type::F16, Type::BF16];
+const LANE_TYPES: [Type; 8] = [
     Type::I64,
     Type::I32,
-    Type::I1,
-    Type::I8,
     Type::I16,
+    Type::I8,
     Type::F64,
     Type::F32,
-    Type::F128,
     Type::F16,
     Type::BF16,
-    Type::I64.vector(2),
-    Type::I32.vector(4),
-    Type::I16.vector(8),
-    Type::I8.vector(16),
-    Type::F64.vector(2),
-    Type::F32.vector(4),
-    Type::F16.vector(8),
-    Type::BF16.vector(8),
-    Type::F80,
 ];
-const INTEGER_TYPES: usize = 5;
-const COPY_TYPES: [Type; 5] = [
+const COPY_TYPES: [Type; 6] = [
+    Type::I64.vector(4),
     Type::I64.vector(2),
     Type::I64,
     Type::I32,
     Type::I16,
     Type::I8,
 ];
+
+fn legal_types(features: Features) -> SmallVec<[Type; 20]> {
+    let mut types = SmallVec::from_slice(&INTEGER_TYPES);
+    if !features.contains(Features::SSE2) {
+        return types;
+    }
+    types.extend(FLOAT_TYPES);
+    for bits in [128, 256, 512]
+        .into_iter()
+        .filter(|&bits| bits <= features.vector_bits())
+    {
+        types.extend(LANE_TYPES.map(|lane| lane.vector(bits / lane.bits())));
+    }
+    if features.contains(Features::AVX512) {
+        types.extend([2, 4, 8, 16, 32, 64].map(|lanes| Type::I1.vector(lanes)));
+    }
+    types.extend(features.contains(Features::X87).then_some(Type::F80));
+    types
+}
 
 /// The most by which an address may differ from a symbol's and still be within its reach in the
 /// small code model.
@@ -78,28 +88,50 @@ pub struct X86 {
     pub(crate) preferred_vector_bits: Option<u32>,
     /// Whether vector registers may be used for what the program did not write with them.
     implicit_vectors: bool,
+    legal_types: SmallVec<[Type; 20]>,
 }
 
 impl Lowering for X86 {
     fn legal_types(&self) -> &[Type] {
-        match self.features {
-            features if !features.contains(Features::SSE2) => &LEGAL_TYPES[..INTEGER_TYPES],
-            features if !features.contains(Features::X87) => &LEGAL_TYPES[..LEGAL_TYPES.len() - 1],
-            _ => &LEGAL_TYPES,
-        }
+        &self.legal_types
     }
 
     #[inline]
     fn register_class(&self, ty: Type) -> RegClass {
         if ty.is_int() {
             RegClass::Int
+        } else if ty.scalar() == Type::I1 {
+            RegClass::Vector
         } else {
             RegClass::Float
         }
     }
 
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
-        actions::action(dag, kind, ty, operands)
+        actions::action(self.features, dag, kind, ty, operands)
+    }
+
+    fn lower(&self, dag: &mut Dag, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
+        actions::lower(self.features, dag, kind, ty, operands)
+    }
+
+    fn offers(&self, kind: Kind, ty: Type, from: Type) -> bool {
+        self.features.offers(kind, ty, from)
+    }
+
+    fn lower_shuffle(&self, dag: &mut Dag, sources: &[Node], wanted: &[i32]) -> Option<Node> {
+        (dag.ty(sources[0]).scalar() != Type::I1)
+            .then(|| shuffle::lower(dag, self.features, sources, wanted))?
+    }
+
+    fn lower_intrinsic(
+        &self,
+        dag: &mut Dag,
+        name: &str,
+        results: &[Type],
+        operands: &[Node],
+    ) -> Result<Option<Nodes>> {
+        intrinsics::lower(self.features, dag, name, results, operands)
     }
 
     fn stack_align(&self) -> Align {
@@ -107,7 +139,10 @@ impl Lowering for X86 {
     }
 
     fn copy_types(&self) -> &[Type] {
-        &COPY_TYPES[usize::from(!self.implicit_vectors)..]
+        match self.implicit_vectors {
+            true => &COPY_TYPES[usize::from(!self.features.contains(Features::AVX2))..],
+            false => &COPY_TYPES[2..],
+        }
     }
 
     fn has_atomic(&self, op: RmwOp, used: bool) -> bool {
@@ -129,24 +164,12 @@ impl Lowering for X86 {
                 convention.keyword()
             )));
         }
-        self.check_passable(parts)?;
+
         Ok(abi::assign_arguments(parts))
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Assignment> {
         abi::assign_results(parts)
-    }
-
-    fn check_passable(&self, parts: &[Part]) -> Result<()> {
-        match parts.iter().find(|part| {
-            self.features.contains(Features::AVX) && part.ty.is_vector() && part.index > 0
-        }) {
-            Some(part) => Err(Error::unsupported(format_args!(
-                "passing a {} in an AVX register",
-                part.whole
-            ))),
-            None => Ok(()),
-        }
     }
 
     fn returns_result_pointer(&self) -> bool {
@@ -174,11 +197,11 @@ impl Lowering for X86 {
     }
 
     fn asm_clobber(&self, name: &str) -> Option<Clobber> {
-        lower::asm_clobber(name)
+        lower::asm_clobber(self.features, name)
     }
 
     fn asm_registers(&self) -> PRegSet {
-        PRegSet::from(&registers::environment(true))
+        PRegSet::from(&registers::environment(self.features, true))
     }
 }
 
@@ -218,6 +241,7 @@ impl Target for X86 {
             module,
             preferred_vector_bits: text("prefer-vector-width").and_then(|bits| bits.parse().ok()),
             implicit_vectors,
+            legal_types: legal_types(features),
         })
     }
 
@@ -231,7 +255,7 @@ impl Target for X86 {
     }
 
     fn registers(&self, frame: &Frame) -> MachineEnv {
-        registers::environment(frame.has_frame_pointer())
+        registers::environment(self.features, frame.has_frame_pointer())
     }
 
     fn callee_saved(&self) -> PRegSet {

@@ -9,7 +9,7 @@ pub struct Case {
     pub body: String,
 }
 
-fn case(input: Shape, output: Shape, body: String) -> Case {
+pub fn case(input: Shape, output: Shape, body: String) -> Case {
     Case {
         input,
         output,
@@ -26,7 +26,7 @@ fn call(t: Shape, output: Shape, name: &str, arguments: &str) -> Case {
     )
 }
 
-fn words(list: &str) -> impl Iterator<Item = &str> {
+pub fn words(list: &str) -> impl Iterator<Item = &str> {
     list.split(' ')
 }
 
@@ -76,6 +76,17 @@ pub fn integer(t: Shape) -> Vec<Case> {
             )
         }));
     }
+    for (op, other) in [
+        ("and", "add {t} %a, {ones}"),
+        ("xor", "add {t} %a, {ones}"),
+        ("and", "sub {t} zeroinitializer, %a"),
+        ("and", "xor {t} %b, {ones}"),
+    ] {
+        let other = other
+            .replace("{t}", &t.to_string())
+            .replace("{ones}", &t.splat(-1));
+        cases.push(case(t, t, format!("%o = {other}\n%r = {op} {t} %a, %o")));
+    }
     if t.bits > 2 {
         cases.extend(shifts(t).into_iter().chain(divisions(t)));
     }
@@ -95,6 +106,15 @@ fn shifts(t: Shape) -> Vec<Case> {
             words("shl lshr ashr").map(|op| case(t, t, format!("{count}\n%r = {op} {t} %a, {by}"))),
         );
     }
+    let low_bits = format!(
+        "%s = shl {t} {ones}, %n\n%m = xor {t} %s, {ones}",
+        ones = t.splat(-1)
+    );
+    cases.push(case(
+        t,
+        t,
+        format!("{count}\n{low_bits}\n%r = and {t} %a, %m"),
+    ));
     for name in words("sshl.sat ushl.sat") {
         cases.push(case(
             t,
@@ -170,7 +190,7 @@ pub fn float(t: Shape) -> Vec<Case> {
             ));
         }
     }
-    cases.extend(words("fabs sqrt floor round").map(|name| call(t, t, name, "%a")));
+    cases.extend(words("fabs sqrt floor round ceil trunc").map(|name| call(t, t, name, "%a")));
     cases.push(call(t, t, "copysign", "%a, %b"));
     if t.bits <= 64 {
         cases.extend(words("minimum maximum").map(|name| call(t, t, name, "%a, %b")));
@@ -181,6 +201,13 @@ pub fn float(t: Shape) -> Vec<Case> {
             format!("%m = call {t} @llvm.{name}({t} %a, {t} %b)\n%r = fadd {t} %m, zeroinitializer")
         };
         cases.extend(words("minnum maxnum").map(|name| case(t, t, body(name))));
+        for [x, y] in [["%a", "%b"], ["%n", "%c"]] {
+            cases.push(case(
+                t,
+                t,
+                format!("%n = fneg {t} %a\n%r = call {t} @llvm.fma({t} {x}, {t} {y}, {t} %n)"),
+            ));
+        }
     }
     for classes in [1, 2, 3, 4, 0x60, 0x90, 0x108, 0x200, 0x1f8] {
         cases.push(call(t, flag, "is.fpclass", &format!("%a, i32 {classes}")));
@@ -201,7 +228,11 @@ fn conversions(t: Shape) -> Vec<Case> {
             cases.push(case(t, other, format!("%r = {op} {t} %a to {other}")));
         }
     }
-    for integer in [8, 32, 40, 64, 128].map(|bits| t.ints(bits)) {
+    for integer in [8, 32, 40, 64, 128]
+        .map(|bits| t.ints(bits))
+        .into_iter()
+        .filter(|integer| integer.total_bits() <= 2048)
+    {
         cases.extend(words("fptosi.sat fptoui.sat").map(|name| call(t, integer, name, "%a")));
         // LLVM rounds twice on the way to bfloat.
         if t.scalar() != BFLOAT || integer.bits == 8 {
@@ -228,6 +259,11 @@ pub fn lanes(t: Shape, seed: &mut u64) -> Vec<Case> {
         (0..count).map(|lane| 2 * lane + 1).collect(),
         (1..=count).collect(),
         (0..count).map(|lane| (lane + 1) % count).collect(),
+        (0..count).map(|lane| lane + random(2) * count).collect(),
+        (0..count)
+            .map(|lane| (lane ^ 1) % count + lane / 2 % 2 * count)
+            .collect(),
+        (count / 2..count / 2 + count).collect(),
     ];
     for (length, sources) in [
         (count, count),

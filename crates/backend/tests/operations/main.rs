@@ -2,6 +2,8 @@
 //! that favour the edge cases. Operands cross a block boundary, so registers hold them too.
 
 mod cases;
+mod groups;
+mod levels;
 mod shape;
 
 use std::fmt::Write;
@@ -9,6 +11,7 @@ use std::path::Path;
 use std::process::Command;
 
 use cases::Case;
+use levels::{BASELINE, Level, SCALAR, VECTOR};
 use shape::*;
 
 /// The distance between operands in the driver's buffer.
@@ -105,7 +108,7 @@ fn run(folder: &Path, program: &str, arguments: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn check(cases: Vec<Case>) {
+fn check(cases: Vec<Case>, levels: &[Level]) {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
     std::fs::write(folder.join("loose.ll"), module(&cases)).unwrap();
@@ -113,22 +116,32 @@ fn check(cases: Vec<Case>) {
     // LLVM declares the intrinsics, under their full names.
     run(folder, "opt-22", "-S loose.ll -o cases.ll");
     run(folder, "cc", "-O2 -c driver.c");
-    let results = |compiler: &str, flags: &str| {
-        run(
-            folder,
-            compiler,
-            &format!("{flags} -relocation-model=pic -filetype=obj cases.ll -o cases.o"),
-        );
+    let compile = |compiler: &str, flags: &str| {
+        let flags = format!("{flags} -relocation-model=pic -filetype=obj cases.ll -o cases.o");
+        run(folder, compiler, &flags);
         run(folder, "cc", "driver.o cases.o -lm -o cases");
-        run(folder, "env", "./cases")
     };
-    let expected = results("llc-22", "-O0");
+    compile("llc-22", "-O0");
+    let expected = run(folder, "env", "./cases");
     assert_eq!(expected.lines().count(), cases.len());
-    for level in ["-O0", "-O2"] {
-        let got = results(
+    let has_wide_vectors = cases
+        .iter()
+        .any(|case| case.input.lanes > 1 && case.input.bits >= 8 && case.input.total_bits() >= 512);
+    for level in BASELINE.iter().chain(levels) {
+        let flags = level.flags;
+        compile(
             env!("CARGO_BIN_EXE_rcc-backend"),
-            &format!("{level} --passes none --verify-each"),
+            &format!("{flags} --passes none --verify-each"),
         );
+        if !level.can_run() {
+            let code = run(folder, "llvm-objdump-22", "-d cases.o");
+            assert!(
+                !code.contains("<unknown>") && (!has_wide_vectors || code.contains(level.mark)),
+                "{flags}"
+            );
+            continue;
+        }
+        let got = run(folder, "env", "./cases");
         let lines = got.lines().zip(expected.lines()).zip(&cases);
         let wrong: Vec<&str> = lines
             .filter(|((got, expected), _)| got != expected)
@@ -136,7 +149,7 @@ fn check(cases: Vec<Case>) {
             .collect();
         assert!(
             wrong.is_empty(),
-            "{} differ at {level}:\n{:.4000}",
+            "{} differ at {flags}:\n{:.4000}",
             wrong.len(),
             wrong.join("\n\n")
         );
@@ -155,7 +168,7 @@ fn check_vectors(shapes: &[(Shape, u32)]) {
             .into_iter()
             .chain(cases::lanes(element.times(lanes), &mut seed))
     };
-    check(shapes.iter().flat_map(of_shape).collect());
+    check(shapes.iter().flat_map(of_shape).collect(), &VECTOR);
 }
 
 #[test]
@@ -166,6 +179,7 @@ fn narrow_integers() {
             .into_iter()
             .flat_map(cases::integer)
             .collect(),
+        &SCALAR,
     );
 }
 
@@ -177,6 +191,7 @@ fn wide_integers() {
             .into_iter()
             .flat_map(cases::integer)
             .collect(),
+        &SCALAR,
     );
 }
 
@@ -187,6 +202,7 @@ fn floats() {
             .into_iter()
             .flat_map(cases::float)
             .collect(),
+        &SCALAR,
     );
 }
 
@@ -220,4 +236,46 @@ fn float_vectors() {
         (DOUBLE, 4),
         (HALF, 4),
     ]);
+}
+
+#[test]
+fn wide_vectors() {
+    check_vectors(&[
+        (int(8), 64),
+        (int(16), 16),
+        (int(32), 16),
+        (int(64), 8),
+        (SINGLE, 8),
+        (DOUBLE, 8),
+    ]);
+}
+
+#[test]
+fn masked_memory() {
+    let shapes = [
+        int(8).times(32),
+        int(16).times(5),
+        int(32).times(2),
+        int(32).times(20),
+        int(64).times(1),
+        int(64).times(3),
+        SINGLE.times(8),
+        DOUBLE.times(8),
+    ];
+    check(
+        shapes.into_iter().flat_map(groups::masked).collect(),
+        &VECTOR,
+    );
+}
+
+#[test]
+fn groups_of_operations() {
+    let shapes = [(8, 8), (8, 64), (16, 6), (16, 32), (32, 8), (32, 32)]
+        .map(|(bits, lanes)| int(bits).times(lanes));
+    let of_shape = |shape| {
+        groups::widening(shape)
+            .into_iter()
+            .chain(groups::interleaving(shape))
+    };
+    check(shapes.into_iter().flat_map(of_shape).collect(), &VECTOR);
 }

@@ -111,6 +111,9 @@ impl<'a, T: Target> Builder<'a, T> {
             .params
             .iter()
             .try_for_each(|param| self.describe(signature, param, &mut parts))?;
+        if signature.is_variadic() {
+            parts.iter_mut().for_each(|part| part.is_variadic = true);
+        }
         Ok(parts)
     }
 

@@ -197,7 +197,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn plain(align: rcc_ir::Align) -> Self {
+    pub const fn plain(align: rcc_ir::Align) -> Self {
         Memory {
             access: Access::plain(align),
             address_space: 0,

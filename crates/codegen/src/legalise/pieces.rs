@@ -133,7 +133,7 @@ impl Dag<'_> {
     }
 
     /// Does an operation on legal vectors half by half.
-    pub(super) fn split(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+    pub fn split(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let half = ty.lanes().max(self.ty(operands[0]).lanes()) / 2;
         match kind {
             Kind::BuildVector => self.piecewise(ty, half, |dag, first, piece| {

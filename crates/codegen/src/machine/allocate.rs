@@ -178,7 +178,12 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        self.target.spill_units(class)
+        let wide = if class == RegClass::Float {
+            self.function.widest / T::SPILL_UNIT
+        } else {
+            0
+        };
+        self.target.spill_units(class).max(wide as usize)
     }
 
     fn is_block_cold(&self, block: regalloc2::Block) -> bool {

@@ -8,7 +8,7 @@ use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
 use super::rename::rename;
 use super::shrink_wrap::prologue_block;
-use super::{FrameLayout, MachineFunction, Role, Shape, Slot, copies, dead_moves};
+use super::{FrameLayout, MachineFunction, Role, Shape, Slot, WideBlocks, copies, dead_moves};
 use crate::Settings;
 use crate::dag::Tables;
 use crate::generator::Job;
@@ -56,6 +56,7 @@ pub struct Finished<'a, I> {
     /// The callee-saved registers that the function changes.
     pub saved: PRegSet,
     pub steps: Vec<Step>,
+    pub wide: WideBlocks,
     places: Places,
     destinations: SecondaryMap<Block, Block>,
 }
@@ -110,6 +111,7 @@ struct Lineariser<'a, I> {
     saved: PRegSet,
     prologue: Block,
     duplicates: bool,
+    wide: WideBlocks,
 }
 
 pub(crate) fn finish<'a, T: Target>(
@@ -167,6 +169,7 @@ pub(crate) fn finish<'a, T: Target>(
         saved,
         prologue,
         duplicates: settings.optimise && !settings.for_size,
+        wide: WideBlocks::new(function, shape),
     };
     let destinations = lineariser.thread_jumps();
     let steps = lineariser.steps(&destinations);
@@ -179,6 +182,7 @@ pub(crate) fn finish<'a, T: Target>(
         layout,
         saved,
         steps,
+        wide: lineariser.wide,
         places: lineariser.bodies.places,
         destinations,
     })
@@ -330,6 +334,7 @@ impl<I: Copy> Lineariser<'_, I> {
             if !self.duplicates
                 || length > LONGEST_DISPATCH
                 || block == self.prologue
+                || self.wide.holds(block)
                 || body.iter().any(is_unique)
             {
                 return false;

@@ -13,6 +13,7 @@ mod layout;
 mod rename;
 mod shrink_wrap;
 mod webs;
+mod wide;
 mod widths;
 
 use std::ops::Range;
@@ -26,6 +27,7 @@ use rcc_ir::{Block, PrimaryMap};
 use regalloc2::{Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg};
 pub use rename::{Renaming, ShortForm};
 use smallvec::SmallVec;
+pub use wide::WideBlocks;
 
 /// What shared code needs to know of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +110,9 @@ pub struct MachineFunction<I> {
     aliases: Vec<VReg>,
     /// How many low bits of each virtual register may be set.
     widths: Vec<u8>,
+    /// Where registers hold wide vectors, and the size in bytes of the widest: see [`WideBlocks`].
+    pub(crate) wide_uses: Vec<(Block, VReg)>,
+    pub(crate) widest: u32,
 }
 
 impl<I: Copy> MachineFunction<I> {
@@ -127,6 +132,8 @@ impl<I: Copy> MachineFunction<I> {
             clobber_sets: vec![PRegSet::empty()],
             aliases: Vec::with_capacity(2 * size),
             widths: Vec::with_capacity(2 * size),
+            wide_uses: Vec::new(),
+            widest: 0,
         }
     }
 
@@ -196,6 +203,11 @@ impl<I: Copy> MachineFunction<I> {
             self.clobber_sets.push(clobbers);
             self.clobber_sets.len() - 1
         }) as u16
+    }
+
+    fn entries_of(&self, block: Block) -> &[Entry] {
+        let range = &self.blocks[block].entries;
+        &self.entries[range.start as usize..range.end as usize]
     }
 
     #[inline]

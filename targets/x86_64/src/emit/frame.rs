@@ -189,10 +189,7 @@ impl Emit<'_, '_> {
         self.out.jump_if(ConditionCode::e, done);
         for (number, register) in (0..).zip(FLOAT_ARGUMENTS) {
             let slot = at(base, start + SAVED_FLOATS as i64 + 16 * number);
-            self.op(
-                Code::Movups_xmmm128_xmm,
-                &[slot, Size::Xmm.name(register).into()],
-            );
+            self.copy_vector(Size::Xmm, Size::Xmm.name(register).into(), slot);
         }
         self.out.bind(done);
     }

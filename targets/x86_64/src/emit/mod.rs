@@ -5,6 +5,7 @@ mod frame;
 mod operands;
 mod peephole;
 mod sequences;
+mod vectors;
 
 use iced_x86::{Code, ConditionCode, Instruction};
 use rcc_codegen::machine::{Finished, Step};
@@ -33,6 +34,10 @@ struct Emit<'e, 'f> {
     jump_tables: Vec<Option<rcc_object::Symbol>>,
     guard_failure: Option<Label>,
     known: peephole::Knowledge,
+    /// How much of a vector register a move in this block must copy.
+    moved: Size,
+    /// Whether anything above the XMM registers may be set, which slows SSE code down.
+    is_dirty: bool,
 }
 
 pub fn emit(
@@ -59,6 +64,8 @@ pub fn emit(
         jump_tables: Vec::new(),
         guard_failure: None,
         known: peephole::Knowledge::default(),
+        moved: Size::Xmm,
+        is_dirty: false,
     };
     for (number, block) in (0..).zip(function.labels()) {
         let label = emit.label(block);
@@ -90,6 +97,7 @@ impl Emit<'_, '_> {
                 let label = self.label(block);
                 self.out.bind(label);
                 self.describe_frame(framed);
+                self.enter_block(block);
             }
             Step::Inst(index) => match self.function.inst(index) {
                 (Inst::Plain(plain), places) => {
@@ -140,21 +148,26 @@ impl Emit<'_, '_> {
 
     /// A move that leaves the flags alone.
     fn copy(&mut self, from: Allocation, to: Allocation) {
-        let is_general = from
+        self.known.note_move(to);
+        let code = match from
             .as_reg()
             .or(to.as_reg())
-            .is_some_and(|register| register.class() == RegClass::Int);
-        let (code, size) = match (is_general, to.is_stack()) {
-            (true, false) => (Code::Mov_r64_rm64, Size::Qword),
-            (true, true) => (Code::Mov_rm64_r64, Size::Qword),
-            (false, false) if from.is_reg() => (Code::Movaps_xmm_xmmm128, Size::Xmm),
-            (false, false) => (Code::Movups_xmm_xmmm128, Size::Xmm),
-            (false, true) => (Code::Movups_xmmm128_xmm, Size::Xmm),
+            .map(|register| register.class())
+        {
+            Some(RegClass::Int) if to.is_stack() => Code::Mov_rm64_r64,
+            Some(RegClass::Int) => Code::Mov_r64_rm64,
+            Some(RegClass::Vector) => return self.copy_mask(from, to),
+            _ => {
+                return self.copy_vector(
+                    self.moved,
+                    self.allocated(from, self.moved),
+                    self.allocated(to, self.moved),
+                );
+            }
         };
-        self.known.note_move(to);
         self.op(
             code,
-            &[self.allocated(to, size), self.allocated(from, size)],
+            &[to, from].map(|place| self.allocated(place, Size::Qword)),
         );
     }
 

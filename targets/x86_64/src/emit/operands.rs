@@ -6,7 +6,7 @@ use regalloc2::Allocation;
 
 use super::Emit;
 use crate::encode::Reference;
-use crate::inst::{Address, Base, Place, Plain, Symbol};
+use crate::inst::{Address, Base, Place, Plain, Prefixes, Symbol};
 use crate::registers::Size;
 
 #[derive(Clone, Copy)]
@@ -109,16 +109,32 @@ impl Emit<'_, '_> {
         for (index, &place) in (0..).zip(&plain.places) {
             let arg = match place {
                 Place::None => break,
-                Place::Operand(operand, size) => self.allocated(places[usize::from(operand)], size),
+                Place::Operand(operand, size) => {
+                    self.is_dirty |= size.is_wide();
+                    self.allocated(places[usize::from(operand)], size)
+                }
                 Place::Named(register) => Arg::Register(register),
                 Place::Memory => Arg::Memory(self.memory(&plain.address, places)),
+                Place::Scattered(size) => {
+                    let mut memory = self.memory(
+                        &Address {
+                            index: None,
+                            ..plain.address
+                        },
+                        places,
+                    );
+                    memory.index = plain.address.index.map_or(Register::None, |operand| {
+                        register(places[usize::from(operand)], size)
+                    });
+                    Arg::Memory(memory)
+                }
                 Place::Immediate(kind) => Arg::Immediate(kind, plain.immediate),
                 Place::Callee => Arg::Callee,
             };
             set_operand(&mut instruction, index, arg);
         }
-        if plain.lock {
-            instruction.set_has_lock_prefix(true);
+        if plain.prefixes != Prefixes::default() || plain.mask.is_some() {
+            self.add_prefixes(&mut instruction, plain, places);
         }
         match self.reference(&plain.address) {
             Some(reference) => {
@@ -128,6 +144,31 @@ impl Emit<'_, '_> {
             }
             None if self.improve(&mut instruction, position) => self.put(&mut instruction),
             None => {}
+        }
+    }
+
+    fn add_prefixes(
+        &mut self,
+        instruction: &mut Instruction,
+        plain: &Plain,
+        places: &[Allocation],
+    ) {
+        let Prefixes {
+            lock,
+            zeroing,
+            quiet,
+            rounding,
+            leaves,
+        } = plain.prefixes;
+        instruction.set_has_lock_prefix(lock);
+        instruction.set_zeroing_masking(zeroing);
+        instruction.set_suppress_all_exceptions(quiet);
+        instruction.set_rounding_control(rounding);
+        if let Some(operand) = plain.mask {
+            instruction.set_op_mask(register(places[usize::from(operand)], Size::Mask));
+        }
+        if leaves {
+            self.clear_upper_halves();
         }
     }
 

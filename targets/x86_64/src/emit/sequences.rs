@@ -24,15 +24,12 @@ impl Emit<'_, '_> {
             {
                 self.op(Code::Xor_r32_rm32, &[arg(0, Size::Dword); 2]);
             }
-            Inst::Zero => self.op(Code::Xorps_xmm_xmmm128, &[arg(0, Size::Xmm); 2]),
-            Inst::Ones => self.op(Code::Pcmpeqd_xmm_xmmm128, &[arg(0, Size::Xmm); 2]),
+            Inst::Zero => self.clear_vector(places[0]),
+            Inst::Ones(size) => self.fill_vector(places[0], size),
             Inst::MoveIf(condition) => {
                 let done = self.out.new_label();
                 self.jump_if(condition.inverse(), done);
-                self.op(
-                    Code::Movaps_xmm_xmmm128,
-                    &[arg(0, Size::Xmm), arg(2, Size::Xmm)],
-                );
+                self.copy_vector(self.moved, arg(2, self.moved), arg(0, self.moved));
                 self.out.bind(done);
             }
             // The area for outgoing arguments stays at the bottom, so the new space is above it.
@@ -63,6 +60,7 @@ impl Emit<'_, '_> {
                     modifier: Modifier::TlsGd,
                     ..Reference::new(Symbol::Global(id))
                 };
+                self.clear_upper_halves();
                 self.out.bytes(&[0x66]);
                 self.out.emit_referring(
                     instruction(
@@ -74,7 +72,10 @@ impl Emit<'_, '_> {
                 self.out.bytes(&[0x66, 0x66, 0x48]);
                 self.call_library("__tls_get_addr");
             }
-            Inst::Asm(index) => self.inline_asm(index, places)?,
+            Inst::Asm(index) => {
+                self.is_dirty |= self.moved.is_wide();
+                self.inline_asm(index, places)?
+            }
             Inst::Plain(_) | Inst::Branch(_) => unreachable!("these have steps of their own"),
         }
         Ok(())

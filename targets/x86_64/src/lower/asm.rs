@@ -13,6 +13,7 @@ use regalloc2::{
 use super::Lower;
 use super::operands::Operands;
 use crate::asm::find_register;
+use crate::features::Features;
 use crate::inst::{Address, Base, Inst};
 use crate::registers::*;
 
@@ -65,15 +66,19 @@ pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
         "d" => Constraint::Fixed(RDX),
         "S" => Constraint::Fixed(RSI),
         "D" => Constraint::Fixed(RDI),
-        _ => Constraint::Fixed(allocatable(code.strip_prefix('{')?.strip_suffix('}')?)?),
+        _ => Constraint::Fixed(
+            allocatable(code.strip_prefix('{')?.strip_suffix('}')?)
+                .filter(|register| register.class() != RegClass::Vector)?,
+        ),
     })
 }
 
-pub fn asm_clobber(name: &str) -> Option<Clobber> {
+pub fn asm_clobber(features: Features, name: &str) -> Option<Clobber> {
     let holds_no_value = matches!(
         name,
         "memory" | "cc" | "flags" | "eflags" | "dirflag" | "fpsr" | "fpcr" | "mxcsr"
     ) || name.starts_with("st")
+        || name.starts_with('k') && !features.contains(Features::AVX512F)
         || named_register(name)
             .is_some_and(|register| containing(register).is_none_or(|whole| whole == RSP));
     if holds_no_value {
@@ -113,10 +118,16 @@ impl Lower<'_, '_> {
             }
             .expect("each place has a node");
             let (ty, number) = (dag.ty(value), operands.len());
-            let in_register = AsmPlace::Register(
-                number as u8,
-                if ty.is_int() { Size::of(ty) } else { Size::Xmm },
-            );
+            let size = if ty.is_int() {
+                Size::of(ty)
+            } else {
+                Size::of_vector(ty.bits())
+            };
+            if size.is_wide() {
+                let register = self.register(value);
+                self.note_size(register, size);
+            }
+            let in_register = AsmPlace::Register(number as u8, size);
             places.push(match (place, dag.kind(value)) {
                 (Output { fixed, early }, _) => {
                     let position = if early {
@@ -181,6 +192,7 @@ impl Lower<'_, '_> {
     fn tie(&mut self, operands: &mut Operands, output: usize, input: Node) {
         let (result, source) = (operands[output], self.register(input));
         let copy = self.machine.new_register(source.class());
+        self.note_size(copy, Size::of_vector(self.dag.ty(input).bits()));
         self.emit_marker(
             Role::Copy,
             &[Operand::reg_def(copy), Operand::reg_use(source)],

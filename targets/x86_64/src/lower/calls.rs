@@ -6,17 +6,15 @@ use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
 use rcc_ir::FunctionFlags;
 use regalloc2::{Operand, PReg, PRegSet, RegClass};
-use smallvec::SmallVec;
 
 use super::Lower;
-use super::operands::{Arg, Operands, read};
+use super::operands::{Arg, Args, Operands, read};
 use crate::abi::count_in_class;
 use crate::encode::Modifier;
-use crate::inst::{Address, Base, Symbol};
+use crate::features::Features;
+use crate::inst::{Address, Base, Prefixes, Symbol};
 use crate::opcodes::ADD;
 use crate::registers::{R11, RAX, Size, X87_RESULTS, call_clobbers};
-
-type Args = SmallVec<[Arg; 10]>;
 
 impl Lower<'_, '_> {
     pub(super) fn parameters(&mut self, node: Node, transfer: &Transfer) {
@@ -35,8 +33,16 @@ impl Lower<'_, '_> {
             if X87_RESULTS.contains(&register) {
                 self.push_x87(value);
             } else {
-                args.push(self.fixed_input(value, register));
+                let source = self.register(value);
+                self.note_size(source, Size::of_vector(self.dag.ty(value).bits()));
+                args.push(Arg::Hidden(Operand::reg_fixed_use(source, register)));
             }
+        }
+        if self.has(Features::AVX) && values.iter().all(|&value| self.dag.ty(value).bits() <= 128) {
+            args.push(Arg::Prefixes(Prefixes {
+                leaves: true,
+                ..Prefixes::default()
+            }));
         }
     }
 
@@ -104,7 +110,7 @@ impl Lower<'_, '_> {
             }
         }
         self.note_call(transfer.stack_size);
-        self.op_as(role, code, &args, call_clobbers());
+        self.op_as(role, code, &args, call_clobbers(self.target.features));
         for (result, _) in results().filter(|(_, register)| X87_RESULTS.contains(register)) {
             let value = self.pop_x87(dag.ty(result));
             self.define_as(result, value);

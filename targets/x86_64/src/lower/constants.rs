@@ -4,6 +4,7 @@
 use iced_x86::{Code, OpKind};
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
+use rcc_codegen::target::Lowering;
 use rcc_ir::{GlobalId, TlsModel, Type};
 use regalloc2::{Operand, VReg};
 use smallvec::SmallVec;
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 use super::Lower;
 use super::operands::{Arg, immediate, read};
 use crate::encode::Modifier;
+use crate::features::Features;
 use crate::inst::{Address, Base, Inst, Symbol};
 use crate::opcodes::ADD;
 use crate::registers::{RAX, Size, call_clobbers};
@@ -25,7 +27,8 @@ impl Lower<'_, '_> {
             Kind::Int(value) => self.integer_constant(value),
             Kind::Undef if ty == Type::I1 => self.integer_constant(0),
             Kind::Undef => {
-                let result = self.fresh(if ty.is_int() { Size::Qword } else { Size::Xmm });
+                let class = self.target.register_class(ty);
+                let result = self.machine.new_register(class);
                 self.emit_marker(Role::Definition, &[Operand::reg_def(result)]);
                 result
             }
@@ -75,8 +78,12 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn ones(&mut self) -> VReg {
-        let result = self.fresh(Size::Xmm);
-        self.emit(Inst::Ones, &[Operand::reg_def(result)]);
+        if self.width == Size::Ymm && !self.has(Features::AVX2) {
+            let address = self.pooled(Bytes::from_elem(0xff, self.width.bytes()));
+            return self.load_into_xmm(self.width.bits(), address);
+        }
+        let (result, width) = (self.fresh(Size::Xmm), self.width);
+        self.emit(Inst::Ones(width), &[Operand::reg_def(result)]);
         result
     }
 
@@ -133,14 +140,14 @@ impl Lower<'_, '_> {
         )
     }
 
-    /// Sixteen read-only bytes with `lane`, of `bits` bits, over and over.
+    /// A read-only vector with `lane`, of `bits` bits, over and over.
     pub(super) fn repeated(&mut self, lane: u128, bits: u32) -> Arg {
         let bytes = lane
             .to_le_bytes()
             .into_iter()
             .take(bits as usize / 8)
             .cycle()
-            .take(16);
+            .take(self.width.bytes());
         Arg::Memory(self.pooled(bytes.collect()))
     }
 
@@ -176,12 +183,13 @@ impl Lower<'_, '_> {
             }
             TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
                 let result = self.fresh(Size::Qword);
+                let clobbers = call_clobbers(self.target.features);
                 self.note_call(0);
                 self.emit_as(
                     Role::Plain,
                     Inst::FindThreadLocal(id),
                     &[Operand::reg_fixed_def(result, RAX)],
-                    call_clobbers(),
+                    clobbers,
                 );
                 result
             }

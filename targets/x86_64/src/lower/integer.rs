@@ -8,6 +8,7 @@ use regalloc2::{Operand, PReg, PRegSet, VReg};
 
 use super::Lower;
 use super::operands::{Arg, byte, immediate, read};
+use crate::features::Features;
 use crate::inst::{Address, Base};
 use crate::opcodes::*;
 use crate::registers::{RAX, RCX, RDX, Size};
@@ -48,7 +49,9 @@ impl Lower<'_, '_> {
             Kind::Intrinsic(intrinsic @ (Intrinsic::Fshl | Intrinsic::Fshr)) => {
                 self.funnel_shift(node, intrinsic == Intrinsic::Fshl)
             }
-            Kind::Intrinsic(intrinsic) => self.bit_operation(node, intrinsic),
+            Kind::Intrinsic(intrinsic) => self
+                .count_or_swap(intrinsic, first)
+                .unwrap_or_else(|| self.bit_operation(node, intrinsic)),
             _ => self.unselectable(node),
         }
     }
@@ -62,7 +65,18 @@ impl Lower<'_, '_> {
         } else {
             (left, right)
         };
+        if self.has(Features::BMI)
+            && Size::of(ty) == size
+            && let Some(result) = [(left, right), (right, left)]
+                .into_iter()
+                .find_map(|(value, other)| self.bit_manipulation(op, size, value, other))
+        {
+            return result;
+        }
         match (op, self.dag.as_int(right)) {
+            (_, None) if op.is_shift() && self.has(Features::BMI2) && Size::of(ty) == size => {
+                self.shift_freely(op, size, left, right)
+            }
             // As an address, the sum needs no copy of an operand. Emission makes it an `add` if it can.
             (BinaryOp::Add, _) if !self.can_fold_load(right) || Size::of(ty) != size => {
                 let address = self.sum_address(node);
@@ -147,15 +161,8 @@ impl Lower<'_, '_> {
         )
     }
 
-    /// The opcode and the count of a shift. The processor masks a count as `mask` would, so that
-    /// need not be done.
-    fn shift_count(&mut self, forms: &Shift, size: Size, mut count: Node) -> (Code, Arg) {
-        if let Some(count) = self.dag.as_int(count) {
-            return (
-                forms.by_immediate[size],
-                byte((count % u64::from(size.bits())) as u8),
-            );
-        }
+    /// The processor masks the count of a shift, so the program need not.
+    pub(super) fn unmasked_count(&self, mut count: Node, size: Size) -> Node {
         let mask = u64::from(size.bits().max(32) - 1);
         if matches!(self.dag.kind(count), Kind::Cast(CastOp::ZExt))
             && self.dag.ty(self.dag.operand(count, 0)) != Type::I1
@@ -170,6 +177,18 @@ impl Lower<'_, '_> {
         {
             count = self.dag.operand(count, 0);
         }
+        count
+    }
+
+    /// The opcode and the count of a shift.
+    fn shift_count(&mut self, forms: &Shift, size: Size, count: Node) -> (Code, Arg) {
+        if let Some(count) = self.dag.as_int(count) {
+            return (
+                forms.by_immediate[size],
+                byte((count % u64::from(size.bits())) as u8),
+            );
+        }
+        let count = self.unmasked_count(count, size);
         (
             forms.by_cl[size],
             Arg::Operand(
@@ -190,6 +209,21 @@ impl Lower<'_, '_> {
             self.dag.pair(node),
             self.dag.operand(node, 2),
         );
+        if high == low
+            && size >= Size::Dword
+            && self.has(Features::BMI2)
+            && let Some(count) = self.dag.as_int(count)
+        {
+            return self.rotate_freely(
+                size,
+                high,
+                if leftwards {
+                    count.wrapping_neg()
+                } else {
+                    count
+                },
+            );
+        }
         if high == low {
             return self.shift(if leftwards { &ROL } else { &ROR }, size, high, count);
         }

@@ -2,14 +2,15 @@
 
 use iced_x86::Code;
 use rcc_codegen::dag::{Kind, Memory, Node};
-use rcc_ir::{AtomicOrdering, Type};
+use rcc_ir::{AtomicOrdering, Intrinsic, Type};
 use regalloc2::VReg;
 
 use super::Lower;
 use super::integer::{arithmetic_forms, shift_forms};
 use super::operands::{Arg, byte, immediate, read, xmm};
+use crate::features::Features;
 use crate::inst::Address;
-use crate::opcodes::{Arithmetic, MOV, XCHG};
+use crate::opcodes::{Arithmetic, MOV, MOVBE_STORE, XCHG};
 use crate::registers::Size;
 
 impl Lower<'_, '_> {
@@ -59,6 +60,12 @@ impl Lower<'_, '_> {
             Kind::ExtractLane(0) if size >= Size::Dword => {
                 let vector = self.first_operand(value);
                 self.store_from_xmm(ty.bits(), address, vector);
+            }
+            Kind::Intrinsic(Intrinsic::Bswap)
+                if ty.is_int() && self.has(Features::MOVBE) && self.has_one_use(value) =>
+            {
+                let swapped = self.first_operand(value);
+                self.op(MOVBE_STORE[size], &[target, read(swapped, size)]);
             }
             _ if ty.is_int() => self.apply_to_memory(&MOV, address, value),
             _ if ty == Type::F80 => {

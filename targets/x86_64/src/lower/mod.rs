@@ -6,14 +6,20 @@
 mod address;
 mod asm;
 mod atomic;
+mod avx;
+mod bits;
 mod calls;
 mod conditions;
 mod constants;
 mod float;
 mod integer;
+mod lane_memory;
+mod lane_sizes;
+mod lanes;
+mod masks;
 mod memory;
 mod operands;
-mod shuffle;
+mod operation;
 mod system;
 mod vector;
 mod x87;
@@ -21,49 +27,71 @@ mod x87;
 use std::ops::{Deref, DerefMut};
 
 pub use asm::{AsmPlace, Extras, asm_clobber, asm_constraint};
-use rcc_codegen::dag::{Kind, Node};
+pub use masks::as_extreme;
+use rcc_codegen::dag::{Kind, LaneAccess, Node};
 use rcc_codegen::machine::Role;
 use rcc_codegen::select::Selector;
 use rcc_ir::{CastOp, Result, Type};
 use regalloc2::VReg;
-pub use shuffle::ShufflePlan;
-pub use vector::lanewise_code;
 
 use crate::X86;
+use crate::features::Features;
+use crate::operation::Operation;
+use crate::registers::Size;
 
 /// The selector, with this target's methods.
-struct Lower<'s, 'a>(&'s mut Selector<'a, X86>);
+struct Lower<'s, 'a> {
+    selector: &'s mut Selector<'a, X86>,
+    /// How much of their registers vector instructions work on. It starts as the widest of the
+    /// node's types.
+    width: Size,
+}
 
 impl<'a> Deref for Lower<'_, 'a> {
     type Target = Selector<'a, X86>;
 
     #[inline]
     fn deref(&self) -> &Self::Target {
-        self.0
+        self.selector
     }
 }
 
 impl DerefMut for Lower<'_, '_> {
     #[inline]
     fn deref_mut(&mut self) -> &mut Self::Target {
-        self.0
+        self.selector
     }
 }
 
 #[inline]
 pub fn select(selector: &mut Selector<X86>, node: Node) -> Result<Option<VReg>> {
-    let mut lower = Lower(selector);
+    let mut lower = Lower {
+        selector,
+        width: Size::Xmm,
+    };
     let dag = lower.dag;
+    if lower.has(Features::AVX) {
+        let types = dag
+            .operands(node)
+            .iter()
+            .chain([&node])
+            .map(|&value| dag.ty(value).bits());
+        lower.width = Size::of_vector(types.max().unwrap_or(0));
+    }
     let kind = dag.kind(node);
     if let Kind::Load(memory)
     | Kind::Store(memory)
     | Kind::AtomicRmw(_, memory)
-    | Kind::CmpXchg(memory) = kind
+    | Kind::CmpXchg(memory)
+    | Kind::LoadLanes(LaneAccess { memory, .. })
+    | Kind::StoreLanes(LaneAccess { memory, .. }) = kind
     {
         address::segment(memory.address_space)?;
     }
     match kind {
         Kind::Store(memory) => lower.store(node, memory),
+        Kind::StoreLanes(access) => lower.store_lanes(node, access),
+        Kind::Target(op) => return Ok(lower.operation(node, Operation::unpack(op))),
         Kind::AtomicRmw(op, memory) => return Ok(lower.atomic_update(node, op, memory)),
         Kind::CmpXchg(memory) => return Ok(lower.compare_exchange(node, memory)),
         Kind::Fence(ordering, scope) => lower.fence(ordering, scope),
@@ -87,6 +115,11 @@ pub fn select(selector: &mut Selector<X86>, node: Node) -> Result<Option<VReg>> 
 }
 
 impl Lower<'_, '_> {
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.target.features.contains(features)
+    }
+
     /// Selects a node that has one result.
     #[inline]
     fn value(&mut self, node: Node) -> VReg {
@@ -105,7 +138,18 @@ impl Lower<'_, '_> {
             }
             Kind::Allocate => self.allocate(node),
             Kind::Select if ty.is_int() => self.select_integer(node),
+            Kind::Select if from.is_vector() => self.select_lanes(node),
             Kind::Select => self.select_float(node),
+            Kind::LoadLanes(access) => self.load_lanes(node, access),
+            Kind::Convert(op) => self.convert_lanes(node, op),
+            Kind::Narrow(clamp) => self.narrow(node, clamp),
+            Kind::SumLanes { .. } | Kind::SumProducts { .. } => self.sum(node),
+            Kind::SignBits => self.sign_bits(self.dag.operand(node, 0)),
+            _ if ty.is_vector() && ty.scalar() == Type::I1 => self.predicate(node),
+            Kind::ICmp(_) | Kind::FCmp(_) if ty.bits() == 512 => {
+                let mask = self.compare_into_mask(node, None);
+                self.lanes_of_mask(mask, Size::of(ty))
+            }
             Kind::Cast(CastOp::Bitcast) => self.bitcast(node),
             Kind::ICmp(_) | Kind::FCmp(_) | Kind::Overflow { .. } | Kind::WideLess { .. }
                 if ty == Type::I1 =>
@@ -115,8 +159,8 @@ impl Lower<'_, '_> {
             Kind::BuildVector
             | Kind::ExtractLane(_)
             | Kind::InsertLane(_)
-            | Kind::Shuffle(_)
-            | Kind::SignBits => self.move_lanes(node),
+            | Kind::Subvector(_)
+            | Kind::Concat => self.move_lanes(node),
             _ if ty == Type::F80 || from == Type::F80 => self.x87(node),
             _ if ty.has_floats() || from.has_floats() => self.float(node),
             _ if ty.is_vector() => self.vector(node),

@@ -8,7 +8,8 @@ use regalloc2::{Operand, OperandKind, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
 use super::Lower;
-use crate::inst::{Address, Base, Inst, Place, Plain};
+use crate::features::Features;
+use crate::inst::{Address, Base, Inst, Place, Plain, Prefixes};
 use crate::opcodes::Arithmetic;
 use crate::registers::Size;
 
@@ -23,6 +24,31 @@ pub enum Arg {
     Memory(Address<VReg>),
     Immediate(OpKind, i64),
     Callee(Address<VReg>),
+    /// Memory whose index is a vector of this size.
+    Scattered(Address<VReg>, Size),
+    /// The mask register that says which lanes to work on.
+    Mask(VReg),
+    /// Likewise, and the other lanes become zero. It comes after any [`Arg::Prefixes`].
+    ZeroingMask(VReg),
+    /// What is left of the mask that the instruction changes, and that mask.
+    ConsumedMask(VReg, VReg),
+    Prefixes(Prefixes),
+}
+
+pub type Args = SmallVec<[Arg; 10]>;
+
+impl Arg {
+    /// Whether it is one of the opcode's own operands.
+    pub fn has_place(&self) -> bool {
+        !matches!(
+            self,
+            Arg::Hidden(_)
+                | Arg::Mask(_)
+                | Arg::ZeroingMask(_)
+                | Arg::ConsumedMask(..)
+                | Arg::Prefixes(_)
+        )
+    }
 }
 
 pub fn read(register: VReg, size: Size) -> Arg {
@@ -50,13 +76,34 @@ pub fn byte(value: impl Into<i64>) -> Arg {
 
 pub type Operands = SmallVec<[Operand; 6]>;
 
+/// Adds an argument that has no place.
+fn describe_masking(arg: Arg, plain: &mut Plain, operands: &mut Operands) {
+    let number = operands.len();
+    match arg {
+        Arg::Mask(mask) => operands.push(Operand::reg_use(mask)),
+        Arg::ConsumedMask(rest, mask) => operands.extend([
+            Operand::reg_reuse_def(rest, number + 1),
+            Operand::reg_use(mask),
+        ]),
+        Arg::ZeroingMask(mask) => {
+            plain.prefixes.zeroing = true;
+            operands.push(Operand::reg_use(mask))
+        }
+        Arg::Prefixes(prefixes) => plain.prefixes = prefixes,
+        _ => {}
+    }
+    plain.mask = plain
+        .mask
+        .or((operands.len() > number).then_some(number as u8));
+}
+
 impl Lower<'_, '_> {
     #[inline]
     pub(super) fn fresh(&mut self, size: Size) -> VReg {
-        self.machine.new_register(if size == Size::Xmm {
-            RegClass::Float
-        } else {
-            RegClass::Int
+        self.machine.new_register(match size {
+            Size::Xmm | Size::Ymm | Size::Zmm => RegClass::Float,
+            Size::Mask => RegClass::Vector,
+            _ => RegClass::Int,
         })
     }
 
@@ -67,35 +114,47 @@ impl Lower<'_, '_> {
 
     pub(super) fn op_as(&mut self, role: Role, code: Code, args: &[Arg], clobbers: PRegSet) {
         let mut operands = Operands::new();
-        let plain = self.describe(code, args, &mut operands);
+        let plain = match self
+            .has(Features::AVX)
+            .then(|| self.with_avx(code, args))
+            .flatten()
+        {
+            Some((code, args)) => self.describe(code, &args, &mut operands),
+            None => self.describe(code, args, &mut operands),
+        };
         self.emit_as(role, Inst::Plain(plain), &operands, clobbers);
     }
 
     pub(super) fn locked(&mut self, code: Code, args: &[Arg]) {
         let mut operands = Operands::new();
-        let plain = self.describe(code, args, &mut operands);
-        self.emit(
-            Inst::Plain(Plain {
-                lock: true,
-                ..plain
-            }),
-            &operands,
-        );
+        let mut plain = self.describe(code, args, &mut operands);
+        plain.prefixes.lock = true;
+        self.emit(Inst::Plain(plain), &operands);
     }
 
     #[inline]
     fn describe(&mut self, code: Code, args: &[Arg], operands: &mut Operands) -> Plain {
         let mut plain = Plain {
             code,
-            places: [Place::None; 3],
-            lock: false,
+            places: [Place::None; 4],
+            prefixes: Prefixes::default(),
+            mask: None,
             address: Address::new(Base::None, 0),
             immediate: 0,
         };
         let mut count = 0;
         for arg in args {
             let number = operands.len() as u8;
-            plain.places[count.min(2)] = match *arg {
+            plain.places[count.min(3)] = match *arg {
+                Arg::Mask(_) | Arg::ZeroingMask(_) | Arg::ConsumedMask(..) | Arg::Prefixes(_) => {
+                    describe_masking(*arg, &mut plain, operands);
+                    continue;
+                }
+                Arg::Scattered(address, size) => {
+                    // The indexes must not share the result's register.
+                    plain.address = self.number_address(address, operands, Operand::reg_use_at_end);
+                    Place::Scattered(size)
+                }
                 Arg::Hidden(operand) => {
                     operands.push(operand);
                     continue;
@@ -178,7 +237,8 @@ impl Lower<'_, '_> {
         match *rest {
             [] => self.op(code, &[first]),
             [second] => self.op(code, &[first, second]),
-            [second, third, ..] => self.op(code, &[first, second, third]),
+            [second, third] => self.op(code, &[first, second, third]),
+            _ => self.op(code, &[&[first], rest].concat()),
         }
     }
 
@@ -269,6 +329,7 @@ impl Lower<'_, '_> {
         let preference = |node: Node| match self.dag.kind(node) {
             Kind::Int(_) if self.small_constant(node).is_some() => 4,
             _ if self.can_fold_load(node) => 3,
+            Kind::BuildVector if self.dag.is_constant_vector(node) && !self.dag.is_zeros(node) => 3,
             Kind::Int(_) => 0,
             Kind::Input(_) if !self.is_wanted(node) => 1,
             kind if kind.is_rematerialised() || self.is_wanted(node) => 2,

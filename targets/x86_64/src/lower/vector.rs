@@ -1,89 +1,118 @@
-//! Integer vector arithmetic with SSE2, and the sequences that fill its gaps.
+//! Integer vector arithmetic, and the sequences that fill its gaps. They work block by block, and so
+//! at any width.
 
 use iced_x86::Code;
 use rcc_codegen::dag::{Kind, Node};
-use rcc_ir::{BinaryOp, IntPredicate, Intrinsic, Type, low_mask};
+use rcc_ir::{BinaryOp, IntPredicate, Intrinsic};
 use regalloc2::VReg;
 
 use super::Lower;
 use super::operands::{byte, xmm};
+use crate::actions::lanewise_code;
+
 use crate::opcodes::*;
 use crate::registers::Size;
 
-const PAND: Code = Code::Pand_xmm_xmmm128;
-const POR: Code = Code::Por_xmm_xmmm128;
-const PXOR: Code = Code::Pxor_xmm_xmmm128;
-const PMULUDQ: Code = Code::Pmuludq_xmm_xmmm128;
-
-/// The one instruction that does `kind` on each lane of `ty`, or `INVALID`.
-pub fn lanewise_code(kind: Kind, ty: Type) -> Code {
-    let size = Size::of(ty);
-    match kind {
-        Kind::Binary(BinaryOp::Add) => PADD[size],
-        Kind::Binary(BinaryOp::Sub) => PSUB[size],
-        Kind::Binary(BinaryOp::And) => PAND,
-        Kind::Binary(BinaryOp::Or) => POR,
-        Kind::Binary(BinaryOp::Xor) => PXOR,
-        Kind::Binary(BinaryOp::Mul) if size == Size::Word => Code::Pmullw_xmm_xmmm128,
-        Kind::MulHigh { signed: true } if size == Size::Word => Code::Pmulhw_xmm_xmmm128,
-        Kind::MulHigh { signed: false } if size == Size::Word => Code::Pmulhuw_xmm_xmmm128,
-        Kind::Intrinsic(Intrinsic::SAddSat) => PADDS[size],
-        Kind::Intrinsic(Intrinsic::UAddSat) => PADDUS[size],
-        Kind::Intrinsic(Intrinsic::SSubSat) => PSUBS[size],
-        Kind::Intrinsic(Intrinsic::USubSat) => PSUBUS[size],
-        Kind::Intrinsic(Intrinsic::SMin) => PMINS[size],
-        Kind::Intrinsic(Intrinsic::SMax) => PMAXS[size],
-        Kind::Intrinsic(Intrinsic::UMin) => PMINU[size],
-        Kind::Intrinsic(Intrinsic::UMax) => PMAXU[size],
-        _ => Code::INVALID,
-    }
-}
-
 impl Lower<'_, '_> {
+    fn has_code(&self, code: Code) -> bool {
+        self.target.features.has_vector(code, self.width.bits())
+    }
+
     pub(super) fn vector(&mut self, node: Node) -> VReg {
-        let (kind, ty, (left, right)) =
-            (self.dag.kind(node), self.dag.ty(node), self.dag.pair(node));
-        let size = Size::of(ty);
-        match (kind, lanewise_code(kind, ty)) {
-            (Kind::Binary(BinaryOp::And), _)
-                if let Some((inverted, other)) = self.and_not(left, right) =>
+        use Intrinsic::*;
+        let (kind, ty, operands) = (
+            self.dag.kind(node),
+            self.dag.ty(node),
+            self.dag.operands(node),
+        );
+        let (left, right) = (operands[0], operands[operands.len() - 1]);
+        let (size, code) = (Size::of(ty), lanewise_code(kind, ty));
+        match kind {
+            Kind::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)) => {
+                self.logic(op, left, right)
+            }
+            Kind::Binary(op)
+                if op.is_shift()
+                    && let Some(count) = self.dag.splatted(right)
+                    && (size > Size::Byte || self.dag.as_int(count).is_some()) =>
             {
-                self.sse_nodes(Code::Pandn_xmm_xmmm128, inverted, other)
+                self.shift_lanes(op, size, left, count)
             }
-            (Kind::Binary(op), Code::INVALID) if op.is_shift() => {
-                self.shift_lanes(op, size, left, right)
+            Kind::ICmp(predicate) => self.compare_lanes(predicate, size, left, right),
+            Kind::AbsDiff { signed } => {
+                let (left, right) = (self.register(left), self.register(right));
+                let bounds = if signed {
+                    [PMAXS, PMINS]
+                } else {
+                    [PMAXU, PMINU]
+                };
+                let [greater, lesser] = bounds.map(|codes| self.sse(codes[size], left, right));
+                self.sse(PSUB[size], greater, lesser)
             }
-            (Kind::ICmp(predicate), _) => self.compare_lanes(predicate, size, left, right),
-            (_, Code::INVALID) => {
+            _ if !self.has_code(code) => {
                 let (left, right) = (self.register(left), self.register(right));
                 match (kind, size) {
                     (Kind::Binary(BinaryOp::Mul), Size::Dword) => {
-                        self.multiply_dwords(left, right, 0)
+                        self.multiply_dwords(PMULUDQ, left, right, 0)
                     }
-                    (Kind::MulHigh { .. }, Size::Dword) => self.multiply_dwords(left, right, 1),
+                    (Kind::MulHigh { signed }, Size::Dword) => {
+                        self.multiply_dwords(if signed { PMULDQ } else { PMULUDQ }, left, right, 1)
+                    }
                     (Kind::Binary(BinaryOp::Mul), Size::Qword) => self.multiply_qwords(left, right),
                     _ => self.unselectable(node),
                 }
             }
-            (Kind::Binary(op), code) if op.is_commutative() => {
+            Kind::Intrinsic(Abs | Ctpop | Ctlz) => {
+                let source = self.float_source(left);
+                self.define(code, Size::Xmm, &[source])
+            }
+            Kind::Intrinsic(SSubSat | USubSat | Fshl | Fshr) => self.sse_nodes(code, left, right),
+            Kind::Binary(op) if !op.is_commutative() => self.sse_nodes(code, left, right),
+            _ => {
                 let (left, right) = self.commute(left, right);
                 self.sse_nodes(code, left, right)
             }
-            (_, code) => self.sse_nodes(code, left, right),
         }
     }
 
-    /// `(x, y)`, if the operands are `!x` and `y` in some order.
-    fn and_not(&self, left: Node, right: Node) -> Option<(Node, Node)> {
-        let ones = low_mask(self.dag.ty(left).scalar_bits());
-        let is_not = |node: Node| {
-            self.dag.kind(node) == Kind::Binary(BinaryOp::Xor)
-                && self.dag.as_splat(self.dag.operand(node, 1)) == Some(ones)
+    pub(super) fn logic_code(&self, op: BinaryOp, for_floats: bool) -> Code {
+        let codes = match op {
+            BinaryOp::Or => [POR, Code::Orps_xmm_xmmm128],
+            BinaryOp::Xor => [PXOR, Code::Xorps_xmm_xmmm128],
+            _ => [PAND, Code::Andps_xmm_xmmm128],
         };
-        let (inverted, other) = [(left, right), (right, left)]
+        self.preferred(codes, for_floats)
+    }
+
+    /// Of an integer and a float instruction that do the same, one that this width has.
+    fn preferred(&self, codes: [Code; 2], for_floats: bool) -> Code {
+        let wanted = usize::from(for_floats);
+        codes[if !self.width.is_wide() || self.has_code(codes[wanted]) {
+            wanted
+        } else {
+            1 - wanted
+        }]
+    }
+
+    fn logic(&mut self, op: BinaryOp, left: Node, right: Node) -> VReg {
+        if op == BinaryOp::And
+            && let Some((inverted, other)) = self.and_not(left, right)
+        {
+            return self.sse_nodes(
+                self.preferred([PANDN, Code::Andnps_xmm_xmmm128], false),
+                inverted,
+                other,
+            );
+        }
+        let (left, right) = self.commute(left, right);
+        self.sse_nodes(self.logic_code(op, false), left, right)
+    }
+
+    /// `(x, y)`, if the operands are `!x` and `y` in some order.
+    pub(super) fn and_not(&self, left: Node, right: Node) -> Option<(Node, Node)> {
+        [(left, right), (right, left)]
             .into_iter()
-            .find(|&(first, _)| is_not(first))?;
-        Some((self.dag.operand(inverted, 0), other))
+            .find_map(|(first, other)| Some((self.dag.inverted(first)?, other)))
     }
 
     /// Picks the dwords `order` of `value`.
@@ -91,7 +120,7 @@ impl Lower<'_, '_> {
         self.define(
             Code::Pshufd_xmm_xmmm128_imm8,
             Size::Xmm,
-            &[xmm(value), super::shuffle::selector(order)],
+            &[xmm(value), super::lanes::selector(order)],
         )
     }
 
@@ -104,13 +133,13 @@ impl Lower<'_, '_> {
         self.modify(code, Size::Xmm, value, &[constant])
     }
 
-    /// The low (0) or high (1) halves of the lanes' unsigned products.
-    fn multiply_dwords(&mut self, left: VReg, right: VReg, half: u8) -> VReg {
+    /// The low (0) or high (1) halves of the lanes' products, which `codes` makes of the even ones.
+    fn multiply_dwords(&mut self, codes: Sized, left: VReg, right: VReg, half: u8) -> VReg {
         let [odd_left, odd_right] =
             [left, right].map(|side| self.permute_dwords(side, [1, 1, 3, 3]));
         let products = [
-            self.sse(PMULUDQ, left, right),
-            self.sse(PMULUDQ, odd_left, odd_right),
+            self.sse(codes[Size::Qword], left, right),
+            self.sse(codes[Size::Qword], odd_left, odd_right),
         ];
         let [even, odd] =
             products.map(|product| self.permute_dwords(product, [half, half + 2, 0, 0]));
@@ -121,22 +150,18 @@ impl Lower<'_, '_> {
         let size = Size::Qword;
         let [first, second] = [(left, right), (right, left)].map(|(high, low)| {
             let high = self.permute_dwords(high, [1, 1, 3, 3]);
-            self.sse(PMULUDQ, high, low)
+            self.sse(PMULUDQ[size], high, low)
         });
         let cross = self.sse(PADD[size], first, second);
         let raised = self.shift_by(PSLL_IMMEDIATE[size], cross, 32);
-        let low = self.sse(PMULUDQ, left, right);
+        let low = self.sse(PMULUDQ[size], left, right);
         self.sse(PADD[size], low, raised)
     }
 
     /// All lanes shift by the same count.
-    fn shift_lanes(&mut self, op: BinaryOp, size: Size, value: Node, counts: Node) -> VReg {
-        let count = self
-            .dag
-            .splatted(counts)
-            .unwrap_or_else(|| self.unselectable(counts));
+    fn shift_lanes(&mut self, op: BinaryOp, size: Size, value: Node, count: Node) -> VReg {
         let value = self.register(value);
-        if op != BinaryOp::AShr || PSRA[size] != Code::INVALID {
+        if op != BinaryOp::AShr || self.has_code(PSRA[size]) {
             return self.shift_register(op, size, value, count);
         }
         // Shift in zeros, then extend the sign from where it has arrived.
@@ -171,6 +196,7 @@ impl Lower<'_, '_> {
         self.with_repeated(PAND, shifted, kept.into(), size)
     }
 
+    /// Equality, or signed "greater".
     fn compare_lanes(
         &mut self,
         predicate: IntPredicate,
@@ -178,51 +204,30 @@ impl Lower<'_, '_> {
         left: Node,
         right: Node,
     ) -> VReg {
-        use IntPredicate::*;
-        let (left, right) = (self.register(left), self.register(right));
-        let (mask, inverted) = match predicate.unsigned() {
-            Eq | Ne => (self.equal_lanes(size, left, right), predicate == Ne),
-            relation @ (Ugt | Ule) => (
-                self.greater_lanes(size, predicate.is_signed(), left, right),
-                relation == Ule,
-            ),
-            relation => (
-                self.greater_lanes(size, predicate.is_signed(), right, left),
-                relation == Uge,
-            ),
-        };
-        if !inverted {
-            return mask;
+        let is_equality = predicate == IntPredicate::Eq;
+        let code = if is_equality { PCMPEQ } else { PCMPGT }[size];
+        if self.has_code(code) {
+            return self.sse_nodes(code, left, right);
         }
-        let ones = self.ones();
-        self.sse(PXOR, mask, ones)
+        let (left, right) = (self.register(left), self.register(right));
+        if is_equality {
+            self.equal_qwords(left, right)
+        } else {
+            self.greater_qwords(left, right)
+        }
     }
 
-    fn equal_lanes(&mut self, size: Size, left: VReg, right: VReg) -> VReg {
-        let equal = self.sse(PCMPEQ[size.min(Size::Dword)], left, right);
-        if size != Size::Qword {
-            return equal;
-        }
+    fn equal_qwords(&mut self, left: VReg, right: VReg) -> VReg {
+        let equal = self.sse(PCMPEQ[Size::Dword], left, right);
         let other_half = self.permute_dwords(equal, [1, 0, 3, 2]);
         self.sse(PAND, equal, other_half)
     }
 
-    /// Only signed dwords and smaller can be compared, so the sign bit of whatever is unsigned is
-    /// flipped first, the low half of a qword included.
-    fn greater_lanes(&mut self, size: Size, signed: bool, left: VReg, right: VReg) -> VReg {
-        let low_half = if size == Size::Qword { 1 << 31 } else { 0 };
-        let flipped = low_half | u64::from(!signed) << (size.bits() - 1);
-        let [left, right] = [left, right].map(|side| {
-            if flipped == 0 {
-                side
-            } else {
-                self.with_repeated(PXOR, side, flipped, size)
-            }
-        });
-        let greater = self.sse(PCMPGT[size.min(Size::Dword)], left, right);
-        if size != Size::Qword {
-            return greater;
-        }
+    /// Only signed dwords can be compared, so the sign bit of each low half is flipped first.
+    fn greater_qwords(&mut self, left: VReg, right: VReg) -> VReg {
+        let [left, right] =
+            [left, right].map(|side| self.with_repeated(PXOR, side, 1 << 31, Size::Qword));
+        let greater = self.sse(PCMPGT[Size::Dword], left, right);
         let equal = self.sse(PCMPEQ[Size::Dword], left, right);
         let [high_equal, low_greater, high_greater] = [(equal, 1), (greater, 0), (greater, 1)]
             .map(|(mask, half)| self.permute_dwords(mask, [half, half, half + 2, half + 2]));

@@ -1,9 +1,12 @@
-//! iced-x86's opcodes, arranged by operation. A [`Sized`] row has one for each integer size, and a
-//! [`ByFloat`] row one for `float`, `double` and their vectors.
+//! iced-x86's opcodes, arranged by operation. A [`Sized`] row has one for each integer size.
 
+mod floats;
+mod vectors;
+
+pub use floats::*;
 use iced_x86::Code::{self, *};
 use iced_x86::ConditionCode;
-use rcc_ir::Type;
+pub use vectors::*;
 
 use crate::inst::condition_number;
 use crate::registers::Size;
@@ -30,14 +33,6 @@ pub struct Arithmetic {
 pub struct Shift {
     pub by_immediate: Sized,
     pub by_cl: Sized,
-}
-
-pub struct ByFloat([Code; 4]);
-
-impl ByFloat {
-    pub fn of(&self, ty: Type) -> Code {
-        self.0[usize::from(ty.scalar() == Type::F64) + 2 * usize::from(ty.is_vector())]
-    }
 }
 
 pub const MOV: Arithmetic = Arithmetic {
@@ -160,6 +155,49 @@ pub const IMUL: Sized = [INVALID, Imul_r16_rm16, Imul_r32_rm32, Imul_r64_rm64];
 pub const BSR: Sized = [INVALID, Bsr_r16_rm16, Bsr_r32_rm32, Bsr_r64_rm64];
 pub const BSF: Sized = [INVALID, Bsf_r16_rm16, Bsf_r32_rm32, Bsf_r64_rm64];
 pub const TZCNT: Sized = [INVALID, Tzcnt_r16_rm16, Tzcnt_r32_rm32, Tzcnt_r64_rm64];
+pub const LZCNT: Sized = [INVALID, Lzcnt_r16_rm16, Lzcnt_r32_rm32, Lzcnt_r64_rm64];
+pub const POPCNT: Sized = [INVALID, Popcnt_r16_rm16, Popcnt_r32_rm32, Popcnt_r64_rm64];
+pub const MOVBE_LOAD: Sized = [INVALID, Movbe_r16_m16, Movbe_r32_m32, Movbe_r64_m64];
+pub const MOVBE_STORE: Sized = [INVALID, Movbe_m16_r16, Movbe_m32_r32, Movbe_m64_r64];
+pub const ANDN: Sized = [
+    INVALID,
+    INVALID,
+    VEX_Andn_r32_r32_rm32,
+    VEX_Andn_r64_r64_rm64,
+];
+pub const BLSR: Sized = [INVALID, INVALID, VEX_Blsr_r32_rm32, VEX_Blsr_r64_rm64];
+pub const BLSI: Sized = [INVALID, INVALID, VEX_Blsi_r32_rm32, VEX_Blsi_r64_rm64];
+pub const BLSMSK: Sized = [INVALID, INVALID, VEX_Blsmsk_r32_rm32, VEX_Blsmsk_r64_rm64];
+pub const BZHI: Sized = [
+    INVALID,
+    INVALID,
+    VEX_Bzhi_r32_rm32_r32,
+    VEX_Bzhi_r64_rm64_r64,
+];
+pub const SHLX: Sized = [
+    INVALID,
+    INVALID,
+    VEX_Shlx_r32_rm32_r32,
+    VEX_Shlx_r64_rm64_r64,
+];
+pub const SHRX: Sized = [
+    INVALID,
+    INVALID,
+    VEX_Shrx_r32_rm32_r32,
+    VEX_Shrx_r64_rm64_r64,
+];
+pub const SARX: Sized = [
+    INVALID,
+    INVALID,
+    VEX_Sarx_r32_rm32_r32,
+    VEX_Sarx_r64_rm64_r64,
+];
+pub const RORX: Sized = [
+    INVALID,
+    INVALID,
+    VEX_Rorx_r32_rm32_imm8,
+    VEX_Rorx_r64_rm64_imm8,
+];
 pub const IMUL_IMMEDIATE: Sized = [
     INVALID,
     Imul_r16_rm16_imm16,
@@ -204,113 +242,3 @@ pub fn move_if(condition: ConditionCode, size: Size) -> Code {
     ];
     CODES[condition_number(condition)][usize::from(size == Size::Qword)]
 }
-
-pub const FLOAT_ADD: ByFloat = ByFloat([
-    Addss_xmm_xmmm32,
-    Addsd_xmm_xmmm64,
-    Addps_xmm_xmmm128,
-    Addpd_xmm_xmmm128,
-]);
-pub const FLOAT_SUB: ByFloat = ByFloat([
-    Subss_xmm_xmmm32,
-    Subsd_xmm_xmmm64,
-    Subps_xmm_xmmm128,
-    Subpd_xmm_xmmm128,
-]);
-pub const FLOAT_MUL: ByFloat = ByFloat([
-    Mulss_xmm_xmmm32,
-    Mulsd_xmm_xmmm64,
-    Mulps_xmm_xmmm128,
-    Mulpd_xmm_xmmm128,
-]);
-pub const FLOAT_DIV: ByFloat = ByFloat([
-    Divss_xmm_xmmm32,
-    Divsd_xmm_xmmm64,
-    Divps_xmm_xmmm128,
-    Divpd_xmm_xmmm128,
-]);
-pub const FLOAT_MIN: ByFloat = ByFloat([
-    Minss_xmm_xmmm32,
-    Minsd_xmm_xmmm64,
-    Minps_xmm_xmmm128,
-    Minpd_xmm_xmmm128,
-]);
-pub const FLOAT_MAX: ByFloat = ByFloat([
-    Maxss_xmm_xmmm32,
-    Maxsd_xmm_xmmm64,
-    Maxps_xmm_xmmm128,
-    Maxpd_xmm_xmmm128,
-]);
-pub const FLOAT_SQRT: ByFloat = ByFloat([
-    Sqrtss_xmm_xmmm32,
-    Sqrtsd_xmm_xmmm64,
-    Sqrtps_xmm_xmmm128,
-    Sqrtpd_xmm_xmmm128,
-]);
-pub const FLOAT_CMP: ByFloat = ByFloat([
-    Cmpss_xmm_xmmm32_imm8,
-    Cmpsd_xmm_xmmm64_imm8,
-    Cmpps_xmm_xmmm128_imm8,
-    Cmppd_xmm_xmmm128_imm8,
-]);
-
-pub const PADD: Sized = [
-    Paddb_xmm_xmmm128,
-    Paddw_xmm_xmmm128,
-    Paddd_xmm_xmmm128,
-    Paddq_xmm_xmmm128,
-];
-pub const PSUB: Sized = [
-    Psubb_xmm_xmmm128,
-    Psubw_xmm_xmmm128,
-    Psubd_xmm_xmmm128,
-    Psubq_xmm_xmmm128,
-];
-pub const PCMPEQ: Sized = [
-    Pcmpeqb_xmm_xmmm128,
-    Pcmpeqw_xmm_xmmm128,
-    Pcmpeqd_xmm_xmmm128,
-    INVALID,
-];
-pub const PCMPGT: Sized = [
-    Pcmpgtb_xmm_xmmm128,
-    Pcmpgtw_xmm_xmmm128,
-    Pcmpgtd_xmm_xmmm128,
-    INVALID,
-];
-pub const PUNPCKL: Sized = [
-    Punpcklbw_xmm_xmmm128,
-    Punpcklwd_xmm_xmmm128,
-    Punpckldq_xmm_xmmm128,
-    Punpcklqdq_xmm_xmmm128,
-];
-pub const PUNPCKH: Sized = [
-    Punpckhbw_xmm_xmmm128,
-    Punpckhwd_xmm_xmmm128,
-    Punpckhdq_xmm_xmmm128,
-    Punpckhqdq_xmm_xmmm128,
-];
-pub const PADDS: Sized = [Paddsb_xmm_xmmm128, Paddsw_xmm_xmmm128, INVALID, INVALID];
-pub const PADDUS: Sized = [Paddusb_xmm_xmmm128, Paddusw_xmm_xmmm128, INVALID, INVALID];
-pub const PSUBS: Sized = [Psubsb_xmm_xmmm128, Psubsw_xmm_xmmm128, INVALID, INVALID];
-pub const PSUBUS: Sized = [Psubusb_xmm_xmmm128, Psubusw_xmm_xmmm128, INVALID, INVALID];
-pub const PMINS: Sized = [INVALID, Pminsw_xmm_xmmm128, INVALID, INVALID];
-pub const PMAXS: Sized = [INVALID, Pmaxsw_xmm_xmmm128, INVALID, INVALID];
-pub const PMINU: Sized = [Pminub_xmm_xmmm128, INVALID, INVALID, INVALID];
-pub const PMAXU: Sized = [Pmaxub_xmm_xmmm128, INVALID, INVALID, INVALID];
-pub const PSLL: Sized = [
-    INVALID,
-    Psllw_xmm_xmmm128,
-    Pslld_xmm_xmmm128,
-    Psllq_xmm_xmmm128,
-];
-pub const PSLL_IMMEDIATE: Sized = [INVALID, Psllw_xmm_imm8, Pslld_xmm_imm8, Psllq_xmm_imm8];
-pub const PSRL: Sized = [
-    INVALID,
-    Psrlw_xmm_xmmm128,
-    Psrld_xmm_xmmm128,
-    Psrlq_xmm_xmmm128,
-];
-pub const PSRL_IMMEDIATE: Sized = [INVALID, Psrlw_xmm_imm8, Psrld_xmm_imm8, Psrlq_xmm_imm8];
-pub const PSRA: Sized = [INVALID, Psraw_xmm_xmmm128, Psrad_xmm_xmmm128, INVALID];
-pub const PSRA_IMMEDIATE: Sized = [INVALID, Psraw_xmm_imm8, Psrad_xmm_imm8, INVALID];

@@ -1,23 +1,28 @@
-//! Which operations SSE2-level x86-64 has instructions for, and what becomes of the others.
+//! Which operations the processor has instructions for, and what becomes of the others.
 
-use iced_x86::Code;
+mod custom;
+mod vectors;
+
+pub use custom::lower;
 use rcc_codegen::dag::{Dag, Kind, Node};
 use rcc_codegen::target::Action::{self, *};
 use rcc_ir::BinaryOp::*;
 use rcc_ir::{CastOp, FloatPredicate, Intrinsic, Type};
+pub use vectors::lanewise_code;
 
-use crate::lower::{ShufflePlan, lanewise_code};
+use crate::features::Features;
 
 #[inline]
-pub fn action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
+pub fn action(features: Features, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
     let from = operands.first().map_or(ty, |&first| dag.ty(first));
+    if ty.is_vector() || from.is_vector() {
+        return vectors::action(features, dag, kind, ty, operands);
+    }
     match kind {
         Kind::Load(_) if ty == Type::I1 => Expand,
         Kind::Store(_) if from == Type::I1 => Expand,
         Kind::FCmp(FloatPredicate::False | FloatPredicate::True) => Expand,
-        Kind::Select if from.is_vector() => Expand,
-        Kind::Shuffle(mask) => ShufflePlan::find(dag, ty, mask, operands).map_or(Expand, |_| Legal),
-        Kind::Cast(op) => cast_action(op, from, ty),
+        Kind::Cast(op) => cast_action(features, op, from, ty),
         Kind::Binary(_)
         | Kind::FNeg
         | Kind::ICmp(_)
@@ -25,18 +30,16 @@ pub fn action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
         | Kind::Intrinsic(_)
         | Kind::Overflow { .. }
         | Kind::MulHigh { .. } => match from {
-            _ if from.is_int() => integer_action(kind, from, operands),
-            _ if operands.iter().any(|&operand| dag.ty(operand).is_vector()) => {
-                vector_action(dag, kind, ty, operands)
-            }
-            _ => float_action(kind, from),
+            _ if from.is_int() => integer_action(features, kind, from, operands),
+            _ if operands.iter().any(|&operand| dag.ty(operand).is_vector()) => Expand,
+            _ => float_action(features, kind, from),
         },
         _ => Legal,
     }
 }
 
 #[inline]
-fn integer_action(kind: Kind, ty: Type, operands: &[Node]) -> Action {
+fn integer_action(features: Features, kind: Kind, ty: Type, operands: &[Node]) -> Action {
     use Intrinsic::*;
     let bits = ty.scalar_bits();
     match kind {
@@ -60,6 +63,7 @@ fn integer_action(kind: Kind, ty: Type, operands: &[Node]) -> Action {
         Kind::Overflow { op, .. } if bits >= if op == Mul { 32 } else { 8 } => Legal,
         Kind::Intrinsic(Ctpop | Ctlz | Cttz | BitReverse) if bits < 32 => Promote(Type::I32),
         Kind::Intrinsic(Ctlz | Cttz | Bswap) => Legal,
+        Kind::Intrinsic(Ctpop) if features.contains(Features::POPCNT) => Legal,
         Kind::Intrinsic(Abs) if bits >= 32 => Legal,
         Kind::Intrinsic(Fshl | Fshr) if bits >= 32 || bits >= 8 && operands[0] == operands[1] => {
             Legal
@@ -79,8 +83,17 @@ fn is_compound_float_operation(intrinsic: Intrinsic) -> bool {
     )
 }
 
-fn float_action(kind: Kind, ty: Type) -> Action {
+fn float_action(features: Features, kind: Kind, ty: Type) -> Action {
+    use Intrinsic::*;
+    let has = |needed: Features| features.contains(needed) && matches!(ty, Type::F32 | Type::F64);
     match kind {
+        Kind::Intrinsic(Fma | FMulAdd) if has(Features::FMA) => Legal,
+        Kind::Intrinsic(Floor | Ceil | Trunc | Rint | NearbyInt | RoundEven)
+            if has(Features::SSE41) =>
+        {
+            Legal
+        }
+        Kind::Intrinsic(Round) if has(Features::SSE41) => Custom,
         Kind::Intrinsic(Intrinsic::CopySign) if ty == Type::F80 => Expand,
         Kind::FNeg | Kind::Intrinsic(Intrinsic::Fabs | Intrinsic::CopySign) => Legal,
         Kind::Intrinsic(intrinsic) if is_compound_float_operation(intrinsic) => Expand,
@@ -94,36 +107,7 @@ fn float_action(kind: Kind, ty: Type) -> Action {
     }
 }
 
-fn vector_action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
-    use Intrinsic::*;
-    if !ty.is_vector() {
-        return Expand;
-    }
-    let from = dag.ty(operands[0]);
-    if from.has_floats() {
-        return match float_action(kind, from.scalar()) {
-            action @ (Legal | Expand) => action,
-            _ => Unroll,
-        };
-    }
-    let bits = from.scalar_bits();
-    match kind {
-        _ if lanewise_code(kind, from) != Code::INVALID => Legal,
-        Kind::Binary(Mul) if bits == 8 => Promote(Type::I16.vector(16)),
-        Kind::Binary(Mul) | Kind::ICmp(_) => Legal,
-        Kind::Binary(op) if op.is_shift() && dag.as_splat(operands[1]).is_some() => Legal,
-        Kind::Binary(op) if op.is_shift() && bits > 8 && dag.splatted(operands[1]).is_some() => {
-            Legal
-        }
-        Kind::MulHigh { signed: false } if bits == 32 => Legal,
-        Kind::MulHigh { .. } if bits == 8 => Promote(Type::I16.vector(16)),
-        Kind::Intrinsic(SShlSat | UShlSat | SMulFix | UMulFix | SMulFixSat | UMulFixSat) => Unroll,
-        Kind::Intrinsic(_) => Expand,
-        _ => Unroll,
-    }
-}
-
-fn cast_action(op: CastOp, from: Type, to: Type) -> Action {
+fn cast_action(features: Features, op: CastOp, from: Type, to: Type) -> Action {
     use CastOp::*;
     let (integer, float) = if from.has_ints() {
         (from, to)
@@ -132,9 +116,12 @@ fn cast_action(op: CastOp, from: Type, to: Type) -> Action {
     };
     match op {
         Trunc | ZExt | SExt | Bitcast => Legal,
-        SiToFp | FpToSi if from.is_vector() && float.scalar() == Type::F32 => Legal,
-        UiToFp | FpToUi if from.is_vector() && float.scalar() == Type::F32 => Expand,
-        _ if from.is_vector() => Unroll,
+        FpExt | FpTrunc
+            if features.contains(Features::F16C)
+                && matches!((from, to), (Type::F16, Type::F32) | (Type::F32, Type::F16)) =>
+        {
+            Legal
+        }
         FpExt if from == Type::F16 && to == Type::F32 => Library,
         FpExt if from.bits() == 16 && to != Type::F32 => Promote(Type::F32),
         FpExt | FpTrunc if from == Type::BF16 || to == Type::BF16 => Expand,
@@ -145,6 +132,7 @@ fn cast_action(op: CastOp, from: Type, to: Type) -> Action {
         _ if float == Type::F128 => Library,
         SiToFp | FpToSi => Legal,
         _ if integer.bits() == 32 => Promote(Type::I64),
+        _ if features.contains(Features::AVX512F) && float != Type::F80 => Legal,
         _ => Expand,
     }
 }

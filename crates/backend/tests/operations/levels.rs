@@ -1,0 +1,56 @@
+//! The processors to generate code for.
+
+use std::io::Write;
+
+pub struct Level {
+    /// What selects it.
+    pub flags: &'static str,
+    /// The features that running its code needs, as Linux names them.
+    needs: &'static str,
+    /// What only its code contains, in a disassembly of wide vectors.
+    pub mark: &'static str,
+}
+
+const fn level(flags: &'static str, needs: &'static str, mark: &'static str) -> Level {
+    Level { flags, needs, mark }
+}
+
+const V3: &str = "avx2 bmi2 f16c fma movbe";
+const V4: &str = "avx512bw avx512cd avx512dq avx512vl";
+
+pub const BASELINE: [Level; 2] = [level("-O0", "sse2", ""), level("-O2", "sse2", "")];
+/// Scalar code differs only at these.
+pub const SCALAR: [Level; 2] = [
+    level("-O2 --cpu x86-64-v3", V3, ""),
+    level("-O2 --cpu x86-64-v4", V4, ""),
+];
+pub const VECTOR: [Level; 7] = [
+    level("-O2 --cpu x86-64-v2", "sse4_2", ""),
+    level("-O2 --features +avx", "avx", "%ymm"),
+    level("-O2 --cpu x86-64-v3", V3, "%ymm"),
+    level("-O2 --features +avx512f", "avx512f", "%zmm"),
+    level("-O0 --cpu x86-64-v4", V4, "%zmm"),
+    level("-O2 --cpu x86-64-v4", V4, "%zmm"),
+    level(
+        "-O2 --cpu icelake-server",
+        "avx512_vbmi2 avx512_bitalg avx512_vpopcntdq",
+        "%zmm",
+    ),
+];
+
+impl Level {
+    /// Says so, past the capture of a test's output, if this machine cannot run the level's code.
+    pub fn can_run(&self) -> bool {
+        let host = std::fs::read_to_string("/proc/cpuinfo").unwrap();
+        let has = |feature: &str| host.split_whitespace().any(|word| word == feature);
+        let can_run = self.needs.split(' ').all(has);
+        if !can_run {
+            let note = format!(
+                "NOT RUN, only disassembled: the code for '{}'\n",
+                self.flags
+            );
+            std::io::stderr().write_all(note.as_bytes()).unwrap();
+        }
+        can_run
+    }
+}
