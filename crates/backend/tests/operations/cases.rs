@@ -107,7 +107,7 @@ fn shifts(t: Shape) -> Vec<Case> {
         );
     }
     let low_bits = format!(
-        "%s = shl {t} {ones}, %n\n%m = xor {t} %s, {ones}",
+        "%u = shl {t} {ones}, %n\n%m = xor {t} %u, {ones}",
         ones = t.splat(-1)
     );
     cases.push(case(

@@ -396,12 +396,6 @@ pub const KSHIFTR: Sized = [
     VEX_Kshiftrd_kr_kr_imm8,
     VEX_Kshiftrq_kr_kr_imm8,
 ];
-pub const KORTEST: Sized = [
-    INVALID,
-    VEX_Kortestw_kr_kr,
-    VEX_Kortestd_kr_kr,
-    VEX_Kortestq_kr_kr,
-];
 pub const KUNPCK: Sized = [
     INVALID,
     VEX_Kunpckbw_kr_kr_kr,
