@@ -1,6 +1,6 @@
 //! What the optimiser may know of an Arm processor.
 
-use rcc_analysis::{AddressShape, TargetInfo};
+use rcc_analysis::{AddressShape, TargetInfo, VectorUnit};
 use rcc_ir::{InlineAsm, Module, Type};
 
 use crate::encode::is_modified_immediate;
@@ -81,6 +81,12 @@ impl TargetInfo for ArmInfo {
 
     fn has_fast_unaligned_access(&self) -> bool {
         !self.features.contains(Features::STRICT_ALIGN)
+    }
+
+    fn vector_unit(&self) -> Option<&dyn VectorUnit> {
+        let has_mve =
+            self.features.contains(Features::MVE) && !self.features.contains(Features::SOFT_FLOAT);
+        has_mve.then_some(self)
     }
 
     fn instruction_sets(&self) -> u128 {

@@ -18,6 +18,7 @@ mod selected;
 mod short_forms;
 mod table;
 mod target;
+mod vector_costs;
 
 pub use features::check_names;
 pub use target::{Arm, elf_target};

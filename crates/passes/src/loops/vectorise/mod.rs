@@ -106,8 +106,9 @@ pub fn vectorise_loops(function: &mut Function, cx: &mut Context) {
         }
         plans.extend(verdict);
     }
-    apply(function, &forest.loops, &plans);
-    if function.versions() != before {
+    if !plans.is_empty() { apply(function, &forest.loops, &plans); }
+// Planning alone leaves behind what it computed in preheaders.
+if function.versions() != before {
         function.remove_dead_instructions(cx.module);
     }
 }

@@ -3,6 +3,7 @@
 //! A condition may be poison in the lanes that do not reach it, so masks are joined by `select`.
 
 use rcc_ir::*;
+use rustc_hash::FxHashMap;
 
 use super::Widener;
 
@@ -13,31 +14,32 @@ impl Widener<'_> {
         self.both(self.copy.active, own)
     }
 
-    /// What a phi of `block` with these operands gives.
-    pub(super) fn blend(&mut self, block: Block, choices: &[Value]) -> Value {
-        let edges = self.function.predecessors(block).to_vec();
-        // The choice that needs no mask is best the one whose mask costs most: that of an `else`.
-        let costliest = |&index: &usize| {
-            (
-                edges[index].index,
-                self.candidate
-                    .body
-                    .blocks
-                    .iter()
-                    .position(|&it| it == edges[index].block),
-            )
-        };
-        let default = (0..edges.len()).max_by_key(costliest).unwrap_or(0);
-        let mut blended = choices[default];
-        for (&edge, &choice) in edges.iter().zip(choices) {
-            if choice != choices[default] {
-                blended = match self.edge_mask(edge) {
-                    Some(mask) => self.inside().select(mask, choice, blended),
-                    None => choice,
-                };
+    /// What a phi of `join` with these operands gives. Each branch that leads there chooses between
+    /// what its successors would come to, so no conditions need joining.
+    pub(super) fn blend(&mut self, join: Block, choices: &[Value]) -> Value {
+        let blocks = &self.candidate.body.blocks;
+        let mut outcomes: FxHashMap<Block, Value> = FxHashMap::default();
+        for &block in blocks.iter().rev().skip_while(|&&block| block != join).skip(1) {
+            let outcome = |(index, edge): (u32, &Edge)| match edge.block == join {
+                true => Some((index, choices[edge.index as usize])),
+                false => Some((index, *outcomes.get(&edge.block)?)),
+            };
+            let mut ways: Vec<(u32, Value)> = (0..).zip(self.function.successors(block)).filter_map(outcome).collect();
+            // The way that needs no condition comes first: an `else`, or a switch's default.
+            if self.function.op(self.function.terminator(block)) == Op::Branch {
+                ways.reverse();
             }
+            let Some(&(_, default)) = ways.first() else {
+                continue;
+            };
+            let mut blended = default;
+            for (index, choice) in ways.into_iter().filter(|way| way.1 != default) {
+                let condition = self.condition(Edge { block, index }).expect("the block forks");
+                blended = self.inside().select(condition, choice, blended);
+            }
+            outcomes.insert(block, blended);
         }
-        blended
+        outcomes[&blocks[0]]
     }
 
     fn both(&mut self, first: Option<Value>, second: Option<Value>) -> Option<Value> {

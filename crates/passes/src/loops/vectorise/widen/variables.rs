@@ -44,13 +44,19 @@ impl Widener<'_> {
     /// What the variable's phi stands for in this copy; `None` for an induction.
     pub(super) fn enter(&mut self, carried: &mut Carried) -> Option<Value> {
         let (variable, lanes) = (carried.variable, self.lanes);
-        let start = match &variable.kind {
+        // Such a recurrence differs only in the very first lane.
+let is_steady = !self.candidate.body.defines(self.function, variable.next);
+let start = match &variable.kind {
             Kind::Induction(_) => return None,
             Kind::Reduction(reduction, Method::Lanes | Method::Marks) => {
                 Some(self.neutral(reduction, carried.start))
             }
             _ if self.copy.number > 0 => None,
             Kind::Reduction(..) => Some(carried.start),
+            Kind::Recurrence if is_steady => {
+                let rest = self.whole(variable.next);
+                Some(self.before().insert_lane(rest, carried.start, 0))
+            }
             Kind::Recurrence => Some(self.whole(carried.start)),
         };
         carried
@@ -58,8 +64,7 @@ impl Widener<'_> {
             .extend(start.map(|start| self.phi(start)).map(|phi| (phi, phi)));
         let (_, earlier) = *carried.phis.last()?;
         Some(match variable.kind {
-            Kind::Recurrence => {
-                let latest = self.whole(variable.next);
+            Kind::Recurrence if !is_steady => { let latest = self.whole(variable.next);
                 self.inside()
                     .shuffle(earlier, latest, lanes - 1..2 * lanes - 1)
             }
