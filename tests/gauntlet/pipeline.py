@@ -1,14 +1,15 @@
-"""The options that the C suites share: which level, and which half of the backend is on trial."""
+"""The options that the C suites share: which target and level, and which half of the backend is on trial."""
 
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
 import harness
-from targets import X86_64, Target
+from targets import TARGETS, Target
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--target", default="x86_64", choices=TARGETS)
     parser.add_argument("-O", dest="level", default="2", choices=list("0123sz"))
     parser.add_argument(
         "--input",
@@ -29,8 +30,8 @@ class Pipeline:
 
     @staticmethod
     def of(args: argparse.Namespace, backend: harness.Backend) -> "Pipeline":
-        X86_64.prepare()
-        return Pipeline(backend, X86_64, args.level, args.input == "optimised", args.optimiser_only)
+        TARGETS[args.target].prepare()
+        return Pipeline(backend, TARGETS[args.target], args.level, args.input == "optimised", args.optimiser_only)
 
     @property
     def input_name(self) -> str:
@@ -70,6 +71,7 @@ class Pipeline:
         return self.target.link(objects, modules[0].with_suffix(suffix), *link_flags)
 
     def output(self, program: Path, *args: str, timeout: float = 60) -> str:
+        self.target.require_host()
         result = harness.run([program, *args], timeout=timeout, check=False)
         if result.returncode:
             raise harness.Failure(f"{program} ended with {result.returncode} {(result.stdout + result.stderr)[-200:]}")

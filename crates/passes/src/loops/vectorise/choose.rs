@@ -51,9 +51,14 @@ impl Candidate<'_> {
     }
 
     /// A sum in order is left out: it reads the lanes as scalars, also those that are off.
-fn can_fold(&self) -> bool { let body = &self.body;
-let is_ordered = body.reductions().any(|(_, sum, method)| method == Method::Sum && sum.is_ordered);
-!is_ordered && body.only_exit.is_some() && body.results.iter().all(|&it| body.source_of(it).is_some())
+    fn can_fold(&self) -> bool {
+        let body = &self.body;
+        let is_ordered = body
+            .reductions()
+            .any(|(_, sum, method)| method == Method::Sum && sum.is_ordered);
+        !is_ordered
+            && body.only_exit.is_some()
+            && body.results.iter().all(|&it| body.source_of(it).is_some())
     }
 
     /// The narrowest and the widest lanes that are loaded, stored or carried.

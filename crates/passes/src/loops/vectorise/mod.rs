@@ -89,7 +89,7 @@ pub fn vectorise_loops(function: &mut Function, cx: &mut Context) {
     let Some(forest) = Forest::simplified(function, cx) else {
         return;
     };
-    let before = function.versions();
+
     let aliases = Aliases::new(cx.module);
     let mut evolution = forest.evolution(cx.module, function);
     let mut plans = Vec::new();
@@ -106,9 +106,8 @@ pub fn vectorise_loops(function: &mut Function, cx: &mut Context) {
         }
         plans.extend(verdict);
     }
-    if !plans.is_empty() { apply(function, &forest.loops, &plans); }
-// Planning alone leaves behind what it computed in preheaders.
-if function.versions() != before {
+    if !plans.is_empty() {
+        apply(function, &forest.loops, &plans);
         function.remove_dead_instructions(cx.module);
     }
 }

@@ -19,12 +19,20 @@ impl Widener<'_> {
     pub(super) fn blend(&mut self, join: Block, choices: &[Value]) -> Value {
         let blocks = &self.candidate.body.blocks;
         let mut outcomes: FxHashMap<Block, Value> = FxHashMap::default();
-        for &block in blocks.iter().rev().skip_while(|&&block| block != join).skip(1) {
+        for &block in blocks
+            .iter()
+            .rev()
+            .skip_while(|&&block| block != join)
+            .skip(1)
+        {
             let outcome = |(index, edge): (u32, &Edge)| match edge.block == join {
                 true => Some((index, choices[edge.index as usize])),
                 false => Some((index, *outcomes.get(&edge.block)?)),
             };
-            let mut ways: Vec<(u32, Value)> = (0..).zip(self.function.successors(block)).filter_map(outcome).collect();
+            let mut ways: Vec<(u32, Value)> = (0..)
+                .zip(self.function.successors(block))
+                .filter_map(outcome)
+                .collect();
             // The way that needs no condition comes first: an `else`, or a switch's default.
             if self.function.op(self.function.terminator(block)) == Op::Branch {
                 ways.reverse();
@@ -34,7 +42,9 @@ impl Widener<'_> {
             };
             let mut blended = default;
             for (index, choice) in ways.into_iter().filter(|way| way.1 != default) {
-                let condition = self.condition(Edge { block, index }).expect("the block forks");
+                let condition = self
+                    .condition(Edge { block, index })
+                    .expect("the block forks");
                 blended = self.inside().select(condition, choice, blended);
             }
             outcomes.insert(block, blended);

@@ -45,8 +45,8 @@ impl Widener<'_> {
     pub(super) fn enter(&mut self, carried: &mut Carried) -> Option<Value> {
         let (variable, lanes) = (carried.variable, self.lanes);
         // Such a recurrence differs only in the very first lane.
-let is_steady = !self.candidate.body.defines(self.function, variable.next);
-let start = match &variable.kind {
+        let is_steady = !self.candidate.body.defines(self.function, variable.next);
+        let start = match &variable.kind {
             Kind::Induction(_) => return None,
             Kind::Reduction(reduction, Method::Lanes | Method::Marks) => {
                 Some(self.neutral(reduction, carried.start))
@@ -64,7 +64,8 @@ let start = match &variable.kind {
             .extend(start.map(|start| self.phi(start)).map(|phi| (phi, phi)));
         let (_, earlier) = *carried.phis.last()?;
         Some(match variable.kind {
-            Kind::Recurrence if !is_steady => { let latest = self.whole(variable.next);
+            Kind::Recurrence if !is_steady => {
+                let latest = self.whole(variable.next);
                 self.inside()
                     .shuffle(earlier, latest, lanes - 1..2 * lanes - 1)
             }
