@@ -18,6 +18,8 @@ mod selected;
 mod short_forms;
 mod table;
 mod target;
+#[cfg(test)]
+mod testing;
 mod vector_costs;
 
 pub use features::check_names;

@@ -18,7 +18,8 @@ pub(super) fn directive<A: Assembler>(assembler: &mut A, cursor: &mut Cursor) ->
         b".short" | b".2byte" => data(assembler, cursor, 2),
         b".long" | b".int" | b".4byte" => data(assembler, cursor, 4),
         b".quad" | b".8byte" => data(assembler, cursor, 8),
-        name => Err(Error::unsupported(format!(
+        name if let Some(result) = assembler.directive(name, cursor) => result,
+name => Err(Error::unsupported(format!(
             "the directive '{:.40}'",
             name.to_str_lossy()
         ))),

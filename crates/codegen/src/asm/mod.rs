@@ -35,6 +35,11 @@ pub trait Assembler: Sized {
     /// Parses and emits a statement that is no directive.
     fn instruction(&mut self, cursor: &mut Cursor) -> Result<()>;
 
+    /// Does a directive of the target's own, if `name` is one.
+    fn directive(&mut self, _name: &[u8], _cursor: &mut Cursor) -> Option<Result<()>> {
+        None
+    }
+
     /// Emits `size` bytes of data that hold the address in `value`.
     fn address(&mut self, size: usize, value: Expression) -> Result<()>;
 }

@@ -6,6 +6,7 @@ use object::elf::R_ARM_REL32;
 use rcc_codegen::buffer::{BranchForm, Encoding};
 use smallvec::{SmallVec, smallvec};
 
+use super::loops;
 use crate::inst::{Bank, Condition, Register};
 
 pub(crate) const NOP: u32 = 0xbf00;
@@ -17,8 +18,7 @@ pub(crate) const PC_LEAD: i64 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
     Jump(Condition),
-    /// The last instruction of an IT block.
-    JumpInBlock(Condition),
+    
     Call(Condition),
     /// `cbz` for `Eq` and `cbnz` for `Ne`, or a comparison and a branch.
     JumpOnZero(u8, Condition),
@@ -28,6 +28,10 @@ pub(crate) enum Gap {
     Load(Register, Condition),
     LoadUnaligned(u8, Condition),
     Address(u8, Condition),
+    /// `wlstp` for lanes of 2ⁿ bytes, or `wls` for n = 4.
+    While(u8, u8),
+    /// `letp` or `le`.
+    LoopEnd(bool),
 }
 
 impl Gap {
@@ -36,7 +40,8 @@ impl Gap {
     pub fn kind(self) -> u16 {
         let (tag, number, condition) = match self {
             Gap::Jump(condition) => (0, 0, condition),
-            Gap::JumpInBlock(condition) => (1, 0, condition),
+            Gap::LoopEnd(has_tail) => (1, has_tail.into(), Condition::Always),
+Gap::While(number, size) => (10 + u16::from(size), number, Condition::Always),
             Gap::Call(condition) => (2, 0, condition),
             Gap::JumpOnZero(number, condition) => (3, number, condition),
             Gap::ExactlyOnZero(number, condition) => (4, number, condition),
@@ -58,7 +63,7 @@ impl Gap {
         let load = |bank| Gap::Load(Register { bank, number }, condition);
         match kind >> 9 {
             0 => Gap::Jump(condition),
-            1 => Gap::JumpInBlock(condition),
+            1 => Gap::LoopEnd(number != 0),
             2 => Gap::Call(condition),
             3 => Gap::JumpOnZero(number, condition),
             4 => Gap::ExactlyOnZero(number, condition),
@@ -66,7 +71,8 @@ impl Gap {
             6 => Gap::Address(number, condition),
             7 => load(Bank::Core),
             8 => load(Bank::S),
-            _ => load(Bank::D),
+            9 => load(Bank::D),
+tag => Gap::While(number, tag as u8 - 10),
         }
     }
 }
@@ -99,6 +105,8 @@ const JUMPS_ON_ZERO: [BranchForm; 4] = [
     branch(8, 4, 25),
 ];
 const CORE_LOADS: [BranchForm; 2] = [form(2, 2, 1022), load(4095)];
+const LOOP_STARTS: [BranchForm; 2] = [form(4, PC_LEAD, PC_LEAD + 4094), branch(10, 6, 25)];
+const LOOP_ENDS: [BranchForm; 2] = [form(4, PC_LEAD - 4094, PC_LEAD), branch(10, 2, 25)];
 const FLOAT_LOADS: [BranchForm; 1] = [load(1020)];
 
 /// A table's kind is its index register, its scratch register times 16, and this if it holds no data.
@@ -126,7 +134,7 @@ pub(crate) fn immediate_fields(value: u32) -> u32 {
     (value >> 12 & 15) << 16 | (value >> 11 & 1) << 26 | (value >> 8 & 7) << 12 | value & 0xff
 }
 
-fn write_jump(out: &mut Vec<u8>, condition: Condition, form: usize, distance: i64) {
+pub(super) fn write_jump(out: &mut Vec<u8>, condition: Condition, form: usize, distance: i64) {
     let (code, halves) = (condition as u32, ((distance - PC_LEAD) >> 1) as u32);
     match (condition, form) {
         (Condition::Always, 0) => put(out, 0xe000 | halves & 0x7ff, 2),
@@ -187,7 +195,9 @@ impl Encoding for Thumb {
     #[inline]
     fn branch_forms(kind: u16) -> &'static [BranchForm] {
         match Gap::of(kind) {
-            Gap::Jump(Condition::Always) | Gap::JumpInBlock(_) => &JUMPS,
+            Gap::Jump(Condition::Always) => &JUMPS,
+Gap::While(..) => &LOOP_STARTS,
+Gap::LoopEnd(_) => &LOOP_ENDS,
             Gap::Jump(_) => &CONDITIONAL_JUMPS,
             Gap::Call(_) => &JUMPS[1..],
             Gap::JumpOnZero(..) => &JUMPS_ON_ZERO,
@@ -202,7 +212,8 @@ impl Encoding for Thumb {
         let from_word = distance - PC_LEAD + (out.len() as i64 & 2);
         match Gap::of(kind) {
             Gap::Jump(condition) => write_jump(out, condition, form, distance),
-            Gap::JumpInBlock(_) => write_jump(out, Condition::Always, form, distance),
+            Gap::While(number, size) => loops::write_start(out, number, size, form, distance),
+Gap::LoopEnd(has_tail) => loops::write_end(out, has_tail, form, distance),
             Gap::Call(_) => put(out, CALL | branch_fields(distance - PC_LEAD), 4),
             Gap::JumpOnZero(number, condition) if form > 0 => {
                 put(out, 0x2800 | u32::from(number) << 8, 2);
@@ -303,7 +314,9 @@ impl Encoding for Thumb {
             )
         };
         match Gap::of(kind) {
-            Gap::Jump(condition) | Gap::JumpInBlock(condition) => jump_text(condition, form, label),
+            Gap::While(number, size) => loops::start_text(number, size, form, label),
+Gap::LoopEnd(has_tail) => loops::end_text(has_tail, form, label),
+Gap::Jump(condition) => jump_text(condition, form, label),
             Gap::Call(condition) => format!("\tbl{}\t{label}\n", condition.suffix()),
             Gap::JumpOnZero(number, condition) if form > 0 => {
                 format!(

@@ -7,6 +7,7 @@ mod blocks;
 mod branch;
 mod gap;
 mod literal;
+mod loops;
 mod print;
 mod unwind;
 
@@ -15,6 +16,7 @@ use rcc_codegen::buffer::{CodeBuffer, Pool};
 use rcc_ir::{Align, Error, GlobalId, Result};
 use rcc_object::{Code, LocalData};
 
+use crate::asm::Announced;
 use crate::features::Features;
 use crate::inst::{Arg, Condition, Inst, PC};
 use crate::mnemonic::Mnemonic;
@@ -56,7 +58,9 @@ pub struct Writer {
     pub(crate) features: Features,
     /// The labels of the function's inline assembly.
     pub(crate) scope: Scope,
-    pool: Pool<Literal>,
+    /// What inline assembly has said of the next instructions.
+pub(crate) announced: Announced,
+pool: Pool<Literal>,
     block: Block,
     unwind: Unwind,
     /// The first failure, which [`Self::finish`] reports.
@@ -70,7 +74,7 @@ impl Writer {
         self.buffer.assume_align(Align::of(2));
         self.pool.clear();
         (self.features, self.error) = (features, None);
-        (self.scope, self.block) = Default::default();
+        (self.scope, self.announced, self.block) = Default::default();
         self.begin_unwind();
     }
 
@@ -131,6 +135,14 @@ impl Writer {
         if self.buffer.is_text() {
             self.buffer
                 .write(format_args!("\t{}\n", Printed::new(inst, encoded, width)));
+        }
+    }
+
+    pub(crate) fn put_raw(&mut self, bits: u32, size: u32) {
+        gap::put(self.buffer.output(), bits, size);
+        if self.buffer.is_text() {
+            let width = if size == 2 { 'n' } else { 'w' };
+            self.buffer.write(format_args!("\t.inst.{width}\t{bits:#x}\n"));
         }
     }
 

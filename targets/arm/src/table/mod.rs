@@ -30,6 +30,8 @@
 mod operand;
 mod parse;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -41,12 +43,13 @@ use crate::mnemonic::{Data, Mnemonic};
 pub(crate) use operand::{Operand, float_immediate, modified_immediate};
 pub(crate) use select::{Encoded, Width, encode};
 
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 6] = [
     include_str!("narrow.txt"),
     include_str!("wide.txt"),
     include_str!("dsp.txt"),
     include_str!("system.txt"),
     include_str!("float.txt"),
+include_str!("vector.txt"),
 ];
 
 bitflags::bitflags! {

@@ -92,8 +92,9 @@ impl Class {
         let value = match self.bank {
             Bank::S => number >> 1 | (number & 1) << 4,
             _ if self.is_halved => number >> 1,
-            // A field of eight bits holds the register twice.
+            // A field of double width holds the register twice.
             Bank::Core => number * 0x11,
+Bank::Q => number * 0o11,
             _ => number,
         };
         bits.put(self.field, value)
