@@ -1,7 +1,7 @@
 //! Moves the update of a loop variable down to where it is first needed. If the old value is dead by
 //! then, both can have one register and the back edge needs no copy.
 
-use rcc_analysis::Loops;
+use rcc_analysis::{Loops, strip_offsets};
 use rcc_ir::{BinaryOp, Function, Op, Value};
 
 /// How far an update is moved at most.
@@ -24,12 +24,19 @@ pub fn delay_increments(function: &mut Function, loops: &Loops) {
             function.operand_count(user) > LONGEST_MOVE
                 || function.operands(user).any(|operand| operand == value)
         };
+        // A constant offset is folded into whatever uses it.
+        let needs_old = |user: Value| {
+            may_use(user, phi)
+                || function
+                    .operands(user)
+                    .any(|operand| strip_offsets(function, operand).0 == phi)
+        };
         let later = std::iter::successors(function.next(update), |&inst| function.next(inst));
         let movable = later
             .take(LONGEST_MOVE)
             .take_while(|&inst| !may_use(inst, update) && !function.op(inst).is_terminator());
         if let Some(next) = movable
-            .filter(|&inst| may_use(inst, phi))
+            .filter(|&inst| needs_old(inst))
             .last()
             .and_then(|last| function.next(last))
         {
@@ -47,7 +54,7 @@ fn is_step(function: &Function, value: Value, phi: Value) -> bool {
     matches!(
         function.op(value),
         Op::Address { .. } | Op::Binary(BinaryOp::Add | BinaryOp::Sub)
-    ) && function.operand(value, 0) == phi
+    ) && strip_offsets(function, function.operand(value, 0)).0 == phi
         && function
             .operands(value)
             .skip(1)
