@@ -11,7 +11,10 @@ impl Random {
     }
 
     pub fn below(&mut self, limit: u32) -> u32 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         (((self.0 >> 32) * u64::from(limit)) >> 32) as u32
     }
 
@@ -39,9 +42,17 @@ impl Assembler {
 /// Runs a command, whose words hold no spaces, and returns what it prints.
 pub fn run(folder: &Path, line: &str) -> String {
     let mut words = line.split(' ');
-    let output = Command::new(words.next().unwrap()).args(words).current_dir(folder).output();
-    let output = output.unwrap_or_else(|error| panic!("{line}: {error}; run scripts/install-packages"));
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    let output = Command::new(words.next().unwrap())
+        .args(words)
+        .current_dir(folder)
+        .output();
+    let output =
+        output.unwrap_or_else(|error| panic!("{line}: {error}; run scripts/install-packages"));
+    assert!(
+        output.status.success(),
+        "{line}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -49,7 +60,13 @@ pub fn run(folder: &Path, line: &str) -> String {
 pub fn assemble(assembler: Assembler, source: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.s"), source).unwrap();
-    run(folder.path(), &format!("{} a.s -o a.o", assembler.command()));
-    run(folder.path(), "llvm-objcopy-22 -O binary -j .text a.o a.bin");
+    run(
+        folder.path(),
+        &format!("{} a.s -o a.o", assembler.command()),
+    );
+    run(
+        folder.path(),
+        "llvm-objcopy-22 -O binary -j .text a.o a.bin",
+    );
     std::fs::read(folder.path().join("a.bin")).unwrap()
 }

@@ -19,7 +19,7 @@ pub(super) fn directive<A: Assembler>(assembler: &mut A, cursor: &mut Cursor) ->
         b".long" | b".int" | b".4byte" => data(assembler, cursor, 4),
         b".quad" | b".8byte" => data(assembler, cursor, 8),
         name if let Some(result) = assembler.directive(name, cursor) => result,
-name => Err(Error::unsupported(format!(
+        name => Err(Error::unsupported(format!(
             "the directive '{:.40}'",
             name.to_str_lossy()
         ))),

@@ -38,11 +38,18 @@ impl Writer {
         self.assemble_template(&asm.template, operands)
     }
 
-    pub(crate) fn assemble_template(&mut self, template: &[u8], operands: &[AsmOperand]) -> Result<()> {
+    pub(crate) fn assemble_template(
+        &mut self,
+        template: &[u8],
+        operands: &[AsmOperand],
+    ) -> Result<()> {
         if template.trim_ascii().is_empty() {
             return Ok(());
         }
-        let (function, number) = (self.buffer.function().as_u32(), self.scope.begin_statement());
+        let (function, number) = (
+            self.buffer.function().as_u32(),
+            self.scope.begin_statement(),
+        );
         let text = expand_template(template, 0, |piece, out| {
             let text = match piece {
                 Piece::Operand(index, modifier) => {
@@ -82,7 +89,9 @@ impl Writer {
             let value = Expression::parse(self, cursor)?.as_number()?;
             let size = size.unwrap_or(if value > 0xffff { 4 } else { 2 });
             if value >> (8 * size) != 0 || !self.announced.is_empty() {
-                return Err(Error::new(format!("{value:#x} is no instruction of {size} bytes outside a block")));
+                return Err(Error::new(format!(
+                    "{value:#x} is no instruction of {size} bytes outside a block"
+                )));
             }
             self.put_raw(value as u32, size);
             if !cursor.eat(",") {
@@ -115,7 +124,9 @@ impl Assembler for Writer {
     fn directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Option<Result<()>> {
         let mut only = |word: &str| match cursor.word().eq_ignore_ascii_case(word.as_bytes()) {
             true => Ok(()),
-            false => Err(Error::unsupported("anything but Thumb code in unified syntax")),
+            false => Err(Error::unsupported(
+                "anything but Thumb code in unified syntax",
+            )),
         };
         Some(match name {
             b".syntax" => only("unified"),

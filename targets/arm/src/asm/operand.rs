@@ -67,12 +67,21 @@ pub(super) fn literal(value: Expression) -> Result<Literal> {
     let addend = word(value.addend)?;
     match (value.plus, value.minus) {
         (None, None) => Ok(Literal::Word(addend as u32)),
-        (Some(target), None) => Ok(Literal::Address { target, addend, kind: Reach::Absolute, from: None }),
+        (Some(target), None) => Ok(Literal::Address {
+            target,
+            addend,
+            kind: Reach::Absolute,
+            from: None,
+        }),
         _ => Err(Error::unsupported("this difference of addresses")),
     }
 }
 
-pub(super) fn operands(writer: &mut Writer, cursor: &mut Cursor, context: &Context) -> Result<Vec<Arg>> {
+pub(super) fn operands(
+    writer: &mut Writer,
+    cursor: &mut Cursor,
+    context: &Context,
+) -> Result<Vec<Arg>> {
     let mut args = Vec::new();
     while cursor.peek().is_some() && (args.is_empty() || cursor.eat(",")) {
         if let Some(last @ &mut Arg::Register(register)) = args.last_mut()
@@ -114,8 +123,14 @@ fn operand(writer: &mut Writer, cursor: &mut Cursor, context: &Context) -> Resul
     }
     // Coprocessor registers are also written `cr7`.
     let known = |word: &str| {
-        let word = word.strip_prefix("cr").map_or(word.to_owned(), |rest| format!("c{rest}"));
-        context.names.iter().copied().find(|name| name.eq_ignore_ascii_case(&word))
+        let word = word
+            .strip_prefix("cr")
+            .map_or(word.to_owned(), |rest| format!("c{rest}"));
+        context
+            .names
+            .iter()
+            .copied()
+            .find(|name| name.eq_ignore_ascii_case(&word))
     };
     if let Some(name) = word_as(cursor, known) {
         return Ok(Arg::Name(name));
@@ -127,7 +142,11 @@ fn operand(writer: &mut Writer, cursor: &mut Cursor, context: &Context) -> Resul
         let lane = small(writer, cursor)?;
         return cursor.expect("]").map(|()| Arg::Lane(register, lane));
     }
-    Ok(if cursor.eat("!") { Arg::WrittenBack(register) } else { register.into() })
+    Ok(if cursor.eat("!") {
+        Arg::WrittenBack(register)
+    } else {
+        register.into()
+    })
 }
 
 fn immediate(writer: &mut Writer, cursor: &mut Cursor, context: &Context) -> Result<Arg> {
@@ -139,14 +158,19 @@ fn immediate(writer: &mut Writer, cursor: &mut Cursor, context: &Context) -> Res
         };
     }
     let start = *cursor;
-    let number = value(writer, cursor)?.as_number().map_err(|_| start.expected("an operand that this instruction takes"))?;
+    let number = value(writer, cursor)?
+        .as_number()
+        .map_err(|_| start.expected("an operand that this instruction takes"))?;
     if context.data != Data::I64 {
         return word(number).map(Arg::Immediate);
     }
-    let mask = number.to_be_bytes().iter().try_fold(0, |mask, byte| match byte {
-        0 | 0xff => Ok(mask << 1 | byte & 1),
-        _ => Err(Error::new("each byte of the number must be 0 or 0xff")),
-    });
+    let mask = number
+        .to_be_bytes()
+        .iter()
+        .try_fold(0, |mask, byte| match byte {
+            0 | 0xff => Ok(mask << 1 | byte & 1),
+            _ => Err(Error::new("each byte of the number must be 0 or 0xff")),
+        });
     mask.map(Arg::ByteMask)
 }
 
@@ -154,14 +178,23 @@ fn immediate(writer: &mut Writer, cursor: &mut Cursor, context: &Context) -> Res
 fn float(cursor: &mut Cursor) -> Option<f64> {
     let mut ahead = *cursor;
     ahead.eat("#");
-    let mut text = if ahead.eat("-") { b"-".to_vec() } else { Vec::new() };
+    let mut text = if ahead.eat("-") {
+        b"-".to_vec()
+    } else {
+        Vec::new()
+    };
     text.extend(ahead.word());
     if let Some(b'e' | b'E') = text.last()
         && let Some(sign) = ["+", "-"].into_iter().find(|sign| ahead.eat(sign))
     {
         text.extend([sign.as_bytes(), ahead.word()].concat());
     }
-    let float = text.to_str().ok().filter(|text| text.contains('.'))?.parse().ok()?;
+    let float = text
+        .to_str()
+        .ok()
+        .filter(|text| text.contains('.'))?
+        .parse()
+        .ok()?;
     *cursor = ahead;
     Some(float)
 }
@@ -171,11 +204,17 @@ fn memory(writer: &mut Writer, cursor: &mut Cursor) -> Result<Arg> {
     let mut offset = |cursor: &mut Cursor| word(value(writer, cursor)?.as_number()?);
     let inside = cursor.eat(",");
     if inside && let Some(index) = word_as(cursor, register_named) {
-        let shifted = if cursor.eat(",") { shift(writer, cursor)? } else { Some((Shift::Lsl, 0)) };
+        let shifted = if cursor.eat(",") {
+            shift(writer, cursor)?
+        } else {
+            Some((Shift::Lsl, 0))
+        };
         let Some((Shift::Lsl, count)) = shifted else {
             return Err(Error::new("an index can only be shifted left"));
         };
-        return cursor.expect("]").map(|()| Arg::Indexed(base, index, count));
+        return cursor
+            .expect("]")
+            .map(|()| Arg::Indexed(base, index, count));
     }
     let distance = if inside { offset(cursor)? } else { 0 };
     cursor.expect("]")?;
@@ -190,9 +229,15 @@ fn list(cursor: &mut Cursor) -> Result<Arg> {
     let (bank, mut mask) = (register(&mut { *cursor })?.bank, 0);
     loop {
         let first = register(cursor)?;
-        let last = if cursor.eat("-") { register(cursor)? } else { first };
+        let last = if cursor.eat("-") {
+            register(cursor)?
+        } else {
+            first
+        };
         if first.bank != bank || last.bank != bank || last.number < first.number {
-            return Err(Error::new("a list holds rising ranges of registers of one kind"));
+            return Err(Error::new(
+                "a list holds rising ranges of registers of one kind",
+            ));
         }
         (first.number..=last.number).for_each(|number| mask |= 1 << number);
         if !cursor.eat(",") {

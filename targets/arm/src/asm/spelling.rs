@@ -59,7 +59,11 @@ pub(super) fn condition(text: &str) -> Option<Condition> {
 impl<'a> Word<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let mut parts = text.split('.');
-        let mut word = Word { stem: parts.next().unwrap_or(""), width: Width::Any, data: [Data::None; 2] };
+        let mut word = Word {
+            stem: parts.next().unwrap_or(""),
+            width: Width::Any,
+            data: [Data::None; 2],
+        };
         let has_types = word.stem.starts_with('v') || word.stem.ends_with("lstp");
         for part in parts {
             let free = word.data.iter_mut().find(|data| **data == Data::None);
@@ -67,7 +71,11 @@ impl<'a> Word<'a> {
                 ("w", ..) => word.width = Width::Wide,
                 ("n", ..) => word.width = Width::Narrow,
                 (_, Some(free), Some(data)) if has_types => *free = data,
-                _ => return Err(Error::new(format!("'.{part:.20}' is no type or width here"))),
+                _ => {
+                    return Err(Error::new(format!(
+                        "'.{part:.20}' is no type or width here"
+                    )));
+                }
             }
         }
         Ok(word)
@@ -82,14 +90,23 @@ impl<'a> Word<'a> {
         let lengths = (self.stem.len().saturating_sub(3)..=self.stem.len()).rev();
         let cuts = lengths.filter_map(|length| self.stem.split_at_checked(length));
         cuts.filter_map(|(name, rest)| {
-            let alias = ALIASES.iter().find(|alias| alias.0 == name).map(|alias| alias.1);
-            let (sets_flags, rest) = rest.strip_prefix('s').map_or((false, rest), |rest| (true, rest));
+            let alias = ALIASES
+                .iter()
+                .find(|alias| alias.0 == name)
+                .map(|alias| alias.1);
+            let (sets_flags, rest) = rest
+                .strip_prefix('s')
+                .map_or((false, rest), |rest| (true, rest));
             let suffix = match rest {
                 "t" => Suffix::Then,
                 "e" => Suffix::Else,
                 _ => Suffix::Condition(condition(rest)?),
             };
-            Some(Reading { name: alias.or(Mnemonic::from_keyword(name.as_bytes()))?, sets_flags, suffix })
+            Some(Reading {
+                name: alias.or(Mnemonic::from_keyword(name.as_bytes()))?,
+                sets_flags,
+                suffix,
+            })
         })
         .collect()
     }

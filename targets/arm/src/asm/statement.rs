@@ -35,18 +35,29 @@ impl Announced {
         if !self.is_empty() {
             return Err(Error::new("blocks do not nest"));
         }
-        let later = letters.bytes().map(|letter| if letter == b't' { then } else { otherwise });
-        *self = Announced { suffixes: [then].into_iter().chain(later).collect(), is_inverted: false };
+        let later = letters
+            .bytes()
+            .map(|letter| if letter == b't' { then } else { otherwise });
+        *self = Announced {
+            suffixes: [then].into_iter().chain(later).collect(),
+            is_inverted: false,
+        };
         Ok(())
     }
 
     fn allows(&self, suffix: Suffix) -> bool {
-        self.suffixes.front().map_or(matches!(suffix, Suffix::Condition(_)), |&next| next == suffix)
+        self.suffixes
+            .front()
+            .map_or(matches!(suffix, Suffix::Condition(_)), |&next| {
+                next == suffix
+            })
     }
 
     fn take(&mut self, suffix: Suffix) -> Result<()> {
         if !self.allows(suffix) {
-            return Err(Error::new("the condition is not the one that its block announces"));
+            return Err(Error::new(
+                "the condition is not the one that its block announces",
+            ));
         }
         self.suffixes.pop_front();
         Ok(())
@@ -55,7 +66,9 @@ impl Announced {
 
 /// The `t`s and `e`s after `name`.
 fn block_letters<'a>(word: &Word<'a>, name: &str) -> Option<&'a str> {
-    let is_valid = |letters: &&str| letters.len() <= 3 && letters.bytes().all(|letter| b"te".contains(&letter));
+    let is_valid = |letters: &&str| {
+        letters.len() <= 3 && letters.bytes().all(|letter| b"te".contains(&letter))
+    };
     word.stem.strip_prefix(name).filter(is_valid)
 }
 
@@ -68,10 +81,18 @@ impl Writer {
             let name = cursor.word().to_str_lossy().to_ascii_lowercase();
             let first = spelling::condition(&name).filter(|&first| first != Condition::Always);
             let first = first.ok_or_else(|| Error::new("'it' needs a condition"))?;
-            return self.announced.open(letters, [first, first.inverse()].map(Suffix::Condition));
+            return self
+                .announced
+                .open(letters, [first, first.inverse()].map(Suffix::Condition));
         }
         if let Some(letters) = block_letters(&word, "vpt") {
-            self.ordinary(&Word { stem: "vcmp", ..word }, cursor)?;
+            self.ordinary(
+                &Word {
+                    stem: "vcmp",
+                    ..word
+                },
+                cursor,
+            )?;
             return self.announced.open(letters, [Suffix::Then, Suffix::Else]);
         }
         if let Some(letters) = block_letters(&word, "vpst") {
@@ -87,26 +108,38 @@ impl Writer {
     fn ordinary(&mut self, word: &Word, cursor: &mut Cursor) -> Result<()> {
         let readings = word.readings();
         if readings.is_empty() {
-            return Err(Error::unsupported(format!("the instruction '{:.40}'", word.stem)));
+            return Err(Error::unsupported(format!(
+                "the instruction '{:.40}'",
+                word.stem
+            )));
         }
-        let context = Context { names: names(&readings), data: word.data[0] };
+        let context = Context {
+            names: names(&readings),
+            data: word.data[0],
+        };
         let mut args = operand::operands(self, cursor, &context)?;
         args.extend(word.stem.starts_with("neg").then_some(Arg::Immediate(0)));
         args.truncate(MOST_ARGS);
         let candidates = readings.iter().flat_map(|reading| {
-            let lists = [Some(args.clone()), spelled_out(reading.name, &args)].into_iter().flatten();
+            let lists = [Some(args.clone()), spelled_out(reading.name, &args)]
+                .into_iter()
+                .flatten();
             lists.map(|args| (reading.suffix, instruction(reading, word, &args)))
         });
         let mut candidates: Vec<_> = candidates.collect();
         candidates.sort_by_key(|(suffix, _)| !self.announced.allows(*suffix));
         let first_for = |features| {
-            let is_valid = |(_, inst): &&(_, Inst)| table::encode(inst, features, word.width, &mut None).is_some();
+            let is_valid = |(_, inst): &&(_, Inst)| {
+                table::encode(inst, features, word.width, &mut None).is_some()
+            };
             candidates.iter().find(is_valid)
         };
         let Some((suffix, inst)) = first_for(self.features) else {
             return Err(Error::new(match first_for(Features::all()) {
                 Some(_) => "the processor does not have this instruction",
-                None => "the instruction does not take these operands, this condition or this width",
+                None => {
+                    "the instruction does not take these operands, this condition or this width"
+                }
             }));
         };
         self.announced.take(*suffix)?;
@@ -124,7 +157,9 @@ impl Writer {
         for (name, links) in [("b", false), ("bl", true)] {
             if let Some(condition) = word.after(name) {
                 let target = operand::value(self, cursor)?;
-                return self.branch_to(links, target, condition).map(|()| Some(condition));
+                return self
+                    .branch_to(links, target, condition)
+                    .map(|()| Some(condition));
             }
         }
         let mut ahead = *cursor;
@@ -149,12 +184,17 @@ impl Writer {
 
     fn branch_to(&mut self, links: bool, target: Expression, condition: Condition) -> Result<()> {
         if let (Some(Referent::Symbol(symbol)), None) = (&target.plus, &target.minus) {
-            self.conditionally(condition, |writer| writer.put_branch(links, symbol.clone(), target.addend, condition));
+            self.conditionally(condition, |writer| {
+                writer.put_branch(links, symbol.clone(), target.addend, condition)
+            });
         } else if links {
             let label = as_label(target)?;
-            self.conditionally(condition, |writer| writer.buffer.branch(Gap::Call(condition).kind(), label));
+            self.conditionally(condition, |writer| {
+                writer.buffer.branch(Gap::Call(condition).kind(), label)
+            });
         } else {
-            self.buffer.branch(Gap::Jump(condition).kind(), as_label(target)?);
+            self.buffer
+                .branch(Gap::Jump(condition).kind(), as_label(target)?);
         }
         self.end_block();
         Ok(())
@@ -162,17 +202,29 @@ impl Writer {
 
     fn short_branch(&mut self, word: &Word, register: Register, cursor: &mut Cursor) -> Result<()> {
         let has_tail = word.stem.ends_with("tp");
-        let needs = if has_tail { Features::MVE } else { Features::LOOPS };
+        let needs = if has_tail {
+            Features::MVE
+        } else {
+            Features::LOOPS
+        };
         let is_valid = match word.stem {
             "cbz" | "cbnz" => register.bank == Bank::Core && register.number < 8,
-            _ => register == LR && self.features.contains(needs) && (word.stem == "wlstp") == (word.data[0] != Data::None),
+            _ => {
+                register == LR
+                    && self.features.contains(needs)
+                    && (word.stem == "wlstp") == (word.data[0] != Data::None)
+            }
         };
         let count = match word.stem {
-            "wls" | "wlstp" => operand::register(cursor).and_then(|count| cursor.expect(",").map(|()| count))?,
+            "wls" | "wlstp" => {
+                operand::register(cursor).and_then(|count| cursor.expect(",").map(|()| count))?
+            }
             _ => LR,
         };
         if !is_valid || count.bank != Bank::Core || matches!(count.number, 13 | 15) {
-            return Err(Error::new("the processor does not have this instruction for these registers"));
+            return Err(Error::new(
+                "the processor does not have this instruction for these registers",
+            ));
         }
         let label = as_label(operand::value(self, cursor)?)?;
         let on_zero = |condition| Gap::ExactlyOnZero(register.number, condition).kind();
@@ -185,14 +237,21 @@ impl Writer {
         Ok(())
     }
 
-    fn load_of_label(&mut self, word: &Word, register: Register, cursor: &mut Cursor) -> Result<Option<Condition>> {
+    fn load_of_label(
+        &mut self,
+        word: &Word,
+        register: Register,
+        cursor: &mut Cursor,
+    ) -> Result<Option<Condition>> {
         let is_core = register.bank == Bank::Core;
         let mut names = ["ldr", "vldr", "adr", "movw", "movt"].into_iter();
         let Some((name, condition)) = names.find_map(|name| Some((name, word.after(name)?))) else {
             return Ok(None);
         };
         let has_bank = if name == "vldr" {
-            self.features.contains(Features::FP_REGISTERS) && matches!(register.bank, Bank::S | Bank::D) && word.data[0].bits() != 16
+            self.features.contains(Features::FP_REGISTERS)
+                && matches!(register.bank, Bank::S | Bank::D)
+                && word.data[0].bits() != 16
         } else {
             is_core
         };
@@ -222,23 +281,38 @@ impl Writer {
     /// `ldr r0, =value`, which is a move where one will do.
     fn load_constant(&mut self, register: Register, value: Literal, condition: Condition) {
         if let Literal::Word(bits) = value {
-            let inst = Inst { condition, ..Inst::new(Mnemonic::Mov, &[register.into(), (bits as i32).into()]) };
+            let inst = Inst {
+                condition,
+                ..Inst::new(Mnemonic::Mov, &[register.into(), (bits as i32).into()])
+            };
             if crate::encode::size(&inst, self.features).is_some() {
                 return self.emit(&inst, Width::Any);
             }
         }
-        self.conditionally(condition, |writer| writer.put_load(register, value, condition));
+        self.conditionally(condition, |writer| {
+            writer.put_load(register, value, condition)
+        });
         if register.number == 15 {
             self.end_block();
         }
     }
 
-    fn half_of_address(&mut self, is_upper: bool, register: Register, condition: Condition, cursor: &mut Cursor) -> Result<Option<Condition>> {
+    fn half_of_address(
+        &mut self,
+        is_upper: bool,
+        register: Register,
+        condition: Condition,
+        cursor: &mut Cursor,
+    ) -> Result<Option<Condition>> {
         cursor.eat("#");
         if !cursor.eat(":") {
             return Ok(None);
         }
-        let (name, half) = if is_upper { (Mnemonic::Movt, "upper16") } else { (Mnemonic::Movw, "lower16") };
+        let (name, half) = if is_upper {
+            (Mnemonic::Movt, "upper16")
+        } else {
+            (Mnemonic::Movw, "lower16")
+        };
         if !cursor.word().eq_ignore_ascii_case(half.as_bytes()) || !cursor.eat(":") {
             return Err(Error::new(format!("expected ':{half}:'")));
         }
@@ -248,7 +322,13 @@ impl Writer {
             }),
             Literal::Word(bits) => {
                 let half = if is_upper { bits >> 16 } else { bits & 0xffff } as i32;
-                self.emit(&Inst { condition, ..Inst::new(name, &[register.into(), half.into()]) }, Width::Any);
+                self.emit(
+                    &Inst {
+                        condition,
+                        ..Inst::new(name, &[register.into(), half.into()])
+                    },
+                    Width::Any,
+                );
             }
             Literal::Pair(_) => unreachable!("an expression is a word"),
         }
@@ -259,12 +339,16 @@ impl Writer {
 fn as_label(target: Expression) -> Result<Label> {
     match (target.plus, target.minus, target.addend) {
         (Some(Referent::Label(label)), None, 0) => Ok(label),
-        _ => Err(Error::new("this needs a label of the same function, with nothing added")),
+        _ => Err(Error::new(
+            "this needs a label of the same function, with nothing added",
+        )),
     }
 }
 
 fn names(readings: &[Reading]) -> Vec<&'static str> {
-    let rows = readings.iter().flat_map(|reading| table::rows(reading.name));
+    let rows = readings
+        .iter()
+        .flat_map(|reading| table::rows(reading.name));
     let mut names = Vec::new();
     for operand in rows.flat_map(|row| &row.operands) {
         match operand {
@@ -281,8 +365,18 @@ fn instruction(reading: &Reading, word: &Word, args: &[Arg]) -> Inst {
         Suffix::Condition(condition) => (condition, false),
         Suffix::Then | Suffix::Else => (Condition::Always, true),
     };
-    let flags = if reading.sets_flags { Flags::Set } else { Flags::Kept };
-    Inst { data: word.data, condition, predicated, flags, ..Inst::new(reading.name, args) }
+    let flags = if reading.sets_flags {
+        Flags::Set
+    } else {
+        Flags::Kept
+    };
+    Inst {
+        data: word.data,
+        condition,
+        predicated,
+        flags,
+        ..Inst::new(reading.name, args)
+    }
 }
 
 /// The operands with one that may be left out: the second of a pair, or a source that is the
@@ -291,8 +385,12 @@ fn spelled_out(name: Mnemonic, args: &[Arg]) -> Option<Vec<Arg>> {
     use Mnemonic::*;
     let pair = |first: Register| [first, Register::core(first.number + 1)].map(Arg::Register);
     match (name, args) {
-        (Ldrd | Strd | Ldrexd | Ldaexd, &[Arg::Register(first), place]) => Some([&pair(first)[..], &[place]].concat()),
-        (Strexd | Stlexd, &[status, Arg::Register(first), place]) => Some([&[status], &pair(first)[..], &[place]].concat()),
+        (Ldrd | Strd | Ldrexd | Ldaexd, &[Arg::Register(first), place]) => {
+            Some([&pair(first)[..], &[place]].concat())
+        }
+        (Strexd | Stlexd, &[status, Arg::Register(first), place]) => {
+            Some([&[status], &pair(first)[..], &[place]].concat())
+        }
         (Vmov, _) => None,
         (_, &[first @ Arg::Register(_), second]) => Some(vec![first, first, second]),
         _ => None,

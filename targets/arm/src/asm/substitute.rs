@@ -6,7 +6,11 @@ use rcc_ir::{Error, Result};
 use super::AsmOperand;
 use crate::inst::{Bank, Register};
 
-pub(super) fn operand_text(scope: &mut Scope, operand: &AsmOperand, modifier: Option<u8>) -> Result<String> {
+pub(super) fn operand_text(
+    scope: &mut Scope,
+    operand: &AsmOperand,
+    modifier: Option<u8>,
+) -> Result<String> {
     let text = match (operand, modifier) {
         (AsmOperand::Register(register), _) => register_text(*register, modifier),
         (AsmOperand::Pair(low, _), None | Some(b'Q')) => Some(low.to_string()),
@@ -19,15 +23,20 @@ pub(super) fn operand_text(scope: &mut Scope, operand: &AsmOperand, modifier: Op
         (AsmOperand::Immediate(value), Some(b'n')) => Some(value.wrapping_neg().to_string()),
         (AsmOperand::Immediate(value), Some(b'B')) => Some((!value).to_string()),
         (AsmOperand::Immediate(value), Some(b'L')) => Some((value & 0xffff).to_string()),
-        (AsmOperand::Symbol(symbol, addend), None | Some(b'c' | b'a' | b'P')) => {
-            Some(format!("{}{addend:+}", scope.name_operand(symbol.clone().into())))
+        (AsmOperand::Symbol(symbol, addend), None | Some(b'c' | b'a' | b'P')) => Some(format!(
+            "{}{addend:+}",
+            scope.name_operand(symbol.clone().into())
+        )),
+        (AsmOperand::Label(label), None | Some(b'c' | b'l')) => {
+            Some(scope.name_operand((*label).into()))
         }
-        (AsmOperand::Label(label), None | Some(b'c' | b'l')) => Some(scope.name_operand((*label).into())),
         _ => None,
     };
     text.ok_or_else(|| {
         let modifier = modifier.unwrap_or_default().escape_ascii();
-        Error::new(format!("in inline assembly, the modifier '{modifier}' does not fit its operand"))
+        Error::new(format!(
+            "in inline assembly, the modifier '{modifier}' does not fit its operand"
+        ))
     })
 }
 

@@ -18,7 +18,7 @@ pub(crate) const PC_LEAD: i64 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
     Jump(Condition),
-    
+
     Call(Condition),
     /// `cbz` for `Eq` and `cbnz` for `Ne`, or a comparison and a branch.
     JumpOnZero(u8, Condition),
@@ -41,7 +41,7 @@ impl Gap {
         let (tag, number, condition) = match self {
             Gap::Jump(condition) => (0, 0, condition),
             Gap::LoopEnd(has_tail) => (1, has_tail.into(), Condition::Always),
-Gap::While(number, size) => (10 + u16::from(size), number, Condition::Always),
+            Gap::While(number, size) => (10 + u16::from(size), number, Condition::Always),
             Gap::Call(condition) => (2, 0, condition),
             Gap::JumpOnZero(number, condition) => (3, number, condition),
             Gap::ExactlyOnZero(number, condition) => (4, number, condition),
@@ -72,7 +72,7 @@ Gap::While(number, size) => (10 + u16::from(size), number, Condition::Always),
             7 => load(Bank::Core),
             8 => load(Bank::S),
             9 => load(Bank::D),
-tag => Gap::While(number, tag as u8 - 10),
+            tag => Gap::While(number, tag as u8 - 10),
         }
     }
 }
@@ -196,8 +196,8 @@ impl Encoding for Thumb {
     fn branch_forms(kind: u16) -> &'static [BranchForm] {
         match Gap::of(kind) {
             Gap::Jump(Condition::Always) => &JUMPS,
-Gap::While(..) => &LOOP_STARTS,
-Gap::LoopEnd(_) => &LOOP_ENDS,
+            Gap::While(..) => &LOOP_STARTS,
+            Gap::LoopEnd(_) => &LOOP_ENDS,
             Gap::Jump(_) => &CONDITIONAL_JUMPS,
             Gap::Call(_) => &JUMPS[1..],
             Gap::JumpOnZero(..) => &JUMPS_ON_ZERO,
@@ -213,7 +213,7 @@ Gap::LoopEnd(_) => &LOOP_ENDS,
         match Gap::of(kind) {
             Gap::Jump(condition) => write_jump(out, condition, form, distance),
             Gap::While(number, size) => loops::write_start(out, number, size, form, distance),
-Gap::LoopEnd(has_tail) => loops::write_end(out, has_tail, form, distance),
+            Gap::LoopEnd(has_tail) => loops::write_end(out, has_tail, form, distance),
             Gap::Call(_) => put(out, CALL | branch_fields(distance - PC_LEAD), 4),
             Gap::JumpOnZero(number, condition) if form > 0 => {
                 put(out, 0x2800 | u32::from(number) << 8, 2);
@@ -315,8 +315,8 @@ Gap::LoopEnd(has_tail) => loops::write_end(out, has_tail, form, distance),
         };
         match Gap::of(kind) {
             Gap::While(number, size) => loops::start_text(number, size, form, label),
-Gap::LoopEnd(has_tail) => loops::end_text(has_tail, form, label),
-Gap::Jump(condition) => jump_text(condition, form, label),
+            Gap::LoopEnd(has_tail) => loops::end_text(has_tail, form, label),
+            Gap::Jump(condition) => jump_text(condition, form, label),
             Gap::Call(condition) => format!("\tbl{}\t{label}\n", condition.suffix()),
             Gap::JumpOnZero(number, condition) if form > 0 => {
                 format!(

@@ -16,13 +16,23 @@ impl Writer {
     /// With `exit`, goes there if `count` is zero.
     pub fn loop_start(&mut self, count: Register, lane: Data, exit: Option<Label>) {
         let Some(exit) = exit else {
-            let name = if lane == Data::None { Mnemonic::Dls } else { Mnemonic::Dlstp };
+            let name = if lane == Data::None {
+                Mnemonic::Dls
+            } else {
+                Mnemonic::Dlstp
+            };
             let start = Inst::new(name, &[Arg::Register(LR), count.into()]);
-            return self.inst(&Inst { data: [lane, Data::None], ..start });
+            return self.inst(&Inst {
+                data: [lane, Data::None],
+                ..start
+            });
         };
-        let size = (lane.bits() / 8).checked_ilog2().map_or(NO_TAIL, |log| log as u8);
+        let size = (lane.bits() / 8)
+            .checked_ilog2()
+            .map_or(NO_TAIL, |log| log as u8);
         self.reserve(LONGEST);
-        self.buffer.branch(Gap::While(count.number, size).kind(), exit);
+        self.buffer
+            .branch(Gap::While(count.number, size).kind(), exit);
     }
 
     /// Counts `lr` down, and goes to `body` unless the loop is done. A loop that started with a
@@ -54,11 +64,19 @@ pub(super) fn write_end(out: &mut Vec<u8>, has_tail: bool, form: usize, mut dist
         write_jump(out, Condition::Always, 1, distance - 2);
         distance = -4;
     }
-    put(out, 0xf00f_c001 | u32::from(has_tail) << 20 | offset_fields(PC_LEAD - distance), 4);
+    put(
+        out,
+        0xf00f_c001 | u32::from(has_tail) << 20 | offset_fields(PC_LEAD - distance),
+        4,
+    );
 }
 
 pub(super) fn start_text(number: u8, size: u8, form: usize, label: &str) -> String {
-    let name = if size == NO_TAIL { "wls".to_owned() } else { format!("wlstp.{}", 8 << size) };
+    let name = if size == NO_TAIL {
+        "wls".to_owned()
+    } else {
+        format!("wlstp.{}", 8 << size)
+    };
     let start = format!("\t{name}\tlr, {}", Register::core(number));
     match form {
         0 => format!("{start}, {label}\n"),

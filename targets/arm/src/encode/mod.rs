@@ -59,8 +59,8 @@ pub struct Writer {
     /// The labels of the function's inline assembly.
     pub(crate) scope: Scope,
     /// What inline assembly has said of the next instructions.
-pub(crate) announced: Announced,
-pool: Pool<Literal>,
+    pub(crate) announced: Announced,
+    pool: Pool<Literal>,
     block: Block,
     unwind: Unwind,
     /// The first failure, which [`Self::finish`] reports.
@@ -142,7 +142,8 @@ impl Writer {
         gap::put(self.buffer.output(), bits, size);
         if self.buffer.is_text() {
             let width = if size == 2 { 'n' } else { 'w' };
-            self.buffer.write(format_args!("\t.inst.{width}\t{bits:#x}\n"));
+            self.buffer
+                .write(format_args!("\t.inst.{width}\t{bits:#x}\n"));
         }
     }
 

@@ -49,7 +49,7 @@ const SOURCES: [&str; 6] = [
     include_str!("dsp.txt"),
     include_str!("system.txt"),
     include_str!("float.txt"),
-include_str!("vector.txt"),
+    include_str!("vector.txt"),
 ];
 
 bitflags::bitflags! {

@@ -94,7 +94,7 @@ impl Class {
             _ if self.is_halved => number >> 1,
             // A field of double width holds the register twice.
             Bank::Core => number * 0x11,
-Bank::Q => number * 0o11,
+            Bank::Q => number * 0o11,
             _ => number,
         };
         bits.put(self.field, value)

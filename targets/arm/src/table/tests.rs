@@ -16,8 +16,13 @@ const ATTEMPTS: usize = 600;
 
 impl Random {
     fn register(&mut self, class: &Class) -> Register {
-        let numbers: Vec<u8> = (0..32).filter(|number| class.allowed >> number & 1 != 0).collect();
-        Register { bank: class.bank, number: self.pick(&numbers) }
+        let numbers: Vec<u8> = (0..32)
+            .filter(|number| class.allowed >> number & 1 != 0)
+            .collect();
+        Register {
+            bank: class.bank,
+            number: self.pick(&numbers),
+        }
     }
 
     fn number(&mut self, number: &Number) -> i32 {
@@ -31,30 +36,54 @@ impl Random {
             Operand::Register(class) => self.register(class).into(),
             Operand::Next => {
                 let first = previous.register().unwrap();
-                Register { number: (first.number + 1) % 32, ..first }.into()
+                Register {
+                    number: (first.number + 1) % 32,
+                    ..first
+                }
+                .into()
             }
             Operand::WrittenBack(class) => Arg::WrittenBack(self.register(class)),
-            Operand::Lane(class, lanes) => Arg::Lane(self.register(class), self.number(lanes) as u8),
+            Operand::Lane(class, lanes) => {
+                Arg::Lane(self.register(class), self.number(lanes) as u8)
+            }
             Operand::Shifted { class, shifts, .. } => {
-                let count = if *shifts == Shifts::Rotate { 8 * self.below(4) } else { self.below(33) };
+                let count = if *shifts == Shifts::Rotate {
+                    8 * self.below(4)
+                } else {
+                    self.below(33)
+                };
                 Arg::Shifted(self.register(class), self.pick(Shift::ALL), count as u8)
             }
             Operand::Immediate(number) => self.number(number).into(),
             Operand::Modified(_) => {
                 let scale = 1 << self.below(25);
-                ((self.below(256) * self.pick(&[scale, scale, 0x10001, 0x1000100, 0x1010101])) as i32).into()
+                ((self.below(256) * self.pick(&[scale, scale, 0x10001, 0x1000100, 0x1010101]))
+                    as i32)
+                    .into()
             }
-            Operand::Float(_) => Arg::Float(self.below(2) << 31 | (124 + self.below(8)) << 23 | self.below(16) << 19),
+            Operand::Float(_) => {
+                Arg::Float(self.below(2) << 31 | (124 + self.below(8)) << 23 | self.below(16) << 19)
+            }
             Operand::Bytes(_) => Arg::ByteMask(self.below(256) as u8),
             Operand::Power(_) => (1 << self.below(4)).into(),
             Operand::Width { .. } => (1 + self.below(32) as i32).into(),
             Operand::Memory { base, offset, .. } => {
                 let indexing = self.pick(&[Indexing::Offset, Indexing::Before, Indexing::After]);
-                Arg::Memory(self.register(base), self.number(offset) * self.pick(&[1, -1]), indexing)
+                Arg::Memory(
+                    self.register(base),
+                    self.number(offset) * self.pick(&[1, -1]),
+                    indexing,
+                )
             }
             Operand::Stepped(class) => Arg::Memory(self.register(class), 0, Indexing::Before),
-            Operand::Indexed { base, index, shift } => Arg::Indexed(self.register(base), self.register(index), self.number(shift) as u8),
-            Operand::List { allowed, .. } => Arg::List(crate::inst::Bank::Core, self.below(1 << 16) & allowed),
+            Operand::Indexed { base, index, shift } => Arg::Indexed(
+                self.register(base),
+                self.register(index),
+                self.number(shift) as u8,
+            ),
+            Operand::List { allowed, .. } => {
+                Arg::List(crate::inst::Bank::Core, self.below(1 << 16) & allowed)
+            }
             Operand::Run { first, count } => {
                 let run = ((1u64 << self.number(count)) - 1) << self.register(first).number;
                 Arg::List(first.bank, run as u32)
@@ -76,7 +105,12 @@ impl Random {
         Inst {
             data: row.data,
             flags: self.pick(&[Flags::Kept, Flags::Set, Flags::Dead]),
-            condition: self.pick(&[Condition::Always, Condition::Always, Condition::Lt, Condition::Hi]),
+            condition: self.pick(&[
+                Condition::Always,
+                Condition::Always,
+                Condition::Lt,
+                Condition::Hi,
+            ]),
             predicated: row.traits.contains(Traits::VECTOR) && self.below(3) == 0,
             ..Inst::new(name, &args)
         }
@@ -84,7 +118,12 @@ impl Random {
 }
 
 /// Instructions for which this row is the one chosen, and whether they have to ask for its width.
-fn samples(random: &mut Random, name: Mnemonic, row: &Row, features: Features) -> Vec<(Inst, Width)> {
+fn samples(
+    random: &mut Random,
+    name: Mnemonic,
+    row: &Row,
+    features: Features,
+) -> Vec<(Inst, Width)> {
     let chosen = |width| {
         move |inst: Inst| {
             let encoded = encode(&inst, features, width, &mut None)?;
@@ -92,9 +131,15 @@ fn samples(random: &mut Random, name: Mnemonic, row: &Row, features: Features) -
         }
     };
     let mut all = |width| -> Vec<_> {
-        (0..ATTEMPTS).map(|_| random.inst(name, row)).filter_map(chosen(width)).take(SAMPLES).collect()
+        (0..ATTEMPTS)
+            .map(|_| random.inst(name, row))
+            .filter_map(chosen(width))
+            .take(SAMPLES)
+            .collect()
     };
-    Some(all(Width::Any)).filter(|found| !found.is_empty()).unwrap_or_else(|| all(Width::Wide))
+    Some(all(Width::Any))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| all(Width::Wide))
 }
 
 fn written(features: Features, assembly: bool, write: impl FnOnce(&mut Writer)) -> Vec<u8> {
@@ -111,13 +156,23 @@ fn written(features: Features, assembly: bool, write: impl FnOnce(&mut Writer)) 
 fn cases(features: Features, reached: &mut HashSet<*const Row>) -> Vec<(String, Vec<u8>)> {
     let (mut random, mut cases) = (Random::new(1), Vec::new());
     for &name in Mnemonic::ALL {
-        for row in rows(name).iter().filter(|row| features.contains(row.features)) {
+        for row in rows(name)
+            .iter()
+            .filter(|row| features.contains(row.features))
+        {
             for (inst, width) in samples(&mut random, name, row, features) {
                 reached.insert(row);
-                let [bytes, text] = [false, true].map(|assembly| written(features, assembly, |writer| writer.emit(&inst, width)));
-                let text = String::from_utf8(text).unwrap().replace("\t.fnstart\n", "").replace("\t.fnend\n", "");
+                let [bytes, text] = [false, true].map(|assembly| {
+                    written(features, assembly, |writer| writer.emit(&inst, width))
+                });
+                let text = String::from_utf8(text)
+                    .unwrap()
+                    .replace("\t.fnstart\n", "")
+                    .replace("\t.fnend\n", "");
                 let reread = written(features, false, |writer| {
-                    writer.assemble_template(text.to_uppercase().as_bytes(), &[]).unwrap();
+                    writer
+                        .assemble_template(text.to_uppercase().as_bytes(), &[])
+                        .unwrap();
                 });
                 assert_eq!(reread, bytes, "{}", Printed::bare(&inst));
                 cases.push((text, bytes));
@@ -132,26 +187,46 @@ fn every_row_agrees_with_the_assemblers() {
     /// Each case starts on a boundary, so that one difference does not hide the others.
     const SLOT: usize = 8;
     let (mut reached, mut faults) = (HashSet::new(), Vec::new());
-    for (cpu, list) in [("cortex-m3", ""), ("cortex-m4", ""), ("cortex-m55", ""), ("cortex-a9", ""), ("cortex-a53", "+fullfp16")] {
-        let features = Features::new(&Triple::parse("arm-none-eabi").unwrap(), Some(cpu), &[list]).unwrap();
+    for (cpu, list) in [
+        ("cortex-m3", ""),
+        ("cortex-m4", ""),
+        ("cortex-m55", ""),
+        ("cortex-a9", ""),
+        ("cortex-a53", "+fullfp16"),
+    ] {
+        let features =
+            Features::new(&Triple::parse("arm-none-eabi").unwrap(), Some(cpu), &[list]).unwrap();
         let cases = cases(features, &mut reached);
-        let mut source = format!("\t.syntax unified\n{}\t.thumb\n", crate::elf::processor_directives(features));
-        source.extend(cases.iter().map(|(text, _)| format!("{text}\t.balign {SLOT}, 0xff\n")));
+        let mut source = format!(
+            "\t.syntax unified\n{}\t.thumb\n",
+            crate::elf::processor_directives(features)
+        );
+        source.extend(
+            cases
+                .iter()
+                .map(|(text, _)| format!("{text}\t.balign {SLOT}, 0xff\n")),
+        );
         for assembler in [Assembler::Llvm, Assembler::Gnu] {
             let theirs = assemble(assembler, &source);
             assert_eq!(theirs.len(), SLOT * cases.len());
             for ((text, ours), slot) in cases.iter().zip(theirs.chunks(SLOT)) {
                 let (start, rest) = slot.split_at(ours.len());
                 // Where two encodings of one size do the same, GNU as may take the other.
-                let is_alike = assembler == Assembler::Gnu && ours.len() - 2 * usize::from(text.starts_with("\tit")) == 2;
+                let is_alike = assembler == Assembler::Gnu
+                    && ours.len() - 2 * usize::from(text.starts_with("\tit")) == 2;
                 if !(start == ours || is_alike) || rest.iter().any(|&byte| byte != 0xff) {
-                    faults.push(format!("{assembler:?} on {cpu}: {text:?}: ours {ours:02x?}, theirs {slot:02x?}"));
+                    faults.push(format!(
+                        "{assembler:?} on {cpu}: {text:?}: ours {ours:02x?}, theirs {slot:02x?}"
+                    ));
                 }
             }
         }
     }
     for &name in Mnemonic::ALL {
-        let missed = rows(name).iter().enumerate().filter(|(_, row)| !reached.contains(&std::ptr::from_ref(*row)));
+        let missed = rows(name)
+            .iter()
+            .enumerate()
+            .filter(|(_, row)| !reached.contains(&std::ptr::from_ref(*row)));
         faults.extend(missed.map(|(index, _)| format!("row {index} of {name:?} is never chosen")));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
