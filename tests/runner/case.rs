@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::checks::{self, Check};
+use crate::platform::{HOST, Platform, program_output};
 use crate::{Result, backend, limited, printed, run};
 
 /// The end of the name of a C file that the system's compiler builds for the test beside it.
@@ -20,6 +21,8 @@ pub struct Case {
     /// The flags of each `RUN` or `FAIL`, and the exit status that it must have.
     commands: Vec<(String, i32)>,
     executions: Vec<String>,
+    /// Where there are none, the module decides, and its program runs on the host.
+    platforms: Vec<&'static Platform>,
     clang_flags: String,
     link_flags: String,
     checks: Vec<Check>,
@@ -39,6 +42,10 @@ impl Case {
                 "RUN" => case.commands.push((text.to_owned(), 0)),
                 "FAIL" => case.commands.push((text.to_owned(), 1)),
                 "EXECUTE" => case.executions.push(text.to_owned()),
+                "PLATFORMS" => {
+                    let names = text.split_whitespace();
+                    case.platforms = names.map(Platform::named).collect::<Result<_>>()?;
+                }
                 "CLANG" => case.clang_flags = text.to_owned(),
                 "LINK" => case.link_flags = text.to_owned(),
                 "OUTPUT" => case.expected_output += &format!("{text}\n"),
@@ -55,10 +62,23 @@ impl Case {
     }
 
     pub fn run(&self) -> Result<()> {
+        if self.platforms.is_empty() {
+            return self.run_on(&HOST, "");
+        }
+        self.platforms.iter().try_for_each(|platform| {
+            let flags = format!("-mtriple={} {}", platform.triple, platform.backend_flags);
+            // Clang has put its own choice of features into the module.
+            let is_ir = self.path.extension().is_some_and(|end| end == "ll");
+            self.run_on(platform, if is_ir { &flags } else { "" })
+        })
+    }
+
+    fn run_on(&self, platform: &Platform, common: &str) -> Result<()> {
         let scratch = tempfile::tempdir()?;
-        let module = self.module(scratch.path())?;
+        let module = self.module(platform, scratch.path())?;
         for (flags, status) in &self.commands {
-            let output = run(compile(&module, flags).args(["-o", "-"]), *status)?;
+            let flags = format!("{common} {flags}");
+            let output = run(compile(&module, &flags).args(["-o", "-"]), *status)?;
             checks::verify(&self.checks, &printed(&output))?;
             if *status == 0 && flags.contains("llvm-ir") {
                 require_valid_ir(&output.stdout, scratch.path())?;
@@ -66,19 +86,20 @@ impl Case {
         }
         for flags in &self.executions {
             for level in ["-O0", "-O2"] {
-                self.execute(&module, &format!("{level} {flags}"), scratch.path())?;
+                let flags = format!("{common} {level} {flags}");
+                self.execute(platform, &module, &flags, scratch.path())?;
             }
         }
         Ok(())
     }
 
     /// Writes the test's IR into `scratch`.
-    fn module(&self, scratch: &Path) -> Result<PathBuf> {
+    fn module(&self, platform: &Platform, scratch: &Path) -> Result<PathBuf> {
         let source = scratch.join(self.path.file_name().unwrap_or_default());
         let module = source.with_extension("ll");
         fs::write(&source, &self.source)?;
         if source != module {
-            let mut clang = Command::new("clang-22");
+            let mut clang = platform.clang();
             clang
                 .args(CLANG_FLAGS.split(' '))
                 .args(self.clang_flags.split_whitespace());
@@ -88,18 +109,25 @@ impl Case {
         Ok(module)
     }
 
-    fn execute(&self, module: &Path, flags: &str, scratch: &Path) -> Result<()> {
+    fn execute(
+        &self,
+        platform: &Platform,
+        module: &Path,
+        flags: &str,
+        scratch: &Path,
+    ) -> Result<()> {
         let (object, program) = (scratch.join("test.o"), scratch.join("test"));
         run(compile(module, flags).arg("-o").arg(&object), 0)?;
         let companion = Some(self.path.with_extension(COMPANION)).filter(|path| path.exists());
-        let mut link = Command::new("cc");
+        let mut link = platform.linker();
         link.arg(&object)
             .args(companion)
             .args(self.link_flags.split_whitespace());
         run(link.arg("-lm").arg("-o").arg(&program), 0)?;
-        let outcome = run(&mut limited(&program), 0);
+        let flags = format!("{flags} on {}", platform.name);
+        let outcome = run(&mut platform.runner(&program), 0);
         let output = outcome.map_err(|failure| format!("with {flags}: {failure:?}"))?;
-        let (got, expected) = (printed(&output), &self.expected_output);
+        let (got, expected) = (program_output(&output), &self.expected_output);
         if got != *expected {
             return Err(
                 format!("with {flags}, the program printed\n{got}\nand not\n{expected}").into(),

@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod checks;
+pub mod platform;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -1,3 +1,5 @@
+// PLATFORMS: armv7 cortex-m3 cortex-m55
+// EXECUTE
 #include <stdlib.h>
 
 #define REQUIRE(condition) if (!(condition)) exit(__LINE__)

@@ -1,3 +1,5 @@
+// PLATFORMS: armv7 cortex-m4
+// EXECUTE
 #include <arm_acle.h>
 #include <stdlib.h>
 

@@ -1,4 +1,7 @@
 // Frames beyond the reach of each kind of offset, and spills within them.
+// PLATFORMS: armv7 cortex-m3 cortex-m4 cortex-m55
+// EXECUTE
+// EXECUTE: -Os
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>

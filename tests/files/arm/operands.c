@@ -1,4 +1,7 @@
 // The operands of inline assembly, and functions that are nothing else.
+// PLATFORMS: armv7 cortex-m3 cortex-m4 cortex-m55
+// EXECUTE
+// EXECUTE: -Os
 #include <stdlib.h>
 
 #define REQUIRE(condition) if (!(condition)) exit(__LINE__)

@@ -2,7 +2,10 @@
 
 use std::io::Write;
 
+use rcc_tests::platform::{ARMV7, CORTEX_M3, CORTEX_M4, CORTEX_M55, HOST, Platform};
+
 pub struct Level {
+    pub platform: &'static Platform,
     /// What selects it.
     pub flags: &'static str,
     /// The features that running its code needs, as Linux names them.
@@ -12,7 +15,19 @@ pub struct Level {
 }
 
 const fn level(flags: &'static str, needs: &'static str, mark: &'static str) -> Level {
-    Level { flags, needs, mark }
+    Level {
+        platform: &HOST,
+        flags,
+        needs,
+        mark,
+    }
+}
+
+const fn emulated(platform: &'static Platform, flags: &'static str) -> Level {
+    Level {
+        platform,
+        ..level(flags, "", "")
+    }
 }
 
 const V3: &str = "avx2 bmi2 f16c fma movbe";
@@ -20,11 +35,17 @@ const V4: &str = "avx512bw avx512cd avx512dq avx512vl";
 
 pub const BASELINE: [Level; 2] = [level("-O0", "sse2", ""), level("-O2", "sse2", "")];
 /// Scalar code differs only at these.
-pub const SCALAR: [Level; 2] = [
+pub const SCALAR: [Level; 6] = [
+    emulated(&ARMV7, "-O2"),
+    emulated(&CORTEX_M3, "-Os"),
+    emulated(&CORTEX_M4, "-O0"),
+    emulated(&CORTEX_M55, "-O2"),
     level("-O2 --cpu x86-64-v3", V3, ""),
     level("-O2 --cpu x86-64-v4", V4, ""),
 ];
-pub const VECTOR: [Level; 7] = [
+pub const VECTOR: [Level; 9] = [
+    emulated(&CORTEX_M55, "-O0"),
+    emulated(&CORTEX_M55, "-O2"),
     level("-O2 --cpu x86-64-v2", "sse4_2", ""),
     level("-O2 --features +avx", "avx", "%ymm"),
     level("-O2 --cpu x86-64-v3", V3, "%ymm"),
@@ -43,7 +64,7 @@ impl Level {
     pub fn can_run(&self) -> bool {
         let host = std::fs::read_to_string("/proc/cpuinfo").unwrap();
         let has = |feature: &str| host.split_whitespace().any(|word| word == feature);
-        let can_run = self.needs.split(' ').all(has);
+        let can_run = self.needs.split_whitespace().all(has);
         if !can_run {
             let note = format!(
                 "NOT RUN, only disassembled: the code for '{}'\n",

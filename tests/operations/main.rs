@@ -1,4 +1,4 @@
-//! Every operation on every kind of type gives the results that LLVM's code gives, on seeded inputs
+//! Every operation on every kind of type gives the results that LLVM's x86-64 code gives, on seeded inputs
 //! that favour the edge cases. Operands cross a block boundary, so registers hold them too.
 
 mod cases;
@@ -12,7 +12,10 @@ use std::process::Command;
 
 use cases::Case;
 use levels::{BASELINE, Level, SCALAR, VECTOR};
+use rcc_tests::platform::{HOST, Platform, program_output};
+use rcc_tests::{backend, run};
 use shape::*;
+use tempfile::TempDir;
 
 /// The distance between operands in the driver's buffer.
 const OPERAND_BYTES: u32 = 320;
@@ -64,10 +67,10 @@ fn function(number: usize, case: &Case) -> String {
 }
 
 /// The cases as functions, and the table through which the driver finds them.
-fn module(cases: &[Case]) -> String {
-    let mut text = String::from("target triple = \"x86_64-unknown-linux-gnu\"\n");
+fn module(cases: &[(usize, &Case)]) -> String {
+    let mut text = String::from("%test = type { ptr, ptr, i32, i32 }\n");
     let mut rows = String::new();
-    for (number, case) in cases.iter().enumerate() {
+    for &(number, case) in cases {
         let (input, length) = (case.input, number.to_string().len() + 1);
         let float_bits = if input.float.is_some() && input.bits > 16 {
             input.bits
@@ -90,69 +93,117 @@ fn module(cases: &[Case]) -> String {
         "@tests = global [{} x %test] [{rows}%test zeroinitializer]\n",
         cases.len() + 1
     );
-    text.replacen('\n', "\n%test = type { ptr, ptr, i32, i32 }\n", 1) + &table
+    text + &table
 }
 
-fn run(folder: &Path, program: &str, arguments: &str) -> String {
-    let output = Command::new(program)
-        .args(arguments.split_whitespace())
-        .current_dir(folder)
-        .output();
-    let output = output.unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.success(),
-        "{program} {arguments}: {}\n{errors:.2000}",
-        output.status
-    );
-    String::from_utf8(output.stdout).unwrap()
+fn output_of(command: &mut Command) -> String {
+    program_output(&run(command, 0).unwrap())
 }
 
-fn check(cases: Vec<Case>, levels: &[Level]) {
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = scratch.path();
-    std::fs::write(folder.join("loose.ll"), module(&cases)).unwrap();
-    std::fs::write(folder.join("driver.c"), include_str!("driver.c")).unwrap();
-    // LLVM declares the intrinsics, under their full names.
-    run(folder, "opt-22", "-S loose.ll -o cases.ll");
-    run(folder, "cc", "-O2 -c driver.c");
-    let compile = |compiler: &str, flags: &str| {
-        let flags = format!("{flags} -relocation-model=pic -filetype=obj cases.ll -o cases.o");
-        run(folder, compiler, &flags);
-        run(folder, "cc", "driver.o cases.o -lm -o cases");
-    };
-    compile("llc-22", "-O0");
-    let expected = run(folder, "env", "./cases");
-    assert_eq!(expected.lines().count(), cases.len());
-    let has_wide_vectors = cases
-        .iter()
-        .any(|case| case.input.lanes > 1 && case.input.bits >= 8 && case.input.total_bits() >= 512);
-    for level in BASELINE.iter().chain(levels) {
+/// Whether the platform's run-time library has what the case needs, and gets it right.
+fn suits(case: &Case, platform: &Platform) -> bool {
+    let mentions = |list: &str| cases::words(list).any(|word| case.body.contains(word));
+    let has_floats = case.input.float.is_some() || case.output.float.is_some();
+    platform.name == HOST.name
+        || !(mentions("x86_fp80 fp128 bfloat")
+            || has_floats && mentions("i128")
+            || platform.name == "cortex-m3" && mentions("llvm.fma")
+            || platform.name == "cortex-m4" && mentions("llvm.fma(double"))
+}
+
+/// The cases that suit one platform, in a folder with its driver.
+struct Suite<'a> {
+    platform: &'a Platform,
+    folder: TempDir,
+    cases: Vec<(usize, &'a Case)>,
+}
+
+impl<'a> Suite<'a> {
+    fn new(platform: &'a Platform, all: &'a [Case]) -> Self {
+        let cases = all.iter().enumerate();
+        let suite = Suite {
+            platform,
+            folder: tempfile::tempdir().unwrap(),
+            cases: cases.filter(|(_, case)| suits(case, platform)).collect(),
+        };
+        let write = |name, text: &str| std::fs::write(suite.folder.path().join(name), text);
+        write("loose.ll", &module(&suite.cases)).unwrap();
+        write("driver.c", include_str!("driver.c")).unwrap();
+        // LLVM declares the intrinsics, under their full names.
+        let flags = format!("-mtriple={} -S loose.ll -o cases.ll", platform.triple);
+        suite.run(Command::new("opt-22"), &flags);
+        suite.run(platform.gcc(), "-O2 -c driver.c");
+        suite
+    }
+
+    fn run(&self, mut command: Command, arguments: &str) -> String {
+        output_of(
+            command
+                .args(arguments.split_whitespace())
+                .current_dir(&self.folder),
+        )
+    }
+
+    fn build(&self, compiler: &Path, flags: &str) {
+        let own = self.platform.backend_flags;
+        let model = if self.platform.name == HOST.name {
+            "pic"
+        } else {
+            "static"
+        };
+        let flags =
+            format!("-relocation-model={model} {own} {flags} -filetype=obj cases.ll -o cases.o");
+        self.run(Command::new(compiler), &flags);
+        self.run(self.platform.linker(), "driver.o cases.o -lm -o cases");
+    }
+
+    /// A line for each case.
+    fn results(&self) -> Vec<String> {
+        let text = self.run(self.platform.runner(Path::new("./cases")), "");
+        assert_eq!(text.lines().count(), self.cases.len());
+        text.lines().map(str::to_owned).collect()
+    }
+
+    fn check(&self, level: &Level, expected: &[String]) {
         let flags = level.flags;
-        compile(
-            env!("CARGO_BIN_EXE_rcc-backend"),
-            &format!("{flags} --passes none --verify-each"),
-        );
+        self.build(backend(), &format!("{flags} --passes none --verify-each"));
         if !level.can_run() {
-            let code = run(folder, "llvm-objdump-22", "-d cases.o");
+            let is_wide =
+                |input: Shape| input.lanes > 1 && input.bits >= 8 && input.total_bits() >= 512;
+            let has_wide_vectors = self.cases.iter().any(|(_, case)| is_wide(case.input));
+            let code = self.run(Command::new("llvm-objdump-22"), "-d cases.o");
             assert!(
                 !code.contains("<unknown>") && (!has_wide_vectors || code.contains(level.mark)),
                 "{flags}"
             );
-            continue;
+            return;
         }
-        let got = run(folder, "env", "./cases");
-        let lines = got.lines().zip(expected.lines()).zip(&cases);
-        let wrong: Vec<&str> = lines
-            .filter(|((got, expected), _)| got != expected)
-            .map(|(_, case)| &case.body[..])
+        let results = self.results().into_iter().zip(&self.cases);
+        let wrong: Vec<&str> = results
+            .filter(|(got, (number, _))| *got != expected[*number])
+            .map(|(_, (_, case))| &case.body[..])
             .collect();
         assert!(
             wrong.is_empty(),
-            "{} differ at {flags}:\n{:.4000}",
+            "{} differ on {} at {flags}:\n{:.4000}",
             wrong.len(),
+            self.platform.name,
             wrong.join("\n\n")
         );
+    }
+}
+
+fn check(cases: Vec<Case>, levels: &[Level]) {
+    let mut suites = vec![Suite::new(&HOST, &cases)];
+    suites[0].build(Path::new("llc-22"), "-O0");
+    let expected = suites[0].results();
+    for level in BASELINE.iter().chain(levels) {
+        let is_own = |suite: &Suite| suite.platform.name == level.platform.name;
+        let index = suites.iter().position(is_own).unwrap_or_else(|| {
+            suites.push(Suite::new(level.platform, &cases));
+            suites.len() - 1
+        });
+        suites[index].check(level, &expected);
     }
 }
 

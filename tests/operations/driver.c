@@ -32,13 +32,15 @@ static void integer(unsigned char *lane, int bytes) {
 
 static void real(unsigned char *lane, int bits) {
   static const double special[] = {0.0, -0.0, 1, -1, 0.5, 2.5, INFINITY, -INFINITY, NAN, 1e-40, 1e-310, 0x1p31, 0x1p63};
-  __float128 value = (double)next() - (1 << 30);
-  value = value / (1 + next() % 1000) * ldexp(1, (int)(next() % 140) - 50);
-  if (next() % 3 == 0) value = special[next() % (sizeof special / sizeof *special)];
-  float single = value;
-  double twice = value;
-  long double extended = value;
-  memcpy(lane, bits == 32 ? (void *)&single : bits == 64 ? (void *)&twice : bits == 80 ? (void *)&extended : &value, bits / 8);
+  double top = (double)next() - (1 << 30), bottom = 1 + next() % 1000;
+  top = ldexp(top, (int)(next() % 140) - 50);
+  if (next() % 3 == 0) top = special[next() % (sizeof special / sizeof *special)], bottom = 1;
+  if (bits == 32) memcpy(lane, &(float){top / bottom}, 4);
+  if (bits == 64) memcpy(lane, &(double){top / bottom}, 8);
+#ifdef __x86_64__
+  if (bits == 80) memcpy(lane, &(long double){(long double)top / bottom}, 10);
+  if (bits == 128) memcpy(lane, &(__float128){(__float128)top / bottom}, 16);
+#endif
 }
 
 /* LLVM's code calls this, and GCC's run-time library has it only from version 13. */
@@ -50,20 +52,31 @@ float __truncsfbf2(float value) {
   return value;
 }
 
+static _Alignas(64) unsigned char operands[ROUNDS][OPERANDS][OPERAND_BYTES];
+
+static void fill(const struct test *test) {
+  state = 1;
+  memset(operands, 0, sizeof operands);
+  for (int round = 0; round < ROUNDS; round++) {
+    for (int i = 0; i < OPERANDS; i++)
+      for (int at = 0; at + test->lane_bytes <= OPERAND_BYTES; at += test->lane_bytes) {
+        unsigned char *lane = operands[round][i] + at;
+        test->float_bits ? real(lane, test->float_bits) : integer(lane, test->lane_bytes);
+      }
+    if (round % 8 == 0) memcpy(operands[round][1], operands[round][0], OPERAND_BYTES);
+  }
+}
+
 int main(void) {
   for (const struct test *test = tests; test->name; test++) {
+    if (test == tests || test->float_bits != test[-1].float_bits || test->lane_bytes != test[-1].lane_bytes) fill(test);
     uint32_t hash = 2166136261u;
-    state = 1;
     for (int round = 0; round < ROUNDS; round++) {
-      _Alignas(64) unsigned char operands[OPERANDS][OPERAND_BYTES] = {0}, result[OPERAND_BYTES];
-      for (int i = 0; i < OPERANDS; i++)
-        for (int at = 0; at + test->lane_bytes <= OPERAND_BYTES; at += test->lane_bytes)
-          test->float_bits ? real(operands[i] + at, test->float_bits) : integer(operands[i] + at, test->lane_bytes);
-      if (round % 8 == 0) memcpy(operands[1], operands[0], OPERAND_BYTES);
+      _Alignas(64) uint32_t result[OPERAND_BYTES / 4];
       memset(result, 0x5a, sizeof result);
-      test->run(operands, result);
-      for (size_t i = 0; i < sizeof result; i++) hash = (hash ^ result[i]) * 16777619u;
+      test->run(operands[round], result);
+      for (size_t i = 0; i < OPERAND_BYTES / 4; i++) hash = ((hash << 7 | hash >> 25) ^ result[i]) * 16777619u;
     }
-    printf("%s %08x\n", test->name, hash);
+    printf("%s %08lx\n", test->name, (unsigned long)hash);
   }
 }
