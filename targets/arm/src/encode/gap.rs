@@ -185,7 +185,7 @@ fn table_form(kind: u16, form: usize) -> (Register, Register, usize) {
     )
 }
 
-pub(crate) struct Thumb;
+pub struct Thumb;
 
 impl Encoding for Thumb {
     const DISTANCE_32: u32 = R_ARM_REL32.0;
