@@ -25,7 +25,7 @@ macro_rules! features {
             const fn closure(self) -> Self {
                 let mut all = self;
                 $(if self.contains(Self::$flag) {
-                    all = all$(.union(Self::$needed.closure()))*;
+                    $(all = all.union(Self::$needed.closure());)*
                 })*
                 all
             }
