@@ -45,7 +45,8 @@ pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Ve
             if options.float_abi != Some(FloatAbi::Soft) =>
         {
             rcc_x86_64::check_names(options.cpu.as_deref(), &options.features)?;
-            generate_for::<X86>(module, bodies, options, &rcc_x86_64::elf::ELF)
+            let settings = ModuleSettings::new(module, &code_options(triple, options))?;
+            generate_for::<X86>(module, bodies, options, &rcc_x86_64::elf::target(settings))
         }
         (Architecture::X86_64, BinaryFormat::Elf, 64) => {
             Err(Error::unsupported("the soft float ABI on x86-64").into())
@@ -74,6 +75,7 @@ fn generate_for<T: Target>(
         function_sections: options.function_sections,
         data_sections: options.data_sections,
         pic: settings.position_independent,
+        large_data: settings.large_data,
     };
     let write = if code_options.assembly {
         rcc_object::write_assembly

@@ -94,7 +94,42 @@ pub struct Transfer {
     /// Where the node's results come from.
     pub results: SmallVec<[PReg; 8]>,
     pub stack_size: u64,
+    /// The bytes of arguments that a call's callee takes off the stack, or that a return or a tail
+    /// call must.
+    pub popped: u16,
+    pub style: CallStyle,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CallStyle {
+    pub convention: Convention,
     pub variadic: bool,
+    /// Whether the callee takes its arguments off the stack.
+    pub pops: bool,
+    /// Whether the call may unwind to a landing pad.
+    pub catches: bool,
+    /// Whether the callee need not be marked as a target of indirect branches.
+    pub is_untracked: bool,
+    pub returns_twice: bool,
+}
+
+impl Default for CallStyle {
+    fn default() -> Self {
+        CallStyle {
+            convention: Convention::C,
+            variadic: false,
+            pops: false,
+            catches: false,
+            is_untracked: false,
+            returns_twice: false,
+        }
+    }
+}
+
+/// Return instructions have sixteen bits for it.
+pub(crate) fn checked_pop(size: u64) -> Result<u16> {
+    let too_large = |_| Error::new("'tailcc' arguments are larger than the limit of 64 KiB");
+    size.try_into().map_err(too_large)
 }
 
 /// Values on their way to a callee or caller.
@@ -216,7 +251,7 @@ impl Dag<'_> {
         callee: Node,
         arguments: &Outgoing,
         assignment: &Assignment,
-        area: Area,
+        (area, start): (Area, u64),
     ) -> (Nodes, Transfer) {
         let mut operands = Nodes::from_slice(&[callee]);
         let mut transfer = Transfer {
@@ -236,11 +271,11 @@ impl Dag<'_> {
                     transfer.operands.push(register);
                 }
                 Place::Split { registers, .. } => {
-                    self.split_argument(part, value, registers.len(), area, &mut operands);
+                    self.split_argument(part, value, registers.len(), (area, start), &mut operands);
                     transfer.operands.extend_from_slice(registers);
                 }
                 Place::Stack(offset) => {
-                    let (address, memory) = self.argument_address(area, offset);
+                    let (address, memory) = self.argument_address(area, start + offset);
                     match part.copied {
                         Some(size) => self
                             .copy_bytes([(address, memory), (value, part.source_memory())], size),
@@ -258,7 +293,7 @@ impl Dag<'_> {
         part: &Part,
         source: Node,
         count: usize,
-        area: Area,
+        (area, start): (Area, u64),
         words: &mut Nodes,
     ) {
         let (size, read, word) = (
@@ -269,7 +304,7 @@ impl Dag<'_> {
         let loaded = count as u64 * word;
         if size > loaded {
             let rest = (self.offset(source, loaded), read.at_offset(loaded));
-            let stack = self.argument_address(area, 0);
+            let stack = self.argument_address(area, start);
             self.copy_bytes([stack, rest], size - loaded);
         }
         for offset in (0..loaded).step_by(word as usize) {
@@ -287,29 +322,56 @@ impl Dag<'_> {
         )
     }
 
-    /// Makes a call, and gives the parts of its result, which must fit in registers.
+    /// The places of arguments. Where the callee `pops` them, their size is what it takes off.
+    pub(crate) fn assign_arguments(&self, style: CallStyle, parts: &[Part]) -> Result<Assignment> {
+        let mut assignment = self.target.assign_arguments(style.convention, parts)?;
+        if style.pops {
+            assignment.stack_size = self.target.popped_size(assignment.stack_size);
+        }
+        Ok(assignment)
+    }
+
+    /// Makes a call, and gives the parts of its result, which must fit in registers. If it
+    /// `catches`, the exception and its selector follow those.
     pub(crate) fn call(
         &mut self,
         callee: Node,
-        convention: Convention,
-        variadic: bool,
+        style: CallStyle,
         arguments: &Outgoing,
         results: &[Part],
     ) -> Result<Nodes> {
-        let assignment = self.target.assign_arguments(convention, &arguments.parts)?;
+        let assignment = self.assign_arguments(style, &arguments.parts)?;
         let returned = self
             .target
             .assign_results(results)
             .ok_or_else(|| Error::unsupported("a result this large"))?;
-        let (operands, transfer) =
-            self.pass_arguments(callee, arguments, &assignment, Area::Outgoing);
-        let transfer = self.add_transfer(Transfer {
-            results: returned.registers().collect(),
-            variadic,
-            ..transfer
-        });
-        let types: SmallVec<[Type; 4]> = results.iter().map(|part| part.ty).collect();
-        Ok(self.tuple(Kind::Call(transfer), &types, &operands))
+        let (operands, mut transfer) =
+            self.pass_arguments(callee, arguments, &assignment, (Area::Outgoing, 0));
+        transfer.results = returned.registers().collect();
+        transfer.style = style;
+        if style.pops {
+            transfer.popped = checked_pop(assignment.stack_size)?;
+        }
+        let mut types: SmallVec<[Type; 4]> = results.iter().map(|part| part.ty).collect();
+        // A register can be defined only once, so a result in it stands for the exception too.
+        let mut exception = SmallVec::<[usize; 2]>::new();
+        for register in style
+            .catches
+            .then(|| self.target.exception_registers())
+            .into_iter()
+            .flatten()
+        {
+            let known = transfer.results.iter().position(|&other| other == register);
+            exception.push(known.unwrap_or(types.len()));
+            if known.is_none() {
+                transfer.results.push(register);
+                types.push(self.pointer);
+            }
+        }
+        let transfer = self.add_transfer(transfer);
+        let all = self.tuple(Kind::Call(transfer), &types, &operands);
+        let wanted = (0..results.len()).chain(exception);
+        Ok(wanted.map(|index| all[index]).collect())
     }
 
     /// Calls a C function with scalar arguments.
@@ -348,7 +410,11 @@ impl Dag<'_> {
             self.describe(convention, ty, &param, &mut results);
         }
         let callee = self.external(name);
-        match self.call(callee, convention, false, &arguments, &results) {
+        let style = CallStyle {
+            convention,
+            ..CallStyle::default()
+        };
+        match self.call(callee, style, &arguments, &results) {
             Ok(_) if ty == Type::VOID => self.undef(ty),
             Ok(parts) => self.receive(convention, ty, param.flags, &mut &parts[first..]),
             Err(error) => self.fail(ty, error),

@@ -1,6 +1,6 @@
 //! The constraints of inline assembly: parsing them, and choosing a place for each operand.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use rcc_ir::{Error, InlineAsm, Result};
@@ -57,6 +57,9 @@ pub struct AsmSite {
     /// The places that only continue the one before them, and have no number in the template.
     pub upper_halves: Vec<usize>,
     pub clobbers: PRegSet,
+    /// The labels of an `asm goto`, which the template numbers after the places: see
+    /// [`Finished::asm_label`](crate::machine::Finished::asm_label).
+    pub labels: Range<u32>,
 }
 
 /// One comma-separated item of a constraint string.
@@ -80,6 +83,8 @@ pub(crate) fn parse(constraints: &[u8]) -> Result<Vec<Item<'_>>> {
     };
     let text = str::from_utf8(constraints).map_err(|_| invalid())?;
     text.split_terminator(',')
+        // The labels of `asm goto` come last, and are no arguments.
+        .filter(|item| !item.starts_with('!'))
         .map(|item| parse_item(item).ok_or_else(invalid))
         .collect()
 }

@@ -46,7 +46,7 @@ impl<'a, T: Target> Generator<'a, T> {
         if !global.is_emitted() {
             return Ok(None);
         }
-        let settings = Settings::new(global, signature, options)?;
+        let settings = Settings::new(global, signature, options);
         let mut target = T::new(self.module_settings, &signature.attributes, options)?;
 
         let info = target.info();

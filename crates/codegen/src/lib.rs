@@ -12,6 +12,7 @@ mod build;
 pub mod constraints;
 pub mod dag;
 mod generator;
+pub mod handlers;
 mod legalise;
 pub mod machine;
 mod prepare;

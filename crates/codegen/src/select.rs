@@ -128,6 +128,8 @@ impl<'a, T: Target> Selector<'a, T> {
                     first..self.machine.block_values.len() as u32;
                 self.emit_marker(Role::Jump, &[]);
             }
+            Kind::Fork { unwinds: true } => self.emit_marker(Role::Invoke, &[]),
+            Kind::Fork { unwinds: false } => self.emit_marker(Role::Fork, &[]),
             _ => {
                 if let Some(register) = T::select(self, node)? {
                     self.define_as(node, register);

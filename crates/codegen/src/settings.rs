@@ -36,15 +36,15 @@ pub struct Options {
 }
 
 /// Module flags that ask for something when they are not zero.
-const REFUSED_FLAGS: [&str; 4] = [
-    "cf-protection-branch",
+const REFUSED_FLAGS: [&str; 3] = [
     "kcfi",
     "override-stack-alignment",
     "function_return_thunk_extern",
 ];
 
-/// LLVM's numbers for the tiny, small and kernel code models, in which everything is within reach.
-const LARGEST_CODE_MODEL: u64 = 2;
+/// LLVM's number for it. In the models below it, everything is within reach.
+const MEDIUM_CODE_MODEL: u64 = 3;
+const USUAL_LARGE_DATA: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ModuleSettings {
@@ -52,6 +52,12 @@ pub struct ModuleSettings {
     /// Whether the code may end up in a shared library.
     pub shared: bool,
     pub library_calls_use_got: bool,
+    /// In the medium code model, the size above which a variable may be far away.
+    pub large_data: Option<u64>,
+    /// Whether the places that indirect branches go to must be marked.
+    pub marks_branch_targets: bool,
+    /// Whether the code promises to work with a shadow stack.
+    pub has_shadow_stack: bool,
 }
 
 impl ModuleSettings {
@@ -67,8 +73,8 @@ impl ModuleSettings {
                 "the module flag \"{flag}\""
             )));
         }
-        if number("Code Model") > LARGEST_CODE_MODEL {
-            return Err(Error::unsupported("the medium or large code model"));
+        if number("Code Model") > MEDIUM_CODE_MODEL {
+            return Err(Error::unsupported("the large code model"));
         }
         let moves_guard = ["stack-protector-guard-reg", "stack-protector-guard-offset"]
             .iter()
@@ -89,6 +95,14 @@ impl ModuleSettings {
             position_independent,
             shared: position_independent && number("PIE Level") == 0,
             library_calls_use_got: number("RtLibUseGOT") != 0,
+            large_data: (number("Code Model") == MEDIUM_CODE_MODEL).then(|| {
+                let stated = module.flag("Large Data Threshold");
+                stated
+                    .and_then(MetadataValue::as_u64)
+                    .unwrap_or(USUAL_LARGE_DATA)
+            }),
+            marks_branch_targets: number("cf-protection-branch") != 0,
+            has_shadow_stack: number("cf-protection-return") != 0,
         })
     }
 
@@ -108,6 +122,7 @@ impl ModuleSettings {
 /// For one function.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
+    pub convention: Convention,
     pub optimise: bool,
     pub for_size: bool,
     pub assembly: bool,
@@ -119,19 +134,20 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn new(global: &Global, signature: &Signature, options: &Options) -> Result<Self> {
+    pub(crate) fn new(global: &Global, signature: &Signature, options: &Options) -> Self {
         let attributes = &signature.attributes;
-        // It is compiled as a C function, which only callers from the same compiler expect.
-        if signature.convention == Convention::Cold && !global.linkage.is_local() {
-            return Err(Error::unsupported("'coldcc' on an external function"));
-        }
         let frame_pointer = match attributes.string("frame-pointer") {
             _ if attributes.has(FunctionFlags::NAKED) => FramePointer::None,
             Some(word) if word.starts_with(b"non-leaf") => FramePointer::NonLeaf,
             Some(word) => FramePointer::from_keyword(word).unwrap_or(FramePointer::All),
             None => options.frame_pointer.unwrap_or(FramePointer::None),
         };
-        Ok(Settings {
+        Settings {
+            convention: match signature.convention {
+                // Our own calls count on no more than C preserves.
+                Convention::Cold if global.linkage.is_local() => Convention::C,
+                stated => stated,
+            },
             optimise: options.level != Level::O0 && !attributes.has(FunctionFlags::OPTNONE),
             for_size: matches!(options.level, Level::Os | Level::Oz)
                 || attributes.has(FunctionFlags::OPTSIZE | FunctionFlags::MINSIZE),
@@ -144,6 +160,6 @@ impl Settings {
                 .is_none_or(|value| value != "true"),
             red_zone: !attributes.has(FunctionFlags::NOREDZONE),
             probes_stack: attributes.string("probe-stack").is_some(),
-        })
+        }
     }
 }

@@ -4,7 +4,7 @@
 use rcc_analysis::TargetInfo;
 use rcc_ir::{Align, Convention, Function, FunctionAttributes, Result, RmwOp, Type};
 use rcc_object::{Code, LocalData};
-use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
+use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 
 use crate::abi::{Assignment, Part};
 use crate::constraints::{Clobber, Constraint};
@@ -136,9 +136,27 @@ pub trait Lowering {
         false
     }
 
-    fn allows_tail_calls(&self) -> bool {
-        true
+    /// Whether this function may leave it to one of this convention to return to its caller.
+    fn allows_tail_call(&self, callee: Convention) -> bool;
+
+    /// How many bytes a `tailcc` function takes off the stack, if its arguments there have `size`.
+    fn popped_size(&self, size: u64) -> u64;
+
+    /// The registers that may hold the variable arguments after `named`, each with its widest type.
+    fn unnamed_registers(&self, named: &Assignment) -> Vec<(PReg, Type)>;
+
+    /// Where a landing pad finds the exception, and its selector.
+    fn exception_registers(&self) -> [PReg; 2];
+
+    /// The function that goes on unwinding for this personality, if that is not `_Unwind_Resume`.
+    /// It takes no argument.
+    fn resume_routine(&self, _personality: &[u8]) -> Option<&'static str> {
+        None
     }
+
+    /// The template and the constraints of the assembly for `llvm.eh.sjlj.setjmp`, or else for
+    /// `llvm.eh.sjlj.longjmp`. The buffer has the frame address, a free word and the stack pointer.
+    fn jump_assembly(&self, sets: bool) -> [&'static str; 2];
 
     /// Fails for a convention that the target lacks.
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment>;

@@ -200,6 +200,8 @@ intrinsics! {
     [PTR] [NUMBER] PURE { ReturnAddress = "returnaddress" }
     [I64] [] PINNED { ReadCycleCounter = "readcyclecounter" }
     [I32] [AnyPointer] PURE { EhTypeIdFor = "eh.typeid.for" }
+    [I32] [PTR] UNKNOWN { SetJump = "eh.sjlj.setjmp" }
+    [] [PTR] UNKNOWN { LongJump = "eh.sjlj.longjmp" }
 
     [] [] UNKNOWN { Trap = "trap", DebugTrap = "debugtrap" }
     [] [Immediate(Type::I8)] UNKNOWN { UbsanTrap = "ubsantrap" }

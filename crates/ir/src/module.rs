@@ -203,6 +203,20 @@ impl Global {
         !self.is_declaration() && self.linkage != Linkage::AvailableExternally
     }
 
+    /// Whether the medium code model takes it for a variable of more than `threshold` bytes, or of
+    /// unknown size, which may be out of the reach of code.
+    pub fn is_large_data(&self, types: &Types, threshold: u64) -> bool {
+        let GlobalKind::Variable { ty, .. } = self.kind else {
+            return matches!(self.kind, GlobalKind::Alias { .. });
+        };
+        let size = if types.is_sized(ty) {
+            types.size(ty)
+        } else {
+            0
+        };
+        self.thread_local.is_none() && (size > threshold || size == 0)
+    }
+
     /// Whether it is known to resolve within the executable or shared library being linked.
     pub fn binds_locally(&self) -> bool {
         let hidden = self.visibility != Visibility::Default && self.linkage != Linkage::ExternWeak;

@@ -1,5 +1,6 @@
 //! Prints a plan as assembly for ELF, in the syntax that GNU as and llvm-mc share.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use object::elf;
@@ -9,6 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::image::{Fixup, Image};
 use crate::names::{global_name, write_name, write_string, write_symbol};
 use crate::plan::{Alias, Contents, PRODUCER, Piece, Plan, binding, symbol_type};
+use crate::sections::LARGE;
 use crate::{Code, CompiledFunction, ElfTarget, Options, Symbol};
 
 /// The module as assembly. Each function's code must be [`Code::Assembly`].
@@ -39,6 +41,7 @@ pub fn write_assembly(
         target,
         section: None,
         referenced: SecondaryMap::new(),
+        pointers: BTreeSet::new(),
         shares_name: sections
             .map(|section| !names.insert((&section.name, section.group)))
             .collect(),
@@ -53,6 +56,8 @@ struct Printer<'a> {
     target: &'a ElfTarget,
     section: Option<usize>,
     referenced: SecondaryMap<GlobalId, bool>,
+    /// The globals of the [`Symbol::PointerTo`] that are used.
+    pointers: BTreeSet<GlobalId>,
     /// For each section, whether an earlier one has its name and group.
     shares_name: Vec<bool>,
 }
@@ -76,6 +81,16 @@ impl Printer<'_> {
             put!(self, "\n");
         }
         plan.pieces.iter().for_each(|piece| self.piece(piece));
+        for id in std::mem::take(&mut self.pointers) {
+            put!(
+                self,
+                "\t.section\t.data.rel.ro,\"aw\",{at}progbits\n\t.p2align\t3\n"
+            );
+            self.symbol(id, &Symbol::PointerTo(id));
+            put!(self, ":\n\t.quad\t");
+            self.symbol(id, &Symbol::Global(id));
+            put!(self, "\n");
+        }
         for common in &plan.commons {
             self.visibility(common.id);
             self.directive(".comm", common.id);
@@ -121,7 +136,7 @@ impl Printer<'_> {
     }
 
     fn switch_section(&mut self, index: usize) {
-        const LETTERS: [(elf::SectionFlags, u8); 8] = [
+        const LETTERS: [(elf::SectionFlags, u8); 9] = [
             (elf::SHF_ALLOC, b'a'),
             (elf::SHF_EXCLUDE, b'e'),
             (elf::SHF_WRITE, b'w'),
@@ -130,6 +145,7 @@ impl Printer<'_> {
             (elf::SHF_STRINGS, b'S'),
             (elf::SHF_TLS, b'T'),
             (elf::SHF_GNU_RETAIN, b'R'),
+            (LARGE, b'l'),
         ];
         let section = &self.plan.sections.all[index];
         put!(self, "\t.section\t");
@@ -300,6 +316,9 @@ impl Printer<'_> {
     fn symbol(&mut self, function: GlobalId, symbol: &Symbol) {
         if let Some(id) = symbol.global(self.plan.module) {
             self.referenced[id] = true;
+        }
+        if let Symbol::PointerTo(id) = symbol {
+            self.pointers.insert(*id);
         }
         write_symbol(&mut self.out, self.plan.module, function, symbol);
     }

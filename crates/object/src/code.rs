@@ -20,6 +20,8 @@ pub enum Symbol {
     Data(u32),
     /// The first byte of this function's own code, even if its symbol can be interposed.
     Code,
+    /// In assembly, a word of the module's own that holds the address of this global.
+    PointerTo(GlobalId),
 }
 
 impl Symbol {
@@ -108,6 +110,8 @@ pub struct MachineCode {
     pub unwind: Option<Vec<(u32, UnwindStep)>>,
     /// What stands in for `unwind` under Arm's exception-handling ABI.
     pub index_entry: Option<IndexEntry>,
+    /// The personality of a function that has landing pads, and the table that it reads.
+    pub exception_table: Option<(GlobalId, LocalData)>,
     /// The bytes that are no instructions, in order.
     pub data_runs: Vec<Range<u32>>,
 }

@@ -47,6 +47,7 @@ pub(crate) fn write_symbol(
             write!(out, ".Lblock{}_{label}", function.as_u32())
         }
         Symbol::Data(index) => write!(out, ".LCPI{number}_{index}"),
+        Symbol::PointerTo(id) => write!(out, ".Lpointer{}", id.as_u32()),
         Symbol::Code => write!(out, ".Lfunc_begin{number}"),
     };
 }

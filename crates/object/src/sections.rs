@@ -29,6 +29,8 @@ const READ: SectionFlags = elf::SHF_ALLOC;
 const WRITE: SectionFlags = SectionFlags(READ.0 | elf::SHF_WRITE.0);
 const EXECUTE: SectionFlags = SectionFlags(READ.0 | elf::SHF_EXECINSTR.0);
 const THREAD: SectionFlags = SectionFlags(WRITE.0 | elf::SHF_TLS.0);
+/// x86-64's mark for data that the linker should put beyond the rest.
+pub(crate) const LARGE: SectionFlags = SectionFlags(0x1000_0000);
 
 /// The type and the least flags of the sections with these names, alone or before a dot.
 const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 11] = [
@@ -168,6 +170,15 @@ impl<'a> Sections<'a> {
             let mut section = Section::named(name.clone());
             section.flags |= Section::named(prefix).flags;
             section
+        } else if (self.options.large_data).is_some_and(|least| image.size > least)
+            && global.thread_local.is_none()
+        {
+            let (usual, name) = (Section::named(prefix), format!(".l{}", &prefix[1..]));
+            Section {
+                kind: usual.kind,
+                flags: usual.flags | LARGE,
+                ..self.default_for(id, &name, self.options.data_sections)
+            }
         } else if may_merge && let Some(section) = self.for_merging(ty, image, align) {
             section
         } else {

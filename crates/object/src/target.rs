@@ -12,6 +12,8 @@ pub struct Options {
     pub data_sections: bool,
     /// Whether addresses are filled in at load time, so constants that hold them must be writable.
     pub pic: bool,
+    /// The size above which variables go in sections of their own kind, away from the rest.
+    pub large_data: Option<u64>,
 }
 
 /// Puts a relocation's addend into the field at the start of the bytes.

@@ -6,10 +6,10 @@
 use rcc_codegen::abi::{Assignment, Part, Place};
 use rcc_codegen::dag::{Dag, Memory, Node};
 use rcc_codegen::machine::Area;
-use rcc_ir::{Align, BinaryOp, Convention, Type};
+use rcc_ir::{Align, BinaryOp, Convention, ParamFlags, Type};
 use regalloc2::RegClass;
 
-use crate::registers::{ARGUMENTS, FIRST_SAVED_SINGLE, core_register, float};
+use crate::registers::{ARGUMENTS, FIRST_SAVED_SINGLE, IP, core_register, float};
 
 const WORD: u64 = 4;
 const DOUBLE_WORD: Align = Align::of(8);
@@ -85,6 +85,9 @@ impl Assigner {
     fn place(&mut self, group: &[Part]) {
         match group[0].copied {
             Some(size) => self.place_copy(size, alignment(group)),
+            None if group[0].flags.contains(ParamFlags::NEST) => {
+                self.assignment.places.push(Place::Register(IP))
+            }
             None if group[0].ty.is_int() => self.place_in_core(group),
             None => self.place_in_vfp(group),
         }
@@ -174,7 +177,7 @@ pub fn assign_results(parts: &[Part]) -> Option<Assignment> {
 /// on the stack, so that it can walk from the ones into the others.
 pub fn lower_va_start(dag: &mut Dag, list: Node, named: &Assignment) {
     let last_register = named.places.iter().rev().find_map(|place| match *place {
-        Place::Register(register) => Some(register),
+        Place::Register(register) => Some(register).filter(|_| register != IP),
         Place::Split { registers, .. } => registers.last().copied(),
         Place::Stack(_) => None,
     });

@@ -20,9 +20,10 @@ pub enum Selected {
     /// On whether its operand is zero, or on the opposite.
     BranchIfZero(bool),
     /// Without a symbol, the callee's address is the first operand.
-    Call(Option<Symbol>),
-    TailCall(Option<Symbol>),
-    Return,
+    /// The number is [`Transfer::popped`](rcc_codegen::abi::Transfer::popped).
+    Call(Option<Symbol>, u16),
+    TailCall(Option<Symbol>, u16),
+    Return(u16),
     /// Its operand is the index. It may change `r12`.
     JumpTable(u32),
     Unreachable,

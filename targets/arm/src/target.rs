@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use crate::costs::ArmInfo;
 use crate::features::Features;
 use crate::inst::Bank;
-use crate::registers::{Unit, cores, rank};
+use crate::registers::{ARGUMENTS, Unit, cores, rank};
 use crate::selected::Selected;
 use crate::{abi, emit, lower, routines};
 
@@ -199,6 +199,8 @@ impl Lowering for Arm {
     fn convention(&self, stated: Convention, variadic: bool) -> Convention {
         let may_use_vfp = !variadic && self.has(Features::FP_REGISTERS);
         match stated {
+            Convention::PreserveMost | Convention::PreserveAll => Convention::Aapcs,
+            Convention::Tail => self.convention(Convention::C, variadic),
             Convention::C | Convention::Cold if may_use_vfp && self.hard_float => {
                 Convention::AapcsVfp
             }
@@ -219,8 +221,42 @@ impl Lowering for Arm {
         true
     }
 
-    fn allows_tail_calls(&self) -> bool {
+    fn allows_tail_call(&self, _: Convention) -> bool {
         self.exception_return.is_none()
+    }
+
+    fn popped_size(&self, size: u64) -> u64 {
+        self.stack_align().round_up(size)
+    }
+
+    fn unnamed_registers(&self, named: &Assignment) -> Vec<(PReg, Type)> {
+        let is_free = |register: &PReg| named.registers().all(|other| other != *register);
+        let free = ARGUMENTS.into_iter().filter(is_free);
+        free.map(|register| (register, Type::I32)).collect()
+    }
+
+    fn exception_registers(&self) -> [PReg; 2] {
+        [ARGUMENTS[0], ARGUMENTS[1]]
+    }
+
+    /// The C++ library keeps its own list of the exceptions for which cleanups are running.
+    fn resume_routine(&self, personality: &[u8]) -> Option<&'static str> {
+        (personality == b"__gxx_personality_v0").then_some("__cxa_end_cleanup")
+    }
+
+    /// The fourth word keeps the base pointer.
+    fn jump_assembly(&self, sets: bool) -> [&'static str; 2] {
+        const SET: &str = "adr r1, 1f; adds r1, #1; str r1, [r0, #4]; str r6, [r0, #12]
+            movs r0, #0; b 2f; .p2align 2; 1: movs r0, #1; 2:";
+        const ALL_LOST: &str = "={r0},0,~{r1},~{r2},~{r3},~{r4},~{r5},~{r8},~{r9},~{r10},~{r11},\
+            ~{r12},~{lr},~{q4},~{q5},~{q6},~{q7},~{memory}";
+        const JUMP: &str =
+            "ldr r1, [r0, #8]; mov sp, r1; ldr r7, [r0]; ldr r6, [r0, #12]; ldr pc, [r0, #4]";
+        if sets {
+            [SET, ALL_LOST]
+        } else {
+            [JUMP, "{r0},~{memory}"]
+        }
     }
 
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {

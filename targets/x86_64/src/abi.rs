@@ -6,6 +6,7 @@ use rcc_codegen::machine::Area;
 use rcc_ir::{Align, BinaryOp, IntPredicate, ParamFlags, Type};
 use regalloc2::{PReg, RegClass};
 
+use crate::features::Features;
 use crate::registers::*;
 
 pub const INTEGER_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
@@ -20,7 +21,7 @@ pub const FLOAT_ARGUMENTS: [PReg; 8] = [
     xmm(7),
 ];
 const INTEGER_RESULTS: [PReg; 3] = [RAX, RDX, RCX];
-const STATIC_CHAIN: PReg = R10;
+pub const STATIC_CHAIN: PReg = R10;
 
 const WORD: Align = Align::of(8);
 const DOUBLE_WORD: Align = Align::of(16);
@@ -36,9 +37,9 @@ const OVERFLOW_AREA: u64 = 8;
 const SAVE_AREA: u64 = 16;
 pub const VA_LIST_SIZE: u64 = 24;
 
-pub fn assign_arguments(parts: &[Part]) -> Assignment {
+pub fn assign_arguments(parts: &[Part], mut integers: &[PReg]) -> Assignment {
     let mut assignment = Assignment::default();
-    let (mut integers, mut floats) = (&INTEGER_ARGUMENTS[..], &FLOAT_ARGUMENTS[..]);
+    let mut floats = &FLOAT_ARGUMENTS[..];
     let mut pair_on_stack = false;
     for part in parts {
         // Both halves of an `i128` go in registers, or neither.
@@ -99,6 +100,17 @@ pub fn count_in_class(registers: impl Iterator<Item = PReg>, class: RegClass) ->
     registers
         .filter(|&register| register.class() == class && register != STATIC_CHAIN)
         .count() as u64
+}
+
+/// The caller of a variadic function also says in al how many XMM registers hold arguments.
+pub fn unnamed_registers(named: &Assignment, features: Features) -> Vec<(PReg, Type)> {
+    let integers = INTEGER_ARGUMENTS.into_iter().chain([RAX]);
+    let floats = FLOAT_ARGUMENTS.into_iter();
+    let floats = floats.filter(|_| features.contains(Features::SSE2));
+    (integers.map(|register| (register, Type::I64)))
+        .chain(floats.map(|register| (register, Type::I64.vector(2))))
+        .filter(|&(register, _)| named.registers().all(|other| other != register))
+        .collect()
 }
 
 pub fn lower_va_start(dag: &mut Dag, list: Node, named: &Assignment) {

@@ -52,6 +52,13 @@ pub struct Prefixes {
     pub rounding: RoundingControl,
     /// Whether it goes to code that expects nothing above the XMM registers.
     pub leaves: bool,
+    /// Whether an indirect branch may go to a place that is not marked for that.
+    pub untracked: bool,
+    /// Whether the place after a call is marked as one that indirect branches go to.
+    pub marks_return: bool,
+    /// For a call, the bytes that the callee takes off the stack. For a tail call, those to take
+    /// from under the return address first.
+    pub popped: u16,
 }
 
 /// One operand as the opcode sees it.

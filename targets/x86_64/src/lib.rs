@@ -4,6 +4,7 @@
 mod abi;
 mod actions;
 pub mod asm;
+mod conventions;
 mod costs;
 pub mod elf;
 mod emit;

@@ -7,7 +7,7 @@ use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 
 use crate::features::Features;
 
-const fn general(number: usize) -> PReg {
+pub const fn general(number: usize) -> PReg {
     PReg::new(number, RegClass::Int)
 }
 
@@ -34,7 +34,7 @@ pub const R11: PReg = general(11);
 /// The top two places of the x87 stack, as places for results. They are never allocated.
 pub const X87_RESULTS: [PReg; 2] = [mask(8), mask(9)];
 
-const fn set(class: RegClass, numbers: u32) -> PRegSet {
+pub const fn set(class: RegClass, numbers: u32) -> PRegSet {
     let mut set = PRegSet::empty();
     let mut number = 0;
     while number < u32::BITS as usize {
@@ -47,7 +47,7 @@ const fn set(class: RegClass, numbers: u32) -> PRegSet {
 }
 
 /// rax, rcx, rdx, rsi, rdi and r8 to r11.
-const VOLATILE: PRegSet = set(RegClass::Int, 0x0fc7);
+pub const VOLATILE: PRegSet = set(RegClass::Int, 0x0fc7);
 /// rbx, rbp and r12 to r15.
 pub const CALLEE_SAVED: PRegSet = set(RegClass::Int, 0xf028);
 pub const XMM: PRegSet = set(RegClass::Float, 0xffff);

@@ -6,20 +6,20 @@ use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
 use rcc_codegen::machine::{Finished, Frame};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
-use rcc_codegen::{ModuleSettings, Options};
+use rcc_codegen::{ModuleSettings, Options, Settings};
 use rcc_ir::{
-    Align, Convention, Error, FunctionAttributes, FunctionFlags, Global, GlobalKind, Linkage,
-    Result, RmwOp, Type, Visibility,
+    Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, Global, GlobalId,
+    GlobalKind, Linkage, Module, Result, RmwOp, Type, Visibility,
 };
 use rcc_object::{Code, LocalData};
-use regalloc2::{MachineEnv, PRegSet, RegClass, VReg};
+use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
 use crate::costs::X86Info;
 use crate::encode::Emitter;
 use crate::features::Features;
 use crate::inst::Inst;
-use crate::{abi, actions, emit, intrinsics, lower, registers, shuffle};
+use crate::{abi, actions, conventions, emit, intrinsics, lower, registers, shuffle};
 
 const INTEGER_TYPES: [Type; 5] = [Type::I64, Type::I32, Type::I1, Type::I8, Type::I16];
 const FLOAT_TYPES: [Type; 5] = [Type::F64, Type::F32, Type::F128, Type::F16, Type::BF16];
@@ -85,10 +85,27 @@ pub(crate) fn is_near(global: &Global) -> bool {
 pub struct X86 {
     pub(crate) features: Features,
     pub(crate) module: ModuleSettings,
+    pub(crate) convention: Convention,
+    /// Whether the function starts with `endbr64`.
+    pub(crate) marks_entry: bool,
     pub(crate) preferred_vector_bits: Option<u32>,
     /// Whether vector registers may be used for what the program did not write with them.
     implicit_vectors: bool,
     legal_types: SmallVec<[Type; 20]>,
+}
+
+impl X86 {
+    pub(crate) fn is_windows(&self) -> bool {
+        self.convention == Convention::Win64
+    }
+
+    /// Whether the instruction pointer reaches `global`, in this code model too.
+    #[inline]
+    pub(crate) fn reaches(&self, module: &Module, global: GlobalId) -> bool {
+        let global = &module.globals[global];
+        let is_large = |threshold| global.is_large_data(&module.types, threshold);
+        is_near(global) && !self.module.large_data.is_some_and(is_large)
+    }
 }
 
 impl Lowering for X86 {
@@ -155,17 +172,48 @@ impl Lowering for X86 {
     }
 
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
-        if !matches!(
-            convention,
-            Convention::C | Convention::Fast | Convention::Cold | Convention::SysV64
-        ) {
-            return Err(Error::unsupported(format_args!(
+        let is_variadic = parts.first().is_some_and(|part| part.is_variadic);
+        match convention {
+            Convention::Aapcs | Convention::AapcsVfp => Err(Error::unsupported(format_args!(
                 "the calling convention '{}'",
                 convention.keyword()
-            )));
+            ))),
+            Convention::Win64 => conventions::assign_windows_arguments(parts),
+            Convention::PreserveNone if !is_variadic => {
+                Ok(abi::assign_arguments(parts, &conventions::ALL_ARGUMENTS))
+            }
+            _ => Ok(abi::assign_arguments(parts, &abi::INTEGER_ARGUMENTS)),
         }
+    }
 
-        Ok(abi::assign_arguments(parts))
+    fn allows_tail_call(&self, callee: Convention) -> bool {
+        conventions::allows_tail_call(self.convention, callee)
+    }
+
+    /// With the return address it is a multiple of 16, as in LLVM.
+    fn popped_size(&self, size: u64) -> u64 {
+        self.stack_align().round_up(size + 8) - 8
+    }
+
+    fn unnamed_registers(&self, named: &Assignment) -> Vec<(PReg, Type)> {
+        abi::unnamed_registers(named, self.features)
+    }
+
+    fn exception_registers(&self) -> [PReg; 2] {
+        [registers::RAX, registers::RDX]
+    }
+
+    fn jump_assembly(&self, sets: bool) -> [&'static str; 2] {
+        const SET: &str = "leaq 1f(%rip), %rcx; movq %rcx, 8(%rax); xorl %eax, %eax; jmp 2f
+            1: endbr64; movl $$1, %eax; 2:";
+        const ALL_LOST: &str = "={ax},{ax},~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9},~{r10},\
+            ~{r11},~{r12},~{r13},~{r14},~{r15},~{memory}";
+        const JUMP: &str = "movq 8(%rdi), %rax; movq (%rdi), %rbp; movq 16(%rdi), %rsp; jmp *%rax";
+        if sets {
+            [SET, ALL_LOST]
+        } else {
+            [JUMP, "{di},~{memory}"]
+        }
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Assignment> {
@@ -177,7 +225,11 @@ impl Lowering for X86 {
     }
 
     fn va_list_size(&self) -> u64 {
-        abi::VA_LIST_SIZE
+        if self.is_windows() {
+            8
+        } else {
+            abi::VA_LIST_SIZE
+        }
     }
 
     fn variadic_area_size(&self) -> u64 {
@@ -185,11 +237,17 @@ impl Lowering for X86 {
     }
 
     fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
-        abi::lower_va_start(dag, list, named);
+        match self.is_windows() {
+            true => conventions::lower_windows_va_start(dag, list, named),
+            false => abi::lower_va_start(dag, list, named),
+        }
     }
 
     fn lower_va_arg(&self, dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node {
-        abi::lower_va_arg(dag, list, ty, count)
+        match self.is_windows() {
+            true => conventions::lower_windows_va_arg(dag, list, count),
+            false => abi::lower_va_arg(dag, list, ty, count),
+        }
     }
 
     fn asm_constraint(&self, code: &str, ty: Type) -> Option<Constraint> {
@@ -239,6 +297,8 @@ impl Target for X86 {
         Ok(X86 {
             features,
             module,
+            convention: Convention::C,
+            marks_entry: module.marks_branch_targets && !attributes.has(FunctionFlags::NOCF_CHECK),
             preferred_vector_bits: text("prefer-vector-width").and_then(|bits| bits.parse().ok()),
             implicit_vectors,
             legal_types: legal_types(features),
@@ -247,6 +307,10 @@ impl Target for X86 {
 
     fn info(&self) -> X86Info {
         X86Info::new(self)
+    }
+
+    fn survey(&mut self, _: &Function, settings: Settings) {
+        self.convention = settings.convention;
     }
 
     #[inline]
@@ -259,7 +323,7 @@ impl Target for X86 {
     }
 
     fn callee_saved(&self) -> PRegSet {
-        registers::CALLEE_SAVED
+        conventions::preserved(self.convention, self.features)
     }
 
     fn spill_units(&self, class: RegClass) -> usize {

@@ -1,14 +1,7 @@
 ; FAIL: --passes none
-; CHECK: in @f: the calling convention 'win64cc' is not supported
-define win64cc void @f() {
+; CHECK: in @f: the calling convention 'arm_aapcscc' is not supported
+define arm_aapcscc void @f() {
   ret void
-}
-
-; -----
-; FAIL: --passes none
-; CHECK: in @f: passing a <8 x float> in an AVX register is not supported
-define <8 x float> @f(<8 x float> %x) "target-cpu"="haswell" {
-  ret <8 x float> %x
 }
 
 ; -----

@@ -26,6 +26,7 @@ impl<E: Encoding> CodeBuffer<E> {
         let steps = self.steps.iter();
         let steps = steps.map(|&(place, step)| (self.offset(place), step));
         code.unwind = self.has_unwind.then(|| steps.collect());
+        code.exception_table = self.exception_table();
         Ok(code)
     }
 

@@ -6,6 +6,7 @@
 //! turns places into offsets. In text, all that is left to the assembler, unless the target has
 //! forms that no assembler chooses between: then the bytes are laid out beside the text.
 
+mod handlers;
 mod machine;
 mod pool;
 mod relax;
@@ -18,6 +19,9 @@ use rcc_object::{Code, LocalData, Symbol, UnwindStep};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::handlers::Handlers;
+
+pub use handlers::TypeReference;
 pub use pool::Pool;
 
 entity!(
@@ -57,6 +61,8 @@ pub struct BranchForm {
 pub trait Encoding {
     /// The relocation that stores the distance from a 32-bit field to an address.
     const DISTANCE_32: u32;
+
+    const TYPE_REFERENCE: TypeReference;
 
     /// Whether text is laid out as machine code is, and its gaps printed once their forms are known.
     const LAYS_OUT_TEXT: bool = false;
@@ -170,6 +176,8 @@ pub struct CodeBuffer<E> {
     /// Each jump table's number in `data`, and its entries.
     tables: Vec<(u32, Vec<Label>)>,
     exports: Vec<(u32, Label)>,
+    handlers: Option<Handlers>,
+    call_sites: Vec<handlers::CallSite>,
 
     gaps: Vec<Gap>,
     /// The least and the most bytes that all the gaps may take.
@@ -202,6 +210,8 @@ impl<E> Default for CodeBuffer<E> {
             constants: FxHashMap::default(),
             tables: Vec::new(),
             exports: Vec::new(),
+            handlers: None,
+            call_sites: Vec::new(),
             gaps: Vec::new(),
             gap_sizes: [0; 2],
             lists: Vec::new(),
@@ -229,6 +239,8 @@ impl<E: Encoding> CodeBuffer<E> {
         self.constants.clear();
         self.tables.clear();
         self.exports.clear();
+        self.handlers = None;
+        self.call_sites.clear();
         self.gaps.clear();
         self.fields.clear();
         self.steps.clear();
@@ -378,9 +390,7 @@ impl<E: Encoding> CodeBuffer<E> {
 
     pub fn bytes(&mut self, bytes: &[u8]) {
         if self.is_text {
-            for byte in bytes {
-                self.write(format_args!("\t.byte\t{byte:#04x}\n"));
-            }
+            self.write_bytes(bytes);
         }
         self.unprinted_data(bytes);
     }

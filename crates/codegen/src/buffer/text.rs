@@ -50,6 +50,12 @@ impl<E: Encoding> CodeBuffer<E> {
         self.write(["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"][size.ilog2() as usize]);
     }
 
+    pub(super) fn write_bytes(&mut self, bytes: &[u8]) {
+        for byte in bytes {
+            self.write(format_args!("\t.byte\t{byte:#04x}\n"));
+        }
+    }
+
     /// Appends a term with its sign, unless it is zero.
     pub fn write_addend(&mut self, addend: i64) {
         if addend != 0 {
@@ -80,6 +86,12 @@ impl<E: Encoding> CodeBuffer<E> {
     pub(super) fn finish_text(&mut self) -> AssemblyCode {
         if self.has_unwind {
             self.write("\t.cfi_endproc\n");
+            if self.handlers.is_some() {
+                // The question mark puts it in the function's group, if there is one.
+                self.write("\t.pushsection\t.gcc_except_table,\"a?\",%progbits\n");
+                self.write_exception_table();
+                self.write("\t.popsection\n");
+            }
         }
         for (label, bound) in std::mem::take(&mut self.exports) {
             let function = self.function;

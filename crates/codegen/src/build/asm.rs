@@ -43,12 +43,8 @@ fn invalid(cause: impl std::fmt::Display) -> Error {
 }
 
 impl<T: Target> Builder<'_, T> {
-    pub(super) fn build_asm(
-        &mut self,
-        call: Value,
-        site: &Signature,
-        asm: &Arc<InlineAsm>,
-    ) -> Result<Node> {
+    pub(super) fn build_asm(&mut self, call: Value, asm: &Arc<InlineAsm>) -> Result<Node> {
+        let site = self.site(call);
         let (clobbers, items): (Vec<Item>, Vec<Item>) = constraints::parse(&asm.constraints)?
             .into_iter()
             .partition(|item| item.clobber);
@@ -81,6 +77,7 @@ impl<T: Target> Builder<'_, T> {
             places,
             upper_halves,
             clobbers,
+            labels: 0..0,
         });
         let registers = outputs
             .iter()

@@ -1,17 +1,15 @@
-//! Calls, tail calls and returns.
+//! Calls and returns.
 
 use rcc_ir::{
-    Align, Composite, Convention, Error, Intrinsic, Op, Param, ParamFlags, Result, Signature,
-    TailCall, Type, Value,
+    Align, Composite, Convention, Error, FunctionFlags, Op, Param, ParamFlags, Result, Signature,
+    Type, Value,
 };
 
 use super::Builder;
-use crate::abi::{Outgoing, Parts, Transfer};
+use crate::abi::{CallStyle, Outgoing, Parts, Transfer, checked_pop};
 use crate::dag::{Kind, Memory, Node, Nodes};
 use crate::machine::Area;
 use crate::target::Target;
-
-const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);
 
 /// The address at which a function returns its result.
 #[derive(Clone, Copy)]
@@ -69,6 +67,23 @@ impl<'a, T: Target> Builder<'a, T> {
             .convention(signature.convention, signature.is_variadic())
     }
 
+    pub(super) fn style(&self, signature: &Signature) -> CallStyle {
+        CallStyle {
+            convention: self.convention(signature),
+            variadic: signature.is_variadic(),
+            pops: signature.convention == Convention::Tail && !signature.is_variadic(),
+            catches: false,
+            is_untracked: signature.attributes.has(FunctionFlags::NOCF_CHECK),
+            returns_twice: false,
+        }
+    }
+
+    /// Where this function stores the value that the IR returns, if that is not in registers.
+    pub(super) fn hidden_pointer(&mut self) -> Option<Node> {
+        let pointer = self.result_pointer.filter(|pointer| pointer.is_hidden)?;
+        Some(pointer.node(self))
+    }
+
     fn describe(&self, signature: &Signature, param: &Param, parts: &mut Parts) -> Result<()> {
         let (first, convention) = (parts.len(), self.convention(signature));
         for (leaf, _) in self.leaves(param.ty)? {
@@ -117,12 +132,12 @@ impl<'a, T: Target> Builder<'a, T> {
         Ok(parts)
     }
 
-    fn site(&self, call: Value) -> &'a Signature {
+    pub(super) fn site(&self, call: Value) -> &'a Signature {
         let function = self.function;
         function.signature(function.op(call).signature().expect("this is a call"))
     }
 
-    fn arguments(
+    pub(super) fn arguments(
         &mut self,
         call: Value,
         site: &Signature,
@@ -144,140 +159,43 @@ impl<'a, T: Target> Builder<'a, T> {
         }
     }
 
-    pub(super) fn build_call(&mut self, call: Value) -> Result<Node> {
-        if let Op::InlineAsm(asm) = self.function.op(self.function.operand(call, 0)) {
-            return self.build_asm(call, self.site(call), self.function.asm(asm));
-        }
-        if matches!(self.function.op(call), Op::Call(_, TailCall::Required)) {
-            return Err(Error::unsupported(
-                "this 'musttail' call, which is variadic or has 'byval' arguments,",
-            ));
-        }
+    /// Gives the call's value and, if it `catches`, the exception and its selector.
+    pub(super) fn make_call(&mut self, call: Value, catches: bool) -> Result<(Node, Nodes)> {
         let site = self.site(call);
+        let style = CallStyle {
+            catches,
+            returns_twice: self.returns_twice && self.function.returns_twice(self.module, call),
+            ..self.style(site)
+        };
+        if let Op::InlineAsm(asm) = self.function.op(self.function.operand(call, 0)) {
+            if catches {
+                return Err(Error::unsupported("invoking inline assembly"));
+            }
+            return Ok((self.build_asm(call, self.function.asm(asm))?, Nodes::new()));
+        }
+        if style.pops && catches {
+            return Err(Error::unsupported("invoking a 'tailcc' function"));
+        }
+        // Its tail calls move the return address, so only a frame pointer leads back to this frame.
+        self.machine.frame.keeps_frame_pointer |= style.pops;
         let (ty, callee) = (site.result.ty, self.operand(call, 0)?);
         let results = self.result_parts(site)?;
         let in_memory = results
             .is_none()
             .then(|| self.dag.temporary(self.module.types.size(ty)));
         let arguments = self.arguments(call, site, in_memory.map(|(address, _)| address))?;
-        let convention = self.convention(site);
-        let received = self.dag.call(
-            callee,
-            convention,
-            site.is_variadic(),
-            &arguments,
-            &results.unwrap_or_default(),
-        )?;
-        match in_memory {
-            _ if ty == Type::VOID => Ok(Node::NONE),
-            Some((address, memory)) => self.load_value(ty, address, memory),
-            None => {
-                let mut received = &received[..];
-                self.leafwise(ty, |this, _, leaf, _| {
-                    this.dag
-                        .receive(convention, leaf, site.result.flags, &mut received)
-                })
-            }
-        }
-    }
-
-    /// The call that `terminator` returns the result of, if the IR allows it to be a jump.
-    pub(super) fn tail_call_before(&self, terminator: Value) -> Option<Value> {
-        let function = self.function;
-        (function.op(terminator) == Op::Return && self.target.allows_tail_calls()).then_some(())?;
-        let has_no_code = |inst: &Value| {
-            matches!(
-                function.op(*inst),
-                Op::Intrinsic(Intrinsic::LifetimeEnd | Intrinsic::Assume, _)
-            )
+        let results = results.unwrap_or_default();
+        let received = self.dag.call(callee, style, &arguments, &results)?;
+        let (mut received, exception) = received.split_at(results.len());
+        let value = match in_memory {
+            _ if ty == Type::VOID => Node::NONE,
+            Some((address, memory)) => self.load_value(ty, address, memory)?,
+            None => self.leafwise(ty, |this, _, leaf, _| {
+                this.dag
+                    .receive(style.convention, leaf, site.result.flags, &mut received)
+            })?,
         };
-        let call = std::iter::successors(function.previous(terminator), |&inst| {
-            function.previous(inst)
-        })
-        .find(|inst| !has_no_code(inst))?;
-        let is_disabled = || {
-            self.signature
-                .attributes
-                .string("disable-tail-calls")
-                .is_some_and(|value| value == "true")
-        };
-        match function.op(call) {
-            Op::Call(_, TailCall::Required) => return Some(call),
-            Op::Call(_, TailCall::Allowed)
-                if self.settings.optimise && !self.returns_twice && !is_disabled() => {}
-            _ => return None,
-        }
-        let (own, given) = (&self.signature.result, &self.site(call).result);
-        let result_is_right = match function.operands(terminator).next() {
-            Some(returned) => {
-                returned == call
-                    && self.returns_alike(self.site(call))
-                    && given.flags.contains(own.flags & EXTENSIONS)
-            }
-            // A float that nobody takes may stay behind on a register stack.
-            None => given.ty == Type::VOID || given.ty.is_int() || given.ty.is_pointer(),
-        };
-        (result_is_right && self.result_pointer.is_none()).then_some(call)
-    }
-
-    /// Whether a callee with this signature leaves its result where this function must.
-    fn returns_alike(&self, site: &Signature) -> bool {
-        let ty = site.result.ty;
-        ty.is_int() || ty.is_pointer() || {
-            let carriers = |signature| {
-                Some(
-                    self.result_parts(signature)
-                        .ok()??
-                        .iter()
-                        .map(|part| part.ty)
-                        .collect::<Vec<Type>>(),
-                )
-            };
-            carriers(site) == carriers(self.signature)
-        }
-    }
-
-    /// Ends the block with a jump to the callee, unless its arguments need the caller's frame.
-    pub(super) fn build_tail_call(&mut self, call: Value) -> Result<bool> {
-        let site = self.site(call);
-        let is_required = matches!(self.function.op(call), Op::Call(_, TailCall::Required));
-        let copies = |signature: &Signature| {
-            signature
-                .params
-                .iter()
-                .any(|param| param.flags.contains(ParamFlags::BYVAL))
-        };
-        let hidden = self.result_pointer.filter(|pointer| pointer.is_hidden);
-        let parts = self.parameter_parts(site, hidden.is_some())?;
-        let assignment = self
-            .target
-            .assign_arguments(self.convention(site), &parts)?;
-        // Incoming arguments were loaded on entry, so their places are free, unless one is `byval`.
-        let fits = assignment.stack_size <= self.parameters.stack_size && !copies(self.signature);
-        let is_asm = matches!(
-            self.function.op(self.function.operand(call, 0)),
-            Op::InlineAsm(_)
-        );
-        if is_asm
-            || assignment.stack_size > 0 && (!fits || copies(site))
-            || is_required && site.is_variadic()
-        {
-            return Ok(false);
-        }
-        let callee = self.operand(call, 0)?;
-        let hidden = hidden.map(|pointer| pointer.node(self));
-        let arguments = self.arguments(call, site, hidden)?;
-        self.build_guard(true);
-        let (operands, transfer) =
-            self.dag
-                .pass_arguments(callee, &arguments, &assignment, Area::Incoming);
-        let transfer = self.dag.add_transfer(Transfer {
-            variadic: site.is_variadic(),
-            ..transfer
-        });
-        self.dag
-            .node(Kind::TailCall(transfer), Type::VOID, &operands);
-        Ok(true)
+        Ok((value, exception.into()))
     }
 
     pub(super) fn build_return(&mut self, inst: Value) -> Result<()> {
@@ -315,10 +233,17 @@ impl<'a, T: Target> Builder<'a, T> {
             .unwrap_or_default()
             .registers()
             .collect();
-        let transfer = self.dag.add_transfer(Transfer {
+        let mut transfer = Transfer {
             operands: registers,
             ..Transfer::default()
-        });
+        };
+        for &register in &transfer.operands {
+            self.machine.frame.result_registers.add(register);
+        }
+        if self.style(self.signature).pops {
+            transfer.popped = checked_pop(self.parameters.stack_size)?;
+        }
+        let transfer = self.dag.add_transfer(transfer);
         self.dag
             .node(Kind::Return(transfer), Type::VOID, &outgoing.values);
         Ok(())

@@ -1,7 +1,7 @@
 //! Terminators and phis. A phi is a block parameter, and only a jump can pass arguments, so any
 //! other edge to a block with phis gets a *landing*: a block of its own that jumps on.
 
-use rcc_ir::{Block, Edge, EntityRef, Error, IntPredicate, Op, Result, Type, Value};
+use rcc_ir::{Block, Edge, EntityRef, IntPredicate, Op, Result, Type, Value};
 
 use super::Builder;
 use super::values::Home;
@@ -28,6 +28,7 @@ impl<'a, T: Target> Builder<'a, T> {
                 }
             }
         }
+        self.receive_exception(block)?;
         self.machine.blocks[block].parameters = first..self.machine.block_values.len() as u32;
         Ok(())
     }
@@ -53,10 +54,9 @@ impl<'a, T: Target> Builder<'a, T> {
                 self.select_block()
             }
             Op::Unreachable | Op::IndirectBranch => self.end_block(Kind::Unreachable, &[], &[]),
-            Op::CallBr(_) => Err(Error::unsupported("'callbr' (asm goto)")),
-            _ => Err(Error::unsupported(
-                "exception handling ('invoke', 'resume')",
-            )),
+            Op::CallBr(_) => self.build_asm_goto(block, inst),
+            Op::Invoke(_) => self.build_invoke(block, inst),
+            _ => self.build_resume(inst),
         }
     }
 
@@ -78,6 +78,7 @@ impl<'a, T: Target> Builder<'a, T> {
             let node = self.moved_node(self.function.operand(phi, edge.index as usize))?;
             self.push_parts(node, &mut arguments);
         }
+        self.pass_exception(edge.block, &mut arguments);
         self.end_block(Kind::Jump, &arguments, &[(edge.block, 1.0)])
     }
 
@@ -119,7 +120,7 @@ impl<'a, T: Target> Builder<'a, T> {
         }
     }
 
-    fn landing(&mut self, edge: Edge) -> Block {
+    pub(super) fn landing(&mut self, edge: Edge) -> Block {
         if let Some(&landing) = self.landings.get(&edge.block) {
             return landing;
         }
@@ -136,6 +137,31 @@ impl<'a, T: Target> Builder<'a, T> {
             self.follow(edge)?;
         }
         Ok(())
+    }
+
+    fn build_asm_goto(&mut self, block: Block, inst: Value) -> Result<()> {
+        /// How likely each label is, against 1 for falling through.
+        const LABEL_WEIGHT: f32 = 0.25;
+        let (result, _) = self.make_call(inst, false)?;
+        self.define(inst, result);
+        let first = self.machine.asm_labels.len() as u32;
+        let mut targets = indexmap::IndexSet::<Block, rustc_hash::FxBuildHasher>::default();
+        for (index, &edge) in self.function.successors(block).iter().enumerate() {
+            let (successor, _) = targets.insert_full(self.edge_target(edge));
+            if index > 0 {
+                self.machine.asm_labels.push((self.block, successor));
+            }
+        }
+        if let Some(site) = self.dag.tables.asms.last_mut() {
+            site.labels = first..self.machine.asm_labels.len() as u32;
+        }
+        let total = 1.0 + LABEL_WEIGHT * (targets.len() - 1) as f32;
+        let weights = std::iter::once(1.0).chain(std::iter::repeat(LABEL_WEIGHT));
+        let successors = targets
+            .into_iter()
+            .zip(weights.map(|weight| weight / total));
+        let successors: Vec<(Block, f32)> = successors.collect();
+        self.end_block(Kind::Fork { unwinds: false }, &[], &successors)
     }
 
     /// A block's address is that of the landing of the first indirect branch to it, since moves may

@@ -5,10 +5,12 @@ use rcc_ir::{
     Align, Block, Composite, EntityRef, FunctionFlags, Intrinsic, Op, ParamFlags, Result, Type,
     Value,
 };
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Builder;
 use super::calls::ResultPointer;
+use super::lifetimes::share_slots;
 use super::values::Home;
 use crate::abi::{Parts, Place, Transfer};
 use crate::dag::{Kind, Nodes};
@@ -22,7 +24,7 @@ impl<T: Target> Builder<'_, T> {
     /// One walk over the function before any block is built.
     pub(super) fn survey(&mut self, order: &[Block]) {
         let function = self.function;
-        let mut allocas = Vec::new();
+        let (mut allocas, mut marked) = (Vec::new(), Vec::new());
         for &block in order {
             for inst in function.insts(block) {
                 let op = function.op(inst);
@@ -41,19 +43,24 @@ impl<T: Target> Builder<'_, T> {
                     Op::Alloca { .. } | Op::Intrinsic(Intrinsic::StackRestore, _) => {
                         self.machine.frame.is_dynamic = true
                     }
-                    Op::Call(..)
-                        if function
-                            .call_flags(self.module, inst)
-                            .contains(FunctionFlags::RETURNS_TWICE) =>
-                    {
+                    Op::Intrinsic(Intrinsic::LifetimeStart, _) => {
+                        marked.push(function.operand(inst, 0))
+                    }
+                    Op::Call(..) | Op::Invoke(_) if function.returns_twice(self.module, inst) => {
                         self.returns_twice = true;
                         self.machine.frame.prologue_at_entry = true;
                     }
+                    Op::Call(..) if self.is_guaranteed(inst) => self.tail_calls.push(inst),
                     _ => {}
                 }
             }
         }
-        self.assign_slots(&allocas);
+        marked.retain(|&local| function.is_static_alloca(local) && !self.may_overflow(local));
+        let owners = match marked.len() > 1 && self.settings.optimise && !self.returns_twice {
+            true => share_slots(self.module, function, order, marked),
+            false => FxHashMap::default(),
+        };
+        self.assign_slots(&allocas, &owners);
         self.machine.labels = function.labels.clone();
         for (label, block) in function
             .labels
@@ -65,7 +72,8 @@ impl<T: Target> Builder<'_, T> {
         }
     }
 
-    fn assign_slots(&mut self, allocas: &[Value]) {
+    /// `owners` has the locals that use the slot of another.
+    fn assign_slots(&mut self, allocas: &[Value], owners: &FxHashMap<Value, Value>) {
         let attributes = &self.signature.attributes;
         let distrusts_caller =
             attributes.string("stackrealign").is_some() || attributes.stack_align.is_some();
@@ -82,10 +90,18 @@ impl<T: Target> Builder<'_, T> {
         };
         let mut needs_guard = attributes.has(FunctionFlags::SSPREQ)
             || frame.is_dynamic && attributes.has(FunctionFlags::SSP | FunctionFlags::SSPSTRONG);
-        for &inst in allocas {
+        let mut aligns = FxHashMap::<Value, Align>::default();
+        for (&local, &owner) in owners {
+            if let Op::Alloca { align, .. } = self.function.op(local) {
+                let needed = aligns.entry(owner).or_default();
+                *needed = align.max(*needed);
+            }
+        }
+        for &inst in allocas.iter().filter(|inst| !owners.contains_key(inst)) {
             let Op::Alloca { align, .. } = self.function.op(inst) else {
                 continue;
             };
+            let align = align.max(aligns.get(&inst).copied().unwrap_or_default());
             let size = self
                 .function
                 .alloca_size(&self.module.types, inst)
@@ -100,6 +116,9 @@ impl<T: Target> Builder<'_, T> {
             };
             self.dag.tables.slots[slot as usize].guarded = self.may_overflow(inst);
             needs_guard |= self.dag.tables.slots[slot as usize].guarded;
+        }
+        for (local, owner) in owners {
+            self.homes[local.index()] = self.homes[owner.index()];
         }
         if needs_guard || attributes.has(FunctionFlags::SSPSTRONG) && self.some_slot_escapes() {
             self.machine.frame.guard = Some(self.dag.tables.slots.len() as u32);
@@ -170,7 +189,8 @@ impl<T: Target> Builder<'_, T> {
         let returns_in_memory = self.result_parts(signature)?.is_none();
         let parts = self.parameter_parts(signature, returns_in_memory)?;
         let convention = self.convention(signature);
-        self.parameters = self.target.assign_arguments(convention, &parts)?;
+        self.parameters = self.dag.assign_arguments(self.style(signature), &parts)?;
+        self.enlarge_parameters()?;
         let received = self.receive_parts(&parts);
         let mut received = &received[..];
         if returns_in_memory {
@@ -200,20 +220,30 @@ impl<T: Target> Builder<'_, T> {
         let in_register = |(part, place): (&crate::abi::Part, &Place)| {
             matches!(place, Place::Register(_)).then_some(part.ty)
         };
-        let types: SmallVec<[Type; 8]> =
+        let mut types: SmallVec<[Type; 8]> =
             parts.iter().zip(&places).filter_map(in_register).collect();
-        let transfer = self.dag.add_transfer(Transfer {
+        let mut transfer = Transfer {
             results: self.parameters.registers().collect(),
             ..Transfer::default()
-        });
-        let mut registers = self
-            .dag
-            .tuple(Kind::Parameters(transfer), &types, &[])
-            .into_iter();
+        };
+        let named = types.len();
+        let unnamed = match self.forwards_arguments() {
+            true => self.target.unnamed_registers(&self.parameters),
+            false => Vec::new(),
+        };
+        transfer.results.extend(unnamed.iter().map(|entry| entry.0));
+        types.extend(unnamed.iter().map(|entry| entry.1));
+        let transfer = self.dag.add_transfer(transfer);
+        let registers = self.dag.tuple(Kind::Parameters(transfer), &types, &[]);
+        for ((place, ty), &node) in unnamed.into_iter().zip(&registers[named..]) {
+            let register = self.export_word(node);
+            self.forwarded.push((place, ty, register));
+        }
+        let mut registers = registers.into_iter();
         let mut received = Nodes::new();
         for (part, place) in parts.iter().zip(places) {
             let offset = match place {
-                Place::Stack(offset) => offset,
+                Place::Stack(offset) => offset + u64::from(self.machine.frame.added_arguments),
                 Place::Register(_) => {
                     received.extend(registers.next());
                     continue;

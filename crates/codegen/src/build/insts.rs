@@ -11,14 +11,14 @@ impl<T: Target> Builder<'_, T> {
     pub(super) fn build_inst(&mut self, inst: Value) -> Result<()> {
         let (op, ty) = (self.function.op(inst), self.function.ty(inst));
         let node = match op {
-            Op::Phi => return Ok(()),
+            Op::Phi | Op::LandingPad { .. } => return Ok(()),
             Op::Alloca { element, align } => return self.build_alloca(inst, element, align),
             Op::Load(access) => self.build_load(inst, access)?,
             Op::Store(access) => return self.build_store(inst, access),
             Op::AtomicRmw(..) | Op::CmpXchg { .. } => self.build_atomic(inst)?,
             Op::Fence(ordering, scope) => self.dag.node(Kind::Fence(ordering, scope), ty, &[]),
             Op::VaArg => self.build_va_arg(inst)?,
-            Op::Call(..) => self.build_call(inst)?,
+            Op::Call(..) => self.make_call(inst, false)?.0,
             Op::Intrinsic(intrinsic, aligns) => self.build_intrinsic(inst, intrinsic, aligns)?,
             Op::Binary(op) => self.build_binary(inst, op)?,
             _ => {
@@ -140,7 +140,7 @@ impl<T: Target> Builder<'_, T> {
                 leaves[self.member_leaves(ty, index)?].copy_from_slice(&self.leaves_of(at(1)));
                 self.gather(ty, &leaves)
             }
-            _ => return Err(Error::unsupported("exception handling")),
+            _ => return Err(Error::unsupported(format_args!("'{}' here", op.keyword()))),
         })
     }
 

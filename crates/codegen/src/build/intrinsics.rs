@@ -21,6 +21,7 @@ impl<T: Target> Builder<'_, T> {
             _ if let Some(at) = intrinsic.masked_address() => {
                 self.build_masked(inst, intrinsic, at, aligns[0])
             }
+            EhTypeIdFor => self.build_type_number(inst),
             InvariantStart => Ok(self.dag.undef(self.dag.pointer)),
             Expect
             | ExpectWithProbability
@@ -150,7 +151,7 @@ impl<T: Target> Builder<'_, T> {
             | Trap
             | DebugTrap
             | UbsanTrap => self.dag.node(Kind::Effect(intrinsic), lowered, operands),
-            _ if !ty.is_primitive() || operands.is_empty() || intrinsic == EhTypeIdFor => {
+            _ if !ty.is_primitive() || operands.is_empty() => {
                 return Err(Error::unsupported(format_args!(
                     "'llvm.{}'",
                     intrinsic.info().name

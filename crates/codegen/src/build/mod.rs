@@ -6,15 +6,19 @@ mod asm;
 mod calls;
 mod control;
 mod entry;
+mod exceptions;
 mod insts;
 mod intrinsics;
+mod lifetimes;
 mod memory;
 mod switch;
+mod tail_calls;
 mod values;
 mod vectors;
 
 use rcc_analysis::Probabilities;
-use rcc_ir::{Block, EntityRef, Function, Module, Result, Signature, Value};
+use rcc_ir::{Block, EntityRef, Function, Module, Result, Signature, Type, Value};
+use regalloc2::{PReg, VReg};
 use rustc_hash::FxHashMap;
 
 use crate::Settings;
@@ -52,6 +56,14 @@ pub(crate) struct Builder<'a, T: Target> {
     guard: Option<Area>,
     /// Whether the function calls something like `setjmp`.
     returns_twice: bool,
+    /// Where the last `invoke` left the exception and its selector.
+    exception: [VReg; 2],
+    /// For each landing pad, the number of what it catches.
+    actions: FxHashMap<Block, u32>,
+    /// The calls that should become jumps.
+    tail_calls: Vec<Value>,
+    /// The argument registers that a variadic `musttail` call passes on, and where they are kept.
+    forwarded: Vec<(PReg, Type, VReg)>,
 }
 
 pub(crate) struct Selected<T: Target> {
@@ -94,6 +106,10 @@ pub(crate) fn build<T: Target>(
         result_pointer: None,
         guard: None,
         returns_twice: false,
+        exception: [VReg::invalid(); 2],
+        actions: FxHashMap::default(),
+        tail_calls: Vec::new(),
+        forwarded: Vec::new(),
     };
     for block in (0..function.block_count()).map(Block::new) {
         builder.machine.new_block(block);

@@ -208,11 +208,11 @@ impl<T: Target> Builder<'_, T> {
         }
     }
 
-    /// Puts an integer as wide as an address in a new register.
+    /// Puts a value that one register holds in a new one.
     pub(super) fn export_word(&mut self, node: Node) -> VReg {
         let register = self
             .machine
-            .new_register(self.target.register_class(self.dag.pointer));
+            .new_register(self.target.register_class(self.dag.ty(node)));
         self.dag.node(Kind::Export(register), Type::VOID, &[node]);
         register
     }

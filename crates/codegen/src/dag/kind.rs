@@ -179,6 +179,10 @@ pub enum Kind {
     Jump,
     /// Condition.
     Branch,
+    /// Goes on to the first successor. The call or the assembly before it may have gone to another.
+    Fork {
+        unwinds: bool,
+    },
     /// An index, within bounds, into one of the function's jump tables.
     JumpTable(u32),
     /// Address.
@@ -290,7 +294,7 @@ impl Kind {
         self.may_write()
             || matches!(
                 self,
-                Parameters(_) | Export(_) | Jump | Branch | JumpTable(_)
+                Parameters(_) | Export(_) | Jump | Branch | Fork { .. } | JumpTable(_)
             )
             || matches!(self, IndirectJump | Return(_) | TailCall(_) | Unreachable)
     }

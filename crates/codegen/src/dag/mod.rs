@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 
 use crate::abi::Transfer;
 use crate::constraints::AsmSite;
+use crate::handlers::Handlers;
 use crate::legalise::Idioms;
 use crate::machine::{Area, Slot};
 use crate::target::{Action, Lowering};
@@ -51,6 +52,7 @@ pub struct Tables {
     pub slots: Vec<Slot>,
     pub externals: Vec<BString>,
     pub asms: Vec<AsmSite>,
+    pub handlers: Handlers,
     /// The alignment that arguments on the stack need.
     pub outgoing_align: Align,
     /// The size of the argument registers that the prologue puts right below the incoming arguments.
@@ -268,6 +270,7 @@ impl<'a> Dag<'a> {
         use Kind::*;
         match kind {
             LoadLanes(_) | StoreLanes(_) => Action::Expand,
+            Fork { .. } => Action::Legal,
             Convert(_)
             | Narrow(_)
             | Average { .. }

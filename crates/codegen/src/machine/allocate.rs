@@ -156,7 +156,7 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
     fn is_branch(&self, inst: Inst) -> bool {
         matches!(
             self.entry(inst).role,
-            Role::Jump | Role::Branch | Role::Indirect
+            Role::Jump | Role::Branch | Role::Indirect | Role::Fork | Role::Invoke
         )
     }
 

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use rcc_ir::{Block, SecondaryMap};
+use rcc_ir::{Block, Result, SecondaryMap};
 use regalloc2::{Allocation, Edit, Inst, InstPosition, Output, PRegSet, ProgPoint};
+use rustc_hash::FxHashMap;
 
 use super::{MachineFunction, Role, Shape, Step};
 
@@ -51,7 +52,11 @@ impl Places {
 }
 
 impl Bodies {
-    pub fn new<I: Copy>(function: &MachineFunction<I>, shape: &Shape, output: &Output) -> Self {
+    pub fn new<I: Copy>(
+        function: &MachineFunction<I>,
+        shape: &Shape,
+        output: &Output,
+    ) -> Result<Self> {
         let starts = output
             .inst_alloc_offsets
             .iter()
@@ -72,8 +77,14 @@ impl Bodies {
                 steps.push(Step::Move { from, to });
             }
         };
+        let mut handed_on = FxHashMap::default();
         for &block in &shape.order {
             let start = bodies.steps.len() as u32;
+            if !handed_on.is_empty() {
+                bodies
+                    .steps
+                    .extend(handed_on.remove(&block).into_iter().flatten());
+            }
             for index in function.blocks[block].entries.clone() {
                 push_moves(&mut bodies.steps, index, InstPosition::Before);
                 match (
@@ -90,9 +101,12 @@ impl Bodies {
                 }
                 push_moves(&mut bodies.steps, index, InstPosition::After);
             }
+            if function.is_fork(block) {
+                function.hand_on_steps(block, &mut bodies.steps, &mut handed_on)?;
+            }
             bodies.ranges[block] = start..bodies.steps.len() as u32;
         }
-        bodies
+        Ok(bodies)
     }
 
     #[inline]
@@ -101,9 +115,10 @@ impl Bodies {
         &self.steps[range.start as usize..range.end as usize]
     }
 
-    /// The registers that a block names, and whether it names a spill slot.
+    /// The registers that a block names or clobbers, and whether it names a spill slot.
     pub fn touched<I>(&self, function: &MachineFunction<I>, block: Block) -> (PRegSet, bool) {
         let (mut registers, mut spills) = (PRegSet::empty(), false);
+        let mut clobbered = PRegSet::empty();
         let mut note = |place: &Allocation| match place.as_reg() {
             Some(register) => registers.add(register),
             None => spills = true,
@@ -111,7 +126,11 @@ impl Bodies {
         for step in self.of(block) {
             match step {
                 Step::Move { from, to } => [from, to].into_iter().for_each(&mut note),
-                Step::Inst(index) => self.places.of(*index).iter().for_each(&mut note),
+                Step::Inst(index) => {
+                    self.places.of(*index).iter().for_each(&mut note);
+                    let set = function.entries[*index as usize].clobbers;
+                    clobbered.union_from(function.clobber_sets[usize::from(set)]);
+                }
                 _ => {}
             }
         }
@@ -119,7 +138,7 @@ impl Bodies {
             .of(function.blocks[block].entries.end - 1)
             .iter()
             .for_each(note);
-        (registers, spills)
+        (registers | clobbered, spills)
     }
 
     /// Drops the steps whose entry in `removed` is set. `order` is that of the steps.

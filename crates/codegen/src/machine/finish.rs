@@ -8,7 +8,9 @@ use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
 use super::rename::rename;
 use super::shrink_wrap::prologue_block;
-use super::{FrameLayout, MachineFunction, Role, Shape, Slot, WideBlocks, copies, dead_moves};
+use super::{
+    FrameLayout, MachineFunction, PAGE_SIZE, Role, Shape, Slot, WideBlocks, copies, dead_moves,
+};
 use crate::Settings;
 use crate::dag::Tables;
 use crate::generator::Job;
@@ -44,6 +46,9 @@ pub enum Step {
         inverted: bool,
         to: Block,
     },
+    /// The calls since the last such step unwind to this block with this action; with `NONE`, to
+    /// the caller.
+    EndOfCalls(Block, u32),
 }
 
 pub struct Finished<'a, I> {
@@ -93,6 +98,27 @@ impl<I: Copy> Finished<'_, I> {
             .map(|&number| self.destinations[successors[number as usize].0])
     }
 
+    /// Where the label of an `asm goto` with this number leads.
+    pub fn asm_label(&self, number: u32) -> Block {
+        let (block, index) = self.machine.asm_labels[number as usize];
+        self.destinations[self.machine.blocks[block].successors[index].0]
+    }
+
+    /// The blocks to which the unwinder or inline assembly may go.
+    pub fn hidden_targets(&self) -> impl Iterator<Item = Block> + '_ {
+        let pads = self.steps.iter().filter_map(|step| match step {
+            Step::EndOfCalls(pad, _) => pad.get(),
+            _ => None,
+        });
+        let labels = 0..self.machine.asm_labels.len() as u32;
+        pads.chain(labels.filter_map(|number| self.asm_label(number).get()))
+    }
+
+    /// Whether the function needs an unwind table.
+    pub fn unwinds(&self) -> bool {
+        self.settings.unwind_table || self.tables.handlers.personality.is_some()
+    }
+
     /// The block for each of [`rcc_ir::Function::labels`]. A label that cannot be reached is given
     /// the entry, so that it still has an address.
     pub fn labels(&self) -> impl Iterator<Item = Block> + '_ {
@@ -133,7 +159,7 @@ pub(crate) fn finish<'a, T: Target>(
         guarded: false,
     };
     let layout = FrameLayout::new(&function.frame, &tables.slots, spills)?;
-    let mut bodies = Bodies::new(function, shape, output);
+    let mut bodies = Bodies::new(function, shape, output)?;
     if settings.optimise && !output.edits.is_empty() {
         let mut removed = vec![false; bodies.steps.len()];
         copies::propagate(function, shape, &mut bodies, &mut removed);
@@ -152,8 +178,11 @@ pub(crate) fn finish<'a, T: Target>(
             settings.for_size,
         );
     }
-    let (saved, needy) = frame_users(function, shape, &bodies, target.callee_saved());
-    let movable = !function.frame.prologue_at_entry && !settings.for_size;
+    let preserved = target.callee_saved() & function.frame.result_registers.invert();
+    let (saved, needy) = frame_users(function, shape, &bodies, preserved);
+    // A loop that probes the stack needs a register, and only at the entry is one sure to be free.
+    let probes = settings.probes_stack && layout.size >= PAGE_SIZE / 2;
+    let movable = !function.frame.prologue_at_entry && !settings.for_size && !probes;
     let prologue = shape
         .profile
         .as_ref()
@@ -172,7 +201,10 @@ pub(crate) fn finish<'a, T: Target>(
         wide: WideBlocks::new(function, shape),
     };
     let destinations = lineariser.thread_jumps();
-    let steps = lineariser.steps(&destinations);
+    let mut steps = lineariser.steps(&destinations);
+    if tables.handlers.personality.is_some() {
+        steps = function.mark_call_sites(shape, &destinations, steps);
+    }
     Ok(Finished {
         module,
         id,
@@ -298,7 +330,7 @@ impl<I: Copy> Lineariser<'_, I> {
         let inst = data.entries.end - 1;
         let successor = |index: usize| destinations[data.successors[index].0];
         let onward = match self.function.exit_role(block) {
-            Role::Jump => successor(0),
+            Role::Jump | Role::Fork | Role::Invoke => successor(0),
             Role::Branch => {
                 // The likelier way takes one jump, where neither follows.
                 let prefers_second = data.successors[1].1 > data.successors[0].1;

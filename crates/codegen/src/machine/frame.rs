@@ -1,9 +1,12 @@
 //! The stack frame: what a function needs of it, and where its spills and local objects lie.
 
 use rcc_ir::{Align, Error, Result};
+use regalloc2::PRegSet;
 
 /// The limit on a frame's size, which keeps every offset in it within 31 bits.
 pub const FRAME_LIMIT: u64 = 1 << 30;
+/// The least size of the guard below a stack, and so the distance between probes.
+pub const PAGE_SIZE: u32 = 4096;
 
 /// A part of the stack that instructions can name before the frame is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +47,11 @@ pub struct Frame {
     pub variadic_size: u64,
     /// The slot of the stack protector's guard.
     pub guard: Option<u32>,
+    /// The registers that hold results, which no convention preserves.
+    pub result_registers: PRegSet,
+    /// The bytes by which a `tailcc` function first of all enlarges [`Area::Incoming`] downwards, to
+    /// have room for the arguments of its tail calls.
+    pub added_arguments: u32,
 }
 
 impl Frame {

@@ -46,16 +46,19 @@ pub(super) fn lay_out<I: Copy>(
     };
     let mut flows = Vec::with_capacity(2 * blocks.len());
     for &from in &blocks {
-        flows.extend(
-            function.blocks[from]
-                .successors
-                .iter()
-                .map(|&(to, probability)| Flow {
-                    from,
-                    to: destinations[to],
-                    frequency: profile.frequencies[from] * probability,
-                }),
-        );
+        // Only the first successor of a fork can be fallen into.
+        let count = if function.is_fork(from) {
+            1
+        } else {
+            usize::MAX
+        };
+        flows.extend(function.blocks[from].successors.iter().take(count).map(
+            |&(to, probability)| Flow {
+                from,
+                to: destinations[to],
+                frequency: profile.frequencies[from] * probability,
+            },
+        ));
     }
     let next = form_chains(function, shape, profile, &flows);
     let blocks = order_chains(&blocks, &next, profile);
@@ -76,7 +79,7 @@ fn form_chains<I: Copy>(
         let goes_back = shape.positions[flow.to] <= shape.positions[flow.from];
         let factor = match function.exit_role(flow.from) {
             _ if profile.cold[flow.from] != profile.cold[flow.to] => return None,
-            Role::Jump => JUMP_BONUS,
+            Role::Jump | Role::Fork | Role::Invoke => JUMP_BONUS,
             Role::Branch if goes_back => BACKWARD_BRANCH_PENALTY,
             Role::Branch => 1.0,
             _ => return None,

@@ -7,6 +7,7 @@ mod constants;
 mod copies;
 mod dead_moves;
 mod finish;
+mod forks;
 mod frame;
 mod graph;
 mod layout;
@@ -21,7 +22,7 @@ use std::ops::Range;
 pub(crate) use allocate::allocate;
 pub(crate) use finish::finish;
 pub use finish::{Finished, Step};
-pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, Slot};
+pub use frame::{Area, FRAME_LIMIT, Frame, FrameLayout, PAGE_SIZE, Slot};
 pub(crate) use graph::Shape;
 use rcc_ir::{Block, PrimaryMap};
 use regalloc2::{Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg};
@@ -50,6 +51,11 @@ pub enum Role {
     Branch,
     /// Goes to a successor whose address it is given.
     Indirect,
+    /// Has no code, and goes on to the first successor. The last assembly in its block may have
+    /// jumped to another.
+    Fork,
+    /// Likewise, but the last call may have unwound to the second successor.
+    Invoke,
     /// Leaves the function, after the epilogue.
     Return,
     /// Is never passed.
@@ -82,6 +88,8 @@ pub struct MachineBlock {
     pub(crate) uses_frame: bool,
     /// Whether its address is taken.
     pub(crate) labelled: bool,
+    /// For a [`Role::Invoke`], the number of what its landing pad catches.
+    pub(crate) action: u32,
 }
 
 /// For each index, the number of a successor of the block that holds the jump.
@@ -101,6 +109,8 @@ pub struct MachineFunction<I> {
     pub(crate) jump_tables: Vec<JumpTable>,
     /// The block for each of [`rcc_ir::Function::labels`], or `NONE`.
     pub(crate) labels: Vec<Block>,
+    /// For each label of an `asm goto`: its block, and the number of that block's successor.
+    pub(crate) asm_labels: Vec<(Block, usize)>,
     /// Whether some indirect branch compares its address with labels.
     pub(crate) compares_labels: bool,
     insts: Vec<I>,
@@ -126,6 +136,7 @@ impl<I: Copy> MachineFunction<I> {
             block_values: Vec::new(),
             jump_tables: Vec::new(),
             labels: Vec::new(),
+            asm_labels: Vec::new(),
             compares_labels: false,
             insts: Vec::with_capacity(size),
             operands: Vec::with_capacity(2 * size),

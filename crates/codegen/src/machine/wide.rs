@@ -25,6 +25,12 @@ impl WideBlocks {
         };
         if wide.size > 0 {
             wide.follow_live_ranges(function, shape);
+            // These take over the moves at the end of the fork.
+            for &block in shape.order.iter().filter(|&&block| function.is_fork(block)) {
+                for next in function.successor_blocks(block) {
+                    wide.holding[next] |= wide.holding[block];
+                }
+            }
             wide.follow_until_calls(function, shape);
         }
         wide

@@ -1,8 +1,6 @@
 //! Keeps chosen values in stack slots of their own instead of in registers.
 
-use rcc_ir::{
-    Access, Block, Builder, Function, FunctionFlags, Module, Op, SecondaryMap, Type, Value,
-};
+use rcc_ir::{Access, Block, Builder, Function, Module, Op, SecondaryMap, Type, Value};
 use rcc_passes::Context;
 
 /// The allocator's cost grows with the number of pairs of a value and a block that it is live in.
@@ -84,11 +82,7 @@ pub(super) fn limit_live_ranges(function: &mut Function, context: &mut Context) 
 /// value that may be live across such a call gets a slot that is never shared.
 pub(super) fn protect_from_second_returns(function: &mut Function, context: &mut Context) {
     let dominators = context.dominators(function);
-    let returns_twice = |inst: Value| {
-        function
-            .call_flags(context.module, inst)
-            .contains(FunctionFlags::RETURNS_TWICE)
-    };
+    let returns_twice = |inst: Value| function.returns_twice(context.module, inst);
     // A value that is live across a call dominates it.
     let mut leads_to_call: SecondaryMap<Block, bool> = SecondaryMap::new();
     for &block in dominators.order().iter().rev() {
@@ -141,11 +135,20 @@ fn demote(module: &Module, function: &mut Function, values: &[Value]) {
             Type::PTR,
             &[one],
         );
-        let next = match function.block_of(value) {
-            Some(block) if function.op(value) == Op::Phi => function.insertion_point(block),
-            _ => function.next(value).unwrap_or(start),
+        let places = match (function.block_of(value), function.op(value)) {
+            (Some(block), Op::Phi) => vec![function.insertion_point(block)],
+            // The value exists only on the edges, and an `invoke`'s only on the first.
+            (Some(block), op @ (Op::Invoke(_) | Op::CallBr(_))) => {
+                let all = function.successors(block).len();
+                let edges = 0..if matches!(op, Op::Invoke(_)) { 1 } else { all };
+                let middles: Vec<Block> = edges.map(|at| function.split_edge(block, at)).collect();
+                (middles.iter().map(|&middle| function.terminator(middle))).collect()
+            }
+            _ => vec![function.next(value).unwrap_or(start)],
         };
-        Builder::before(function, next).store(slots[value], value, access(element));
+        for next in places {
+            Builder::before(function, next).store(slots[value], value, access(element));
+        }
     }
     // The edges that one block has to a phi must all carry the same value.
     let mut reloads = rustc_hash::FxHashMap::default();

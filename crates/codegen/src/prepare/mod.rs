@@ -6,7 +6,9 @@ mod demote;
 mod long_arithmetic;
 mod loops;
 
-use rcc_ir::{Function, FunctionFlags, Intrinsic, Op, Type, Value};
+use std::sync::Arc;
+
+use rcc_ir::{Function, FunctionFlags, InlineAsm, Intrinsic, Op, Signature, TailCall, Type, Value};
 use rcc_passes::Context;
 
 use crate::Settings;
@@ -18,6 +20,7 @@ struct Findings {
     has_hints: bool,
     returns_twice: bool,
     atomics: Vec<Value>,
+    jumps: Vec<Value>,
     long_arithmetic: Vec<Value>,
 }
 
@@ -31,11 +34,10 @@ impl Findings {
                 Op::Intrinsic(Expect | ExpectWithProbability | ObjectSize | IsConstant, _) => {
                     findings.has_hints = true
                 }
-                Op::Call(..) => {
-                    findings.returns_twice |= function
-                        .call_flags(context.module, inst)
-                        .contains(FunctionFlags::RETURNS_TWICE)
+                Op::Call(..) | Op::Invoke(_) => {
+                    findings.returns_twice |= function.returns_twice(context.module, inst)
                 }
+                Op::Intrinsic(SetJump | LongJump, _) => findings.jumps.push(inst),
                 Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access)
                     if access.is_atomic() =>
                 {
@@ -51,6 +53,28 @@ impl Findings {
     }
 }
 
+/// Turns `llvm.eh.sjlj.setjmp` or `longjmp` into the target's inline assembly.
+fn assemble_jump(function: &mut Function, target: &dyn Lowering, inst: Value) {
+    let sets = matches!(function.op(inst), Op::Intrinsic(Intrinsic::SetJump, _));
+    let [template, constraints] = target.jump_assembly(sets).map(Into::into);
+    let asm = function.inline_asm(Arc::new(InlineAsm {
+        template,
+        constraints,
+        side_effects: true,
+        // It keeps the locals out of the red zone.
+        align_stack: sets,
+        ..InlineAsm::default()
+    }));
+    let mut signature = Signature::new(function.ty(inst), &[Type::PTR]);
+    (signature.attributes.flags).set(FunctionFlags::RETURNS_TWICE, sets);
+    let (signature, buffer) = (
+        function.add_signature(Arc::new(signature)),
+        function.operand(inst, 0),
+    );
+    function.set_op(inst, Op::Call(signature, TailCall::No));
+    function.set_operands(inst, &[asm, buffer]);
+}
+
 pub(crate) fn prepare(
     function: &mut Function,
     context: &mut Context,
@@ -64,6 +88,9 @@ pub(crate) fn prepare(
     for &inst in &findings.long_arithmetic {
         long_arithmetic::expand(function, inst);
     }
+    for &inst in &findings.jumps {
+        assemble_jump(function, target, inst);
+    }
     if findings.has_hints {
         rcc_passes::lower_expect(function);
         rcc_passes::lower_constant_intrinsics(context.module, function);
@@ -74,7 +101,7 @@ pub(crate) fn prepare(
         rcc_passes::codegen_prepare(function, context);
         demote::limit_live_ranges(function, context);
     }
-    if findings.returns_twice {
+    if findings.returns_twice || !findings.jumps.is_empty() {
         function.remove_unreachable_blocks();
         demote::protect_from_second_returns(function, context);
     }

@@ -105,10 +105,13 @@ impl Function {
 
     /// Whether `inst` calls a function such as `setjmp`.
     pub fn returns_twice(&self, module: &Module, inst: Value) -> bool {
-        self.op(inst).signature().is_some()
-            && self
-                .call_flags(module, inst)
-                .contains(FunctionFlags::RETURNS_TWICE)
+        match self.op(inst) {
+            Op::Intrinsic(intrinsic, _) => intrinsic == Intrinsic::SetJump,
+            op => {
+                op.signature().is_some()
+                    && (self.call_flags(module, inst)).contains(FunctionFlags::RETURNS_TWICE)
+            }
+        }
     }
 
     /// Whether what follows `inst` is sure to run once `inst` starts: it cannot unwind, exit or
@@ -175,7 +178,7 @@ impl Function {
         let forbidding =
             FunctionFlags::NODUPLICATE | FunctionFlags::CONVERGENT | FunctionFlags::RETURNS_TWICE;
         match self.op(inst) {
-            Op::IndirectBranch | Op::CallBr(_) => false,
+            Op::IndirectBranch | Op::CallBr(_) | Op::Intrinsic(Intrinsic::SetJump, _) => false,
             Op::Call(..) | Op::Invoke(_) => !self.call_flags(module, inst).intersects(forbidding),
             _ => self.ty(inst) != Type::TOKEN,
         }

@@ -1,4 +1,6 @@
-//! Builds `.eh_frame` from the functions' unwind steps.
+//! Builds `.eh_frame` from the functions' unwind steps, and `.gcc_except_table`.
+
+use std::collections::hash_map::Entry;
 
 use gimli::write::{
     Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec,
@@ -6,7 +8,8 @@ use gimli::write::{
 };
 use gimli::{LittleEndian, Register};
 use object::elf;
-use rcc_ir::{Align, Error, Result};
+use rcc_ir::{Align, Error, GlobalId, Result};
+use rustc_hash::FxHashMap;
 
 use super::layout::{Place, machine_code};
 use super::{OutputSection, Writer};
@@ -19,7 +22,7 @@ impl Writer<'_> {
         let Some(rules) = &self.target.unwind else {
             return Ok(());
         };
-        let table = self.frame_table(rules);
+        let table = self.frame_table(rules)?;
         if table.fde_count() == 0 {
             return Ok(());
         }
@@ -43,7 +46,7 @@ impl Writer<'_> {
         for relocation in relocations {
             let kind = self.target.relative[relocation.size.ilog2() as usize];
             let (RelocationTarget::Symbol(code), Some(kind)) = (relocation.target, kind) else {
-                unreachable!("unwind tables hold only 32-bit distances to code");
+                unreachable!("unwind tables hold only 32-bit distances");
             };
             let (offset, symbol) = (relocation.offset as u64, self.symbols.of_section(code));
             self.add_relocation(Place { section, offset }, kind, symbol, relocation.addend)?;
@@ -52,30 +55,65 @@ impl Writer<'_> {
     }
 
     /// Addresses in the table have the number of a section as their symbol.
-    fn frame_table(&self, rules: &UnwindRules) -> FrameTable {
+    fn frame_table(&mut self, rules: &UnwindRules) -> Result<FrameTable> {
         let mut table = FrameTable::default();
-        let common = table.add_cie(common_entry(self.target, rules));
-        for (piece, place) in self.plan.pieces.iter().zip(&self.layout.pieces) {
-            if let Contents::Function(function) = piece.contents
-                && let code = machine_code(function)
-                && let Some(steps) = &code.unwind
-            {
-                let start = Address::Symbol {
-                    symbol: place.section,
-                    addend: place.offset as i64,
-                };
-                let mut entry = FrameDescriptionEntry::new(start, code.bytes.len() as u32);
-                for &(offset, step) in steps {
-                    entry.add_instruction(offset, instruction(step));
-                }
-                table.add_fde(common, entry);
+        let (mut commons, mut handler_sections) = (FxHashMap::default(), FxHashMap::default());
+        for (piece, &place) in self.plan.pieces.iter().zip(&self.layout.pieces) {
+            let Contents::Function(function) = piece.contents else {
+                continue;
+            };
+            let code = machine_code(function);
+            let Some(steps) = &code.unwind else {
+                continue;
+            };
+            let mut entry = FrameDescriptionEntry::new(address(place), code.bytes.len() as u32);
+            for &(offset, step) in steps {
+                entry.add_instruction(offset, instruction(step));
             }
+            if let Some((_, handlers)) = &code.exception_table {
+                let section = *handler_sections.entry(place.section).or_insert_with(|| {
+                    self.add_section(self.companion(".gcc_except_table", place))
+                });
+                entry.lsda = Some(address(self.append_data(section, function.id, handlers)?));
+            }
+            let personality = code.exception_table.as_ref().map(|table| table.0);
+            let common = match commons.entry(personality) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let pointer = personality.map(|id| self.add_pointer_to(id)).transpose()?;
+                    *new.insert(table.add_cie(common_entry(self.target, rules, pointer)))
+                }
+            };
+            table.add_fde(common, entry);
         }
-        table
+        Ok(table)
+    }
+
+    /// A word that holds the address of `global`, which may be in another library.
+    fn add_pointer_to(&mut self, global: GlobalId) -> Result<Place> {
+        let size = usize::from(self.target.address_size);
+        let section = self.add_section(Section::named(".data.rel.ro"));
+        let place = self.sections[section].append(section, &[0; 8][..size], Align::of(size as u64));
+        let kind = self.target.absolute[size.ilog2() as usize].expect("an address can be stored");
+        let symbol = self.symbols.of_global(global);
+        self.add_relocation(place, kind, symbol, 0)?;
+        Ok(place)
     }
 }
 
-fn common_entry(target: &ElfTarget, rules: &UnwindRules) -> CommonInformationEntry {
+fn address(place: Place) -> Address {
+    Address::Symbol {
+        symbol: place.section,
+        addend: place.offset as i64,
+    }
+}
+
+/// `personality` is where its address is stored.
+fn common_entry(
+    target: &ElfTarget,
+    rules: &UnwindRules,
+    personality: Option<Place>,
+) -> CommonInformationEntry {
     let encoding = gimli::Encoding {
         format: gimli::Format::Dwarf32,
         version: 1,
@@ -88,7 +126,11 @@ fn common_entry(target: &ElfTarget, rules: &UnwindRules) -> CommonInformationEnt
         rules.data_alignment,
         Register(rules.return_address),
     );
-    entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+    let relative = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+    entry.fde_address_encoding = relative;
+    entry.lsda_encoding = personality.map(|_| relative);
+    entry.personality =
+        personality.map(|pointer| (relative | gimli::DW_EH_PE_indirect, address(pointer)));
     for &step in rules.on_entry {
         entry.add_instruction(instruction(step));
     }

@@ -1,14 +1,14 @@
-//! Builds `.ARM.exidx` and `.ARM.extab`, in the compact models of Arm's exception-handling ABI.
+//! Builds `.ARM.exidx` and `.ARM.extab`, as Arm's exception-handling ABI defines them.
 //! Each section of code has its own pair, which the linker keeps or drops with it.
 
 use object::elf;
 use rcc_ir::{Align, GlobalId, Result};
 
+use super::Writer;
 use super::layout::{Place, machine_code};
-use super::{OutputSection, Writer};
-use crate::IndexEntry;
 use crate::plan::Contents;
 use crate::sections::Section;
+use crate::{IndexEntry, LocalData};
 
 const CANNOT_UNWIND: u32 = 1;
 /// The instruction that ends a list, and pads it.
@@ -23,7 +23,7 @@ struct Tables {
     overflow: Option<usize>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub(super) fn add_exception_index(&mut self) -> Result<()> {
         let mut tables = vec![Tables::default(); self.sections.len()];
         for (piece, &start) in self.plan.pieces.iter().zip(&self.layout.pieces) {
@@ -32,7 +32,9 @@ impl Writer<'_> {
                 && let Some(entry) = &code.index_entry
                 && !code.bytes.is_empty()
             {
-                self.add_index_entry(function.id, start, entry, &mut tables[start.section])?;
+                let (handlers, tables) =
+                    (code.exception_table.as_ref(), &mut tables[start.section]);
+                self.add_index_entry(function.id, start, entry, handlers, tables)?;
             }
         }
         Ok(())
@@ -43,6 +45,7 @@ impl Writer<'_> {
         function: GlobalId,
         start: Place,
         entry: &IndexEntry,
+        handlers: Option<&'a (GlobalId, LocalData)>,
         tables: &mut Tables,
     ) -> Result<()> {
         let index = *tables.index.get_or_insert_with(|| {
@@ -51,14 +54,29 @@ impl Writer<'_> {
                 associated: Some(function),
                 ..self.companion(".ARM.exidx", start)
             };
-            self.add_word_section(header)
+            self.add_section(header)
         });
         let field = self.add_pointer(index, start)?;
         let IndexEntry::Instructions(instructions) = entry else {
             self.add_words(index, &[CANNOT_UNWIND]);
             return Ok(());
         };
-        let mut words = pack(instructions);
+        if let Some((personality, handlers)) = handlers {
+            let overflow = self.overflow_section(start, tables);
+            let (table, routine) = (
+                self.add_words(overflow, &[0]),
+                self.symbols.of_global(*personality),
+            );
+            self.add_relocation(table, elf::R_ARM_PREL31.0, routine, 0)?;
+            let more_words = instructions.len().saturating_sub(3).div_ceil(4);
+            self.add_words(overflow, &pack(&[more_words as u8], instructions));
+            self.append_data(overflow, function, handlers)?;
+            return self.add_pointer(index, table).map(drop);
+        }
+        let mut words = match instructions.len() {
+            ..=3 => pack(&[0x80], instructions),
+            count => pack(&[0x81, (count - 2).div_ceil(4) as u8], instructions),
+        };
         // This relocation changes nothing, but has the linker bring the routine in.
         let routine = self
             .symbols
@@ -68,43 +86,21 @@ impl Writer<'_> {
             self.add_words(index, &words);
             return Ok(());
         }
-        let overflow = *(tables.overflow)
-            .get_or_insert_with(|| self.add_word_section(self.companion(".ARM.extab", start)));
+        let overflow = self.overflow_section(start, tables);
         // The list of handlers is empty.
         words.push(0);
         let table = self.add_words(overflow, &words);
         self.add_pointer(index, table).map(drop)
     }
 
-    fn companion(&self, prefix: &str, code: Place) -> Section {
-        let header = &self.sections[code.section].header;
-        let suffix = if header.name == ".text" {
-            &[]
-        } else {
-            &header.name[..]
-        };
-        Section {
-            group: header.group,
-            ..Section::named([prefix.as_bytes(), suffix].concat())
-        }
-    }
-
-    fn add_word_section(&mut self, header: Section) -> usize {
-        self.sections.push(OutputSection {
-            align: Align::of(4),
-            ..OutputSection::new(header, Vec::new())
-        });
-        self.sections.len() - 1
+    fn overflow_section(&mut self, code: Place, tables: &mut Tables) -> usize {
+        *(tables.overflow)
+            .get_or_insert_with(|| self.add_section(self.companion(".ARM.extab", code)))
     }
 
     fn add_words(&mut self, section: usize, words: &[u32]) -> Place {
-        let output = &mut self.sections[section];
-        let offset = output.size;
-        output
-            .bytes
-            .extend(words.iter().flat_map(|word| word.to_le_bytes()));
-        output.size = output.bytes.len() as u64;
-        Place { section, offset }
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.sections[section].append(section, &bytes, Align::of(4))
     }
 
     fn add_pointer(&mut self, section: usize, to: Place) -> Result<Place> {
@@ -115,13 +111,9 @@ impl Writer<'_> {
     }
 }
 
-/// The instructions behind the number of their routine, each word filled from its top.
-fn pack(instructions: &[u8]) -> Vec<u32> {
-    let mut bytes = match instructions.len() {
-        ..=3 => vec![0x80],
-        count => vec![0x81, (count - 2).div_ceil(4) as u8],
-    };
-    bytes.extend(instructions);
+/// The instructions behind their header, each word filled from its top.
+fn pack(header: &[u8], instructions: &[u8]) -> Vec<u32> {
+    let mut bytes = [header, instructions].concat();
     bytes.resize(bytes.len().next_multiple_of(4), FINISH);
     let (words, _) = bytes.as_chunks();
     words.iter().map(|&word| u32::from_be_bytes(word)).collect()

@@ -15,7 +15,7 @@ use rcc_ir::{Align, Module, Result};
 use crate::plan::{PRODUCER, Plan};
 use crate::sections::Section;
 use crate::{CompiledFunction, ElfTarget, Options};
-use layout::Layout;
+use layout::{Layout, Place};
 use symbols::{SymbolId, Symbols};
 
 /// The module as an object file. Each function's code must be [`crate::Code::Machine`].
@@ -78,18 +78,48 @@ impl OutputSection {
             relocations: Vec::new(),
         }
     }
+
+    /// `section` is its own number.
+    fn append(&mut self, section: usize, bytes: &[u8], align: Align) -> Place {
+        let offset = align.round_up(self.size);
+        self.bytes.resize(offset as usize, 0);
+        self.bytes.extend_from_slice(bytes);
+        (self.size, self.align) = (self.bytes.len() as u64, self.align.max(align));
+        Place { section, offset }
+    }
 }
 
 impl Writer<'_> {
+    fn add_section(&mut self, header: Section) -> usize {
+        self.sections.push(OutputSection::new(header, Vec::new()));
+        self.sections.len() - 1
+    }
+
+    /// A section for tables about the section of `code`, which is kept or dropped with that.
+    fn companion(&self, prefix: &str, code: Place) -> Section {
+        let header = &self.sections[code.section].header;
+        let suffix = if header.name == ".text" {
+            &[]
+        } else {
+            &header.name[..]
+        };
+        Section {
+            group: header.group,
+            ..Section::named([prefix.as_bytes(), suffix].concat())
+        }
+    }
+
     fn add_attributes(&mut self) {
         if let Some(attributes) = &self.target.attributes {
-            let header = Section {
-                kind: elf::SectionType(attributes.section_type),
-                flags: elf::SectionFlags(0),
-                ..Section::named(attributes.section_name)
-            };
-            self.sections
-                .push(OutputSection::new(header, attributes.bytes.clone()));
+            let header = Section::named(attributes.section_name);
+            let mut section = OutputSection::new(header, attributes.bytes.clone());
+            section.header.kind = elf::SectionType(attributes.section_type);
+            // The loader reads notes, and only the linker the rest.
+            match section.header.kind {
+                elf::SHT_NOTE => section.align = Align::of(self.target.address_size.into()),
+                _ => section.header.flags = elf::SectionFlags(0),
+            }
+            self.sections.push(section);
         }
     }
 

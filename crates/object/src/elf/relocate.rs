@@ -5,9 +5,9 @@ use rcc_ir::{Error, GlobalId, GlobalKind, Linkage, Result};
 
 use super::layout::{Place, machine_code};
 use super::{OutputRelocation, SymbolId, Writer};
-use crate::Symbol;
 use crate::image::Fixup;
 use crate::plan::Contents;
+use crate::{LocalData, Relocation, Symbol};
 
 impl<'a> Writer<'a> {
     pub(super) fn relocate(&mut self) -> Result<()> {
@@ -27,15 +27,37 @@ impl<'a> Writer<'a> {
                     continue;
                 }
             };
-            for relocation in relocations {
-                let field = start.plus(relocation.offset.into());
-                let (symbol, offset) =
-                    self.resolve(function, &relocation.symbol, relocation.kind)?;
-                let addend = relocation.addend.wrapping_add(offset);
-                self.add_relocation(field, relocation.kind, symbol, addend)?;
-            }
+            self.add_relocations(function, start, relocations)?;
         }
         Ok(())
+    }
+
+    /// Adds the references of a function's code or data, which lies at `start`.
+    fn add_relocations(
+        &mut self,
+        function: GlobalId,
+        start: Place,
+        relocations: &'a [Relocation],
+    ) -> Result<()> {
+        for relocation in relocations {
+            let field = start.plus(relocation.offset.into());
+            let (symbol, offset) = self.resolve(function, &relocation.symbol, relocation.kind)?;
+            let addend = relocation.addend.wrapping_add(offset);
+            self.add_relocation(field, relocation.kind, symbol, addend)?;
+        }
+        Ok(())
+    }
+
+    /// Appends a function's data to a section that the writer has made.
+    pub(super) fn append_data(
+        &mut self,
+        section: usize,
+        function: GlobalId,
+        data: &'a LocalData,
+    ) -> Result<Place> {
+        let start = self.sections[section].append(section, &data.bytes, data.align);
+        self.add_relocations(function, start, &data.relocations)?;
+        Ok(start)
     }
 
     fn add_fixup(&mut self, field: Place, fixup: &'a Fixup, is_structor: bool) -> Result<()> {
@@ -81,7 +103,7 @@ impl<'a> Writer<'a> {
         let start_of = |id: GlobalId| self.layout.globals[id].map(|(place, _)| place);
         match *symbol {
             Symbol::Global(id) => self.symbols.value(id),
-            Symbol::Named(_) => None,
+            Symbol::Named(_) | Symbol::PointerTo(_) => None,
             Symbol::BlockAddress { function, label } => {
                 // A block that was removed is never jumped to, so any address will do.
                 let offset = self.layout.labels[function].get(label as usize);

@@ -164,6 +164,9 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn of_section(&mut self, section: usize) -> SymbolId {
+        if section >= self.of_sections.len() {
+            self.of_sections.resize(section + 1, None);
+        }
         let symbol = self.of_sections[section].unwrap_or_else(|| {
             let start = Definition::At(Place { section, offset: 0 });
             self.add(Entry::local(b"".as_slice(), elf::STT_SECTION, start))

@@ -92,7 +92,10 @@ pub(super) fn is_viable(cx: &Context, callee: &Function, inst: Value) -> bool {
     };
     match callee.op(inst) {
         Op::IndirectBranch | Op::CallBr(_) | Op::Call(_, TailCall::Required) => false,
-        Op::Intrinsic(Intrinsic::VaStart | Intrinsic::AddressOfReturnAddress, _) => false,
+        Op::Intrinsic(
+            Intrinsic::VaStart | Intrinsic::SetJump | Intrinsic::AddressOfReturnAddress,
+            _,
+        ) => false,
         Op::LandingPad { .. } | Op::Resume => personality(callee.id) == personality(cx.id),
         Op::Call(..) | Op::Invoke(_) => {
             let pinning = FunctionFlags::RETURNS_TWICE | FunctionFlags::NODUPLICATE;

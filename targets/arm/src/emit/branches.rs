@@ -18,6 +18,7 @@ impl Emit<'_, '_> {
         let mut counts = SecondaryMap::new();
         self.function
             .labels()
+            .chain(self.function.hidden_targets())
             .for_each(|block| counts[self.label(block)] = 2);
         for index in 0..self.items.len() {
             if let Item::JumpTable(_, table) = self.items[index] {
@@ -44,7 +45,7 @@ impl Emit<'_, '_> {
                     kept = straighten(&mut self.items[..kept], label);
                     is_reached = true;
                 }
-                Item::Align | Item::Unwind(_) => {}
+                Item::Align | Item::Unwind(_) | Item::EndOfCalls(_) => {}
                 _ if !is_reached => continue,
                 ref item => is_reached = item.falls_through(),
             }

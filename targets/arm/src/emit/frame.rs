@@ -96,6 +96,9 @@ impl StackFrame {
         if function.settings.probes_stack && (layout.size >= PAGE || frame.is_dynamic) {
             return Err(Error::unsupported("a stack probe"));
         }
+        if frame.added_arguments > 0 && function.tables.homed_size > 0 {
+            return Err(Error::unsupported("'byval' in this 'tailcc' function"));
+        }
         if target.is_naked && (layout.size > 0 || frame.has_frame_pointer()) {
             return Err(Error::new("a naked function cannot have a stack frame"));
         }
@@ -201,6 +204,8 @@ impl Emit<'_, '_> {
             fillers,
             ..
         } = self.frame;
+        let added = self.function.machine.frame.added_arguments;
+        self.add_immediate(SP, SP, -(added as i32));
         self.transfer(Push, Bank::Core, last_arguments(homed));
         self.unwind(Save::Pad(homed));
         self.transfer(Push, Bank::Core, pushes[0] | fillers);
@@ -245,7 +250,8 @@ impl Emit<'_, '_> {
             Some(Step::Inst(index)) => Some(self.function.inst(index)),
             _ => None,
         };
-        let exit = exit.filter(|exit| matches!(exit.0, Selected::Return | Selected::TailCall(_)));
+        let exit =
+            exit.filter(|exit| matches!(exit.0, Selected::Return(_) | Selected::TailCall(..)));
         let places = exit
             .iter()
             .flat_map(|exit| exit.1)
@@ -263,15 +269,21 @@ impl Emit<'_, '_> {
             doubles,
             ..
         } = self.frame;
-        let returns = matches!(exit, Some((Selected::Return, _)));
+        let returns = matches!(exit, Some((Selected::Return(_), _)));
+        let above = match exit {
+            Some((Selected::Return(popped) | Selected::TailCall(_, popped), _)) => {
+                homed + u32::from(*popped)
+            }
+            _ => homed,
+        };
         self.transfer(Vpop, Bank::D, doubles);
         self.transfer(Pop, Bank::Core, pushes[1]);
-        if returns && pushes[0] != 0 && homed == 0 && self.target.exception_return.is_none() {
+        if returns && pushes[0] != 0 && above == 0 && self.target.exception_return.is_none() {
             let list = Arg::List(Bank::Core, pushes[0] & !LINK_BIT | fillers | 1 << PC.number);
             return self.items.push(Item::Exit(Inst::new(Pop, &[list])));
         }
         self.transfer(Pop, Bank::Core, pushes[0] | fillers);
-        self.add_immediate(SP, SP, homed as i32);
+        self.add_immediate(SP, SP, above as i32);
         if let Some(distance) = self.target.exception_return.filter(|_| returns) {
             let inst =
                 Inst::new(Sub, &[PC.into(), LR.into(), distance.into()]).with_flags(Flags::Set);

@@ -25,6 +25,8 @@ pub enum Item {
     /// The instruction in the finished function that has its operands.
     Asm(u32),
     Unwind(Save),
+    /// The calls since the last such item unwind to this landing pad, with this action.
+    EndOfCalls(Option<(Label, u32)>),
     Label(Label),
     Align,
     Jump(Condition, Label),

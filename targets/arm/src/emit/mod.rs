@@ -20,7 +20,7 @@ pub use sequences::has_atomic_loop;
 
 use crate::Arm;
 use crate::encode::Writer;
-use crate::inst::{Bank, Condition, Inst, LR, Register};
+use crate::inst::{Bank, Condition, Inst, LR, Register, SP};
 use crate::lower::Extras;
 use crate::mnemonic::Mnemonic::*;
 use crate::selected::{Plain, Selected, operand_of};
@@ -89,7 +89,9 @@ impl Emit<'_, '_> {
         accesses::write_back(self.items, features, for_size);
         moves::pair_transfers(self.items);
         flags::spare_comparisons(self.items, features, for_size);
-        if for_size && self.merge_tails() {
+        // Calls that look alike may unwind to different places.
+        let has_pads = self.function.tables.handlers.personality.is_some();
+        if for_size && !has_pads && self.merge_tails() {
             self.tidy_branches();
         }
         self.predicate();
@@ -110,6 +112,10 @@ impl Emit<'_, '_> {
             }
             Step::Inst(index) => self.instruction(index),
             Step::Move { from, to } => self.copy(from, to),
+            Step::EndOfCalls(pad, action) => {
+                let pad = pad.get().map(|pad| (self.label(pad), action));
+                self.items.push(Item::EndOfCalls(pad));
+            }
             Step::Prologue => self.prologue(),
             Step::Epilogue => self.epilogue(self.function.steps.get(position + 1).copied()),
             Step::Jump(block) => self
@@ -158,13 +164,17 @@ impl Emit<'_, '_> {
                 Item::Literal(self.allocated(places[0], bank, 0), bits)
             }
             Selected::Address(reference) => return self.address(first(), reference),
-            Selected::Call(Some(symbol)) => Item::Call(symbol),
-            Selected::Call(None) => Item::Fixed(Inst::new(Blx, &[first().into()])),
-            Selected::TailCall(Some(symbol)) => Item::TailCall(symbol),
-            Selected::TailCall(None) => Item::Exit(Inst::new(Bx, &[first().into()])),
+            Selected::Call(symbol, popped) => {
+                let through_register = || Item::Fixed(Inst::new(Blx, &[first().into()]));
+                self.items
+                    .push(symbol.map_or_else(through_register, Item::Call));
+                return self.add_immediate(SP, SP, -i32::from(popped));
+            }
+            Selected::TailCall(Some(symbol), _) => Item::TailCall(symbol),
+            Selected::TailCall(None, _) => Item::Exit(Inst::new(Bx, &[first().into()])),
             // The epilogue has returned by itself.
-            Selected::Return if matches!(self.items.last(), Some(Item::Exit(_))) => return,
-            Selected::Return => Item::Exit(Inst::new(Bx, &[LR.into()])),
+            Selected::Return(_) if matches!(self.items.last(), Some(Item::Exit(_))) => return,
+            Selected::Return(_) => Item::Exit(Inst::new(Bx, &[LR.into()])),
             Selected::JumpTable(table) => Item::JumpTable(first(), table),
             Selected::Unreachable => return self.unreachable(),
             Selected::AboveArguments => return self.above_arguments(first()),

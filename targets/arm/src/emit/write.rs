@@ -29,7 +29,8 @@ impl Emit<'_, '_> {
     }
 
     pub(super) fn write(&mut self) -> Result<()> {
-        if !self.function.settings.unwind_table {
+        self.out.buffer.set_handlers(&self.function.tables.handlers);
+        if !self.function.unwinds() {
             self.out.cannot_unwind();
         }
         for (number, block) in (0..).zip(self.function.labels()) {
@@ -59,6 +60,7 @@ impl Emit<'_, '_> {
                 }
                 Item::Asm(inst) => self.write_asm(inst)?,
                 Item::Unwind(save) => self.out.unwind(save),
+                Item::EndOfCalls(pad) => self.out.buffer.end_calls(pad),
                 Item::Label(label) => self.out.bind(label),
                 Item::Align => self.out.align(LOOP_ALIGN),
                 Item::Jump(condition, to) => self.out.jump(condition, to),
@@ -88,6 +90,9 @@ impl Emit<'_, '_> {
             AsmPlace::Register(register) => AsmOperand::Register(real(register)),
             AsmPlace::Pair(low, high) => AsmOperand::Pair(real(low), real(high)),
             AsmPlace::Memory(base) => AsmOperand::Memory(real(base)),
+            AsmPlace::Label(number) => {
+                AsmOperand::Label(self.label(self.function.asm_label(number)))
+            }
             AsmPlace::Immediate(value) => AsmOperand::Immediate(value),
             AsmPlace::Symbol(id, offset) => {
                 AsmOperand::Symbol(rcc_object::Symbol::Global(id), offset)

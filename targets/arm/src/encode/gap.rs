@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use object::elf::R_ARM_REL32;
-use rcc_codegen::buffer::{BranchForm, Encoding};
+use object::elf::{R_ARM_REL32, R_ARM_TARGET2};
+use rcc_codegen::buffer::{BranchForm, Encoding, TypeReference};
 use smallvec::{SmallVec, smallvec};
 
 use super::loops;
@@ -189,6 +189,14 @@ pub struct Thumb;
 
 impl Encoding for Thumb {
     const DISTANCE_32: u32 = R_ARM_REL32.0;
+
+    /// The platform decides what the relocation means, whatever the header says.
+    const TYPE_REFERENCE: TypeReference = TypeReference {
+        encoding: 0,
+        relocation: R_ARM_TARGET2.0,
+        suffix: "(target2)",
+        in_filters: true,
+    };
     const LAYS_OUT_TEXT: bool = true;
     const CODE_TAG: u32 = 1;
 

@@ -1,6 +1,6 @@
 //! Turns a prologue's steps into the instructions of Arm's exception-handling ABI that undo them.
 
-use rcc_object::IndexEntry;
+use rcc_object::{IndexEntry, Symbol};
 
 use super::Writer;
 use super::print::List;
@@ -56,6 +56,13 @@ impl Writer {
 
     pub(super) fn finish_unwind(&mut self) -> IndexEntry {
         if self.buffer.is_text() {
+            if let Some(personality) = self.buffer.personality() {
+                self.buffer.write("\t.personality\t");
+                self.buffer
+                    .write_referent(&Symbol::Global(personality).into());
+                self.buffer.write("\n\t.handlerdata\n");
+                self.buffer.write_exception_table();
+            }
             let refusal = if self.unwind.is_impossible {
                 "\t.cantunwind\n"
             } else {

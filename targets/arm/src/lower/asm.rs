@@ -29,6 +29,7 @@ pub enum AsmPlace {
     Memory(Register),
     Immediate(i64),
     Symbol(GlobalId, i32),
+    Label(u32),
 }
 
 fn named_register(name: &str) -> Option<Register> {
@@ -139,6 +140,7 @@ impl Lower<'_, '_> {
                 places[upper - 1] = AsmPlace::Pair(low, high);
             }
         }
+        places.extend(site.labels.clone().map(AsmPlace::Label));
         self.extras().asms.push((Arc::clone(&site.asm), places));
         let inst = Selected::Asm(self.extras().asms.len() as u32 - 1);
         self.emit_as(Role::Unique, inst, &operands, PRegSet::empty());

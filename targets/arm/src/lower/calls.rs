@@ -148,14 +148,19 @@ impl Lower<'_, '_> {
         }
         self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut operands);
         let unpacking = self.receive_in_registers(node, &transfer.results, &mut operands);
-        self.emit_call(symbol, &operands, transfer.stack_size);
+        self.emit_call(symbol, &operands, transfer);
         self.unpack(unpacking);
     }
 
-    fn emit_call(&mut self, symbol: Option<Symbol>, operands: &[Operand], stack_size: u64) {
-        self.note_call(stack_size);
+    fn emit_call(&mut self, symbol: Option<Symbol>, operands: &[Operand], transfer: &Transfer) {
+        self.note_call(transfer.stack_size);
         let clobbers = self.target.unit.call_clobbers();
-        self.emit_as(Role::Plain, Selected::Call(symbol), operands, clobbers);
+        self.emit_as(
+            Role::Plain,
+            Selected::Call(symbol, transfer.popped),
+            operands,
+            clobbers,
+        );
     }
 
     /// Calls a C function that takes words and gives one.
@@ -173,7 +178,7 @@ impl Lower<'_, '_> {
                 .map(|(&value, place)| Operand::reg_fixed_use(value, place)),
         );
         operands.push(Operand::reg_fixed_def(result, R0));
-        self.emit_call(direct, &operands, 0);
+        self.emit_call(direct, &operands, &Transfer::default());
         result
     }
 
@@ -187,7 +192,7 @@ impl Lower<'_, '_> {
         self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut operands);
         self.emit_as(
             Role::Return,
-            Selected::TailCall(symbol),
+            Selected::TailCall(symbol, transfer.popped),
             &operands,
             PRegSet::empty(),
         );
@@ -196,7 +201,12 @@ impl Lower<'_, '_> {
     pub(super) fn ret(&mut self, node: Node, transfer: &Transfer) {
         let mut operands = Operands::new();
         self.pass_in_registers(self.dag.operands(node), &transfer.operands, &mut operands);
-        self.emit_as(Role::Return, Selected::Return, &operands, PRegSet::empty());
+        self.emit_as(
+            Role::Return,
+            Selected::Return(transfer.popped),
+            &operands,
+            PRegSet::empty(),
+        );
     }
 
     pub(super) fn jump_through_table(&mut self, node: Node, table: u32) {

@@ -143,7 +143,7 @@ impl Lower<'_, '_> {
         let result = self.fresh();
         if self.has(Features::M_PROFILE) {
             self.note_call(0);
-            let call = Selected::Call(Some(Symbol::Named("__aeabi_read_tp")));
+            let call = Selected::Call(Some(Symbol::Named("__aeabi_read_tp")), 0);
             self.emit_as(
                 Role::Plain,
                 call,

@@ -1,18 +1,21 @@
 //! The stack frame, its prologue and epilogue, and the unwind rules at each of their instructions.
 //!
-//! From the top: return address, frame pointer if any, saved registers, locals, outgoing arguments.
+//! From the top: return address, frame pointer if any, saved registers, saved vectors, locals,
+//! outgoing arguments.
 
 use iced_x86::{Code, ConditionCode, Register};
-use rcc_codegen::machine::{Area, Finished, FrameLayout};
+use rcc_codegen::machine::{Area, Finished, FrameLayout, PAGE_SIZE};
 use rcc_codegen::target::Target;
-use rcc_ir::{Align, Error, Result};
+use rcc_ir::{Align, Convention};
 use rcc_object::UnwindStep;
-use regalloc2::{PReg, SpillSlot};
+use regalloc2::{PReg, RegClass, SpillSlot};
 use smallvec::SmallVec;
 
 use super::Emit;
-use super::operands::{at, immediate};
+use super::operands::at;
+use crate::X86;
 use crate::abi::{FLOAT_ARGUMENTS, INTEGER_ARGUMENTS, SAVED_FLOATS};
+use crate::conventions::{WINDOWS_ARGUMENTS, spare_register};
 use crate::features::Features;
 use crate::inst::Inst;
 use crate::registers::{RBP, RSP, Size, dwarf_number};
@@ -20,13 +23,16 @@ use crate::registers::{RBP, RSP, Size, dwarf_number};
 const WORD: i64 = 8;
 /// The bytes below the stack pointer that nothing else will touch.
 const RED_ZONE: i64 = 128;
-const PAGE: i64 = 4096;
 const CALL_ALIGN: Align = Align::of(16);
 
 pub struct StackFrame {
     /// In the order of their pushes, the frame pointer first.
     pushed: SmallVec<[PReg; 6]>,
+    /// The vector registers that are saved, and how much of each.
+    vectors: (SmallVec<[PReg; 4]>, Size),
     has_frame_pointer: bool,
+    /// Whether the prologue probes the stack.
+    probes: bool,
     /// By how much the prologue lowers the stack pointer after the pushes.
     lowered: i64,
     /// The register and offset of the frame's lowest address.
@@ -46,14 +52,32 @@ pub enum UnwindState {
 }
 
 impl StackFrame {
-    pub fn new(function: &Finished<Inst>) -> Result<Self> {
+    pub fn new(target: &X86, function: &Finished<Inst>) -> Self {
         let (frame, layout) = (&function.machine.frame, &function.layout);
         let has_frame_pointer = frame.has_frame_pointer();
-        let pushed: SmallVec<[PReg; 6]> = has_frame_pointer
-            .then_some(RBP)
-            .into_iter()
-            .chain(function.saved)
+        let skipped = u64::from(layout.size) + frame.realign.map_or(0, Align::bytes);
+        // The saved vectors and the padding take less than a quarter of a page.
+        let probes = function.settings.probes_stack && skipped >= u64::from(PAGE_SIZE) * 3 / 4;
+        let mut saved = function.saved;
+        if probes
+            && target
+                .callee_saved()
+                .contains(spare_register(target.convention))
+        {
+            saved.add(spare_register(target.convention));
+        }
+        let of_class = |class| saved.into_iter().filter(move |own| own.class() == class);
+        let pushed: SmallVec<[PReg; 6]> = (has_frame_pointer.then_some(RBP).into_iter())
+            .chain(of_class(RegClass::Int))
             .collect();
+        let vectors: SmallVec<[PReg; 4]> = of_class(RegClass::Float).collect();
+        let is_whole = target.convention == Convention::PreserveAll;
+        let vector_size = Size::of_vector(if is_whole {
+            target.features.vector_bits().min(256)
+        } else {
+            0
+        });
+        let inside = u64::from(layout.size) + (vectors.len() * vector_size.bytes()) as u64;
         let above = WORD * (1 + pushed.len() as i64);
         let is_aligned = frame.makes_calls || frame.is_dynamic || layout.align >= CALL_ALIGN;
         let unit = if is_aligned {
@@ -61,12 +85,9 @@ impl StackFrame {
         } else {
             Align::of(WORD as u64)
         };
-        let size = unit.round_up(above as u64 + u64::from(layout.size)) as i64 - above;
-        if function.settings.probes_stack && (size >= PAGE || frame.is_dynamic) {
-            return Err(Error::unsupported("probing the stack (\"probe-stack\")"));
-        }
+        let size = unit.round_up(above as u64 + inside) as i64 - above;
         let stays = !frame.makes_calls && !frame.is_dynamic && frame.realign.is_none();
-        let lowered = if stays && function.settings.red_zone {
+        let lowered = if stays && function.settings.red_zone && !target.is_windows() {
             (size - RED_ZONE).max(0)
         } else {
             size
@@ -77,14 +98,16 @@ impl StackFrame {
             (Register::RSP, lowered - size)
         };
         let align = frame.realign.unwrap_or(CALL_ALIGN);
-        Ok(StackFrame {
+        StackFrame {
             pushed,
+            vectors: (vectors, vector_size),
+            probes,
             has_frame_pointer,
             lowered,
             bottom,
             spills: layout.spills.into(),
             align,
-        })
+        }
     }
 
     /// The distance from the stack pointer to the canonical frame address, without realignment.
@@ -106,7 +129,7 @@ impl StackFrame {
     pub fn spill_slot(&self, slot: SpillSlot) -> (Register, i64) {
         (
             self.bottom.0,
-            self.bottom.1 + self.spills + slot.index() as i64 * i64::from(crate::X86::SPILL_UNIT),
+            self.bottom.1 + self.spills + slot.index() as i64 * i64::from(X86::SPILL_UNIT),
         )
     }
 }
@@ -134,7 +157,29 @@ impl Emit<'_, '_> {
         });
     }
 
+    /// Enlarges the area of the incoming arguments by moving the return address down.
+    fn add_arguments(&mut self, size: i64) {
+        let scratch = Size::Qword.name(spare_register(self.target.convention));
+        self.op(Code::Mov_r64_rm64, &[scratch.into(), at(Register::RSP, 0)]);
+        self.move_stack_pointer(-size);
+        self.out.unwind(UnwindStep::CfaOffset((WORD + size) as i32));
+        self.op(Code::Mov_rm64_r64, &[at(Register::RSP, 0), scratch.into()]);
+        self.out.unwind(UnwindStep::CfaOffset(WORD as i32));
+    }
+
+    /// Takes `size` bytes of arguments off the stack by moving the return address up.
+    pub(super) fn release_arguments(&mut self, size: i64) {
+        self.op(Code::Pop_rm64, &[at(Register::RSP, size - WORD)]);
+        self.out.unwind(UnwindStep::CfaOffset(size as i32));
+        self.move_stack_pointer(size - WORD);
+        self.out.unwind(UnwindStep::CfaOffset(WORD as i32));
+    }
+
     pub(super) fn prologue(&mut self) {
+        let frame = &self.function.machine.frame;
+        if frame.added_arguments > 0 {
+            self.add_arguments(frame.added_arguments.into());
+        }
         for number in 0..self.frame.pushed.len() {
             let (register, depth) = (self.frame.pushed[number], WORD * (number as i64 + 2));
             self.op(Code::Push_r64, &[Size::Qword.name(register).into()]);
@@ -149,38 +194,72 @@ impl Emit<'_, '_> {
                 self.set_cfa(RBP, depth);
             }
         }
-        if self.frame.lowered > 0 {
-            self.op(
-                Code::Sub_rm64_imm32,
-                &[Register::RSP.into(), immediate(self.frame.lowered)],
-            );
-            self.track_depth(self.frame.depth());
-        }
-        let frame = &self.function.machine.frame;
-        if let Some(align) = frame.realign {
-            self.op(
-                Code::And_rm64_imm32,
-                &[Register::RSP.into(), immediate(-(align.bytes() as i64))],
-            );
-        }
-        if frame.variadic_size > 0 {
-            self.save_argument_registers();
+        self.make_room();
+        self.move_vectors(true);
+        match frame.variadic_size {
+            0 => {}
+            _ if self.target.is_windows() => self.store_words(&WINDOWS_ARGUMENTS, Area::Incoming),
+            _ => self.save_argument_registers(),
         }
         self.unwind_state = UnwindState::Framed;
+    }
+
+    /// Lowers the stack pointer from the saved registers to the bottom of the frame.
+    fn make_room(&mut self) {
+        let (lowered, realign) = (self.frame.lowered, self.function.machine.frame.realign);
+        if !self.frame.probes {
+            if lowered > 0 {
+                self.move_stack_pointer(-lowered);
+                self.track_depth(self.frame.depth());
+            }
+            return realign
+                .into_iter()
+                .for_each(|align| self.round_down(Register::RSP, align));
+        }
+        let spare = spare_register(self.target.convention);
+        let goal = Size::Qword.name(spare);
+        self.op(Code::Lea_r64_m, &[goal.into(), at(Register::RSP, -lowered)]);
+        realign
+            .into_iter()
+            .for_each(|align| self.round_down(goal, align));
+        if self.frame.has_frame_pointer {
+            return self.probe_down_to(goal);
+        }
+        self.set_cfa(spare, self.frame.depth());
+        self.probe_down_to(goal);
+        self.set_cfa(RSP, self.frame.depth());
+    }
+
+    /// Saves the vector registers that the convention preserves, or restores them.
+    fn move_vectors(&mut self, saves: bool) {
+        let ((registers, size), (base, bottom)) = (self.frame.vectors.clone(), self.frame.bottom);
+        let start = bottom + i64::from(self.function.layout.size);
+        for (offset, register) in (start..).step_by(size.bytes()).zip(registers) {
+            let (slot, register) = (at(base, offset), size.name(register).into());
+            let (from, to) = if saves {
+                (register, slot)
+            } else {
+                (slot, register)
+            };
+            self.copy_vector(size, from, to);
+        }
+    }
+
+    fn store_words(&mut self, registers: &[PReg], area: Area) {
+        let (base, start) = self.frame.area(area, &self.function.layout);
+        for (number, &register) in (0..).zip(registers) {
+            let args = [
+                at(base, start + WORD * number),
+                Size::Qword.name(register).into(),
+            ];
+            self.op(Code::Mov_rm64_r64, &args);
+        }
     }
 
     /// The caller of a variadic function says in al whether any XMM register holds an argument.
     fn save_argument_registers(&mut self) {
         let (base, start) = self.frame.area(Area::Variadic, &self.function.layout);
-        for (number, register) in (0..).zip(INTEGER_ARGUMENTS) {
-            self.op(
-                Code::Mov_rm64_r64,
-                &[
-                    at(base, start + WORD * number),
-                    Size::Qword.name(register).into(),
-                ],
-            );
-        }
+        self.store_words(&INTEGER_ARGUMENTS, Area::Variadic);
         if !self.target.features.contains(Features::SSE2) {
             return;
         }
@@ -196,16 +275,14 @@ impl Emit<'_, '_> {
 
     pub(super) fn epilogue(&mut self) {
         let (frame, count) = (&self.function.machine.frame, self.frame.pushed.len() as i64);
+        self.move_vectors(false);
         if frame.is_dynamic || frame.realign.is_some() {
             self.op(
                 Code::Lea_r64_m,
                 &[Register::RSP.into(), at(Register::RBP, WORD * (1 - count))],
             );
         } else if self.frame.lowered > 0 {
-            self.op(
-                Code::Add_rm64_imm32,
-                &[Register::RSP.into(), immediate(self.frame.lowered)],
-            );
+            self.move_stack_pointer(self.frame.lowered);
             self.track_depth(WORD * (1 + count));
         }
         for number in (0..count).rev() {

@@ -4,12 +4,13 @@
 mod frame;
 mod operands;
 mod peephole;
+mod probes;
 mod sequences;
 mod vectors;
 
 use iced_x86::{Code, ConditionCode, Instruction};
 use rcc_codegen::machine::{Finished, Step};
-use rcc_ir::{Align, Block, EntityRef, Result};
+use rcc_ir::{Align, Block, EntityRef, Result, SecondaryMap};
 use rcc_object::LocalData;
 use regalloc2::{Allocation, RegClass};
 
@@ -38,6 +39,8 @@ struct Emit<'e, 'f> {
     moved: Size,
     /// Whether anything above the XMM registers may be set, which slows SSE code down.
     is_dirty: bool,
+    /// The blocks that start with `endbr64`.
+    marked: SecondaryMap<Block, bool>,
 }
 
 pub fn emit(
@@ -46,11 +49,8 @@ pub fn emit(
     function: &Finished<Inst>,
     extras: &Extras,
 ) -> Result<(rcc_object::Code, Vec<LocalData>)> {
-    out.begin(
-        function.id,
-        function.settings.assembly,
-        function.settings.unwind_table,
-    );
+    out.begin(function.id, function.settings.assembly, function.unwinds());
+    out.set_handlers(&function.tables.handlers);
     let mut emit = Emit {
         target,
         labels: (0..function.block_count())
@@ -59,14 +59,21 @@ pub fn emit(
         out,
         function,
         extras,
-        frame: StackFrame::new(function)?,
+        frame: StackFrame::new(target, function),
         unwind_state: UnwindState::Bare,
         jump_tables: Vec::new(),
         guard_failure: None,
         known: peephole::Knowledge::default(),
         moved: Size::Xmm,
         is_dirty: false,
+        marked: SecondaryMap::new(),
     };
+    if target.module.marks_branch_targets {
+        for block in function.labels().chain(function.hidden_targets()) {
+            emit.marked[block] = true;
+        }
+        emit.marked[Block::new(0)] = target.marks_entry;
+    }
     for (number, block) in (0..).zip(function.labels()) {
         let label = emit.label(block);
         emit.out.export_label(number, label);
@@ -98,6 +105,9 @@ impl Emit<'_, '_> {
                 self.out.bind(label);
                 self.describe_frame(framed);
                 self.enter_block(block);
+                if self.marked[block] {
+                    self.op(Code::Endbr64, &[]);
+                }
             }
             Step::Inst(index) => match self.function.inst(index) {
                 (Inst::Plain(plain), places) => {
@@ -109,6 +119,10 @@ impl Emit<'_, '_> {
             Step::Move { from, to } => {
                 self.copy(from, to);
                 return Ok(());
+            }
+            Step::EndOfCalls(pad, action) => {
+                let pad = pad.get().map(|pad| (self.label(pad), action));
+                self.out.end_calls(pad);
             }
             Step::Prologue => self.prologue(),
             Step::Epilogue => self.epilogue(),

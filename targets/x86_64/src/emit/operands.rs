@@ -9,6 +9,8 @@ use crate::encode::Reference;
 use crate::inst::{Address, Base, Place, Plain, Prefixes, Symbol};
 use crate::registers::Size;
 
+const NOTRACK: u8 = 0x3e;
+
 #[derive(Clone, Copy)]
 pub enum Arg {
     Register(Register),
@@ -22,6 +24,10 @@ impl From<Register> for Arg {
     fn from(register: Register) -> Self {
         Arg::Register(register)
     }
+}
+
+fn is_call(code: Code) -> bool {
+    matches!(code, Code::Call_rel32_64 | Code::Call_rm64)
 }
 
 pub fn at(base: Register, offset: i64) -> Arg {
@@ -145,6 +151,12 @@ impl Emit<'_, '_> {
             None if self.improve(&mut instruction, position) => self.put(&mut instruction),
             None => {}
         }
+        if plain.prefixes.marks_return {
+            self.op(Code::Endbr64, &[]);
+        }
+        if plain.prefixes.popped > 0 && is_call(plain.code) {
+            self.move_stack_pointer(-i64::from(plain.prefixes.popped));
+        }
     }
 
     fn add_prefixes(
@@ -159,6 +171,9 @@ impl Emit<'_, '_> {
             quiet,
             rounding,
             leaves,
+            untracked,
+            popped,
+            ..
         } = plain.prefixes;
         instruction.set_has_lock_prefix(lock);
         instruction.set_zeroing_masking(zeroing);
@@ -169,6 +184,12 @@ impl Emit<'_, '_> {
         }
         if leaves {
             self.clear_upper_halves();
+        }
+        if popped > 0 && !is_call(plain.code) {
+            self.release_arguments(popped.into());
+        }
+        if untracked {
+            self.out.bytes(&[NOTRACK]);
         }
     }
 

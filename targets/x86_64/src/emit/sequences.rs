@@ -6,7 +6,7 @@ use rcc_object::Symbol;
 use regalloc2::{Allocation, RegClass};
 
 use super::Emit;
-use super::operands::{Arg, at, immediate, instruction, register};
+use super::operands::{Arg, at, instruction, register};
 use crate::asm::AsmOperand;
 use crate::encode::{Modifier, Reference};
 use crate::inst::Inst;
@@ -34,15 +34,7 @@ impl Emit<'_, '_> {
             }
             // The area for outgoing arguments stays at the bottom, so the new space is above it.
             Inst::Allocate => {
-                let align = self.frame.align;
-                self.op(
-                    Code::Sub_r64_rm64,
-                    &[Register::RSP.into(), arg(1, Size::Qword)],
-                );
-                self.op(
-                    Code::And_rm64_imm32,
-                    &[Register::RSP.into(), immediate(-(align.bytes() as i64))],
-                );
+                self.allocate(register(places[0], Size::Qword), arg(1, Size::Qword));
                 let outgoing = self.function.machine.frame.outgoing_size;
                 self.op(
                     Code::Lea_r64_m,
@@ -106,6 +98,9 @@ impl Emit<'_, '_> {
             }
             AsmPlace::Memory(address) => {
                 AsmOperand::Memory(self.memory(&address, places), self.reference(&address))
+            }
+            AsmPlace::Label(number) => {
+                AsmOperand::Label(self.label(self.function.asm_label(number)))
             }
             AsmPlace::Immediate(value) => AsmOperand::Immediate(value),
             AsmPlace::Symbol(id, addend) => AsmOperand::Symbol(Reference {

@@ -1,7 +1,7 @@
 //! Moves of vector and mask registers, and `vzeroupper`.
 
 use iced_x86::{Code, OpKind};
-use rcc_ir::Block;
+use rcc_ir::{Block, Convention};
 use regalloc2::Allocation;
 
 use super::Emit;
@@ -25,7 +25,7 @@ impl Emit<'_, '_> {
 
     /// For where no wide vector is live in a register.
     pub(super) fn clear_upper_halves(&mut self) {
-        if std::mem::take(&mut self.is_dirty) {
+        if std::mem::take(&mut self.is_dirty) && self.target.convention != Convention::PreserveAll {
             self.op(Code::VEX_Vzeroupper, &[]);
         }
     }

@@ -1,8 +1,8 @@
 //! Jumps to labels, and padding: the code whose size only the buffer can decide.
 
 use iced_x86::ConditionCode;
-use object::elf::R_X86_64_PC32;
-use rcc_codegen::buffer::{BranchForm, Encoding, Label};
+use object::elf::{R_X86_64_GOTPCREL, R_X86_64_PC32};
+use rcc_codegen::buffer::{BranchForm, Encoding, Label, TypeReference};
 
 use super::Emitter;
 
@@ -40,6 +40,14 @@ pub struct X86Encoding;
 
 impl Encoding for X86Encoding {
     const DISTANCE_32: u32 = R_X86_64_PC32.0;
+
+    /// The signed 32-bit distance to a word that holds the address.
+    const TYPE_REFERENCE: TypeReference = TypeReference {
+        encoding: 0x9b,
+        relocation: R_X86_64_GOTPCREL.0,
+        suffix: "@GOTPCREL",
+        in_filters: false,
+    };
 
     #[inline]
     fn branch_forms(kind: u16) -> &'static [BranchForm] {

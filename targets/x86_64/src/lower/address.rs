@@ -8,7 +8,7 @@ use regalloc2::VReg;
 use super::Lower;
 use crate::encode::Modifier;
 use crate::inst::{Address, Base, Symbol};
-use crate::target::{SYMBOL_OFFSET_LIMIT, is_near};
+use crate::target::SYMBOL_OFFSET_LIMIT;
 
 /// How many additions deep a match looks.
 const MATCH_DEPTH: u32 = 3;
@@ -58,7 +58,7 @@ impl Lower<'_, '_> {
             displacement: offset as i32,
             ..Address::of_symbol(Symbol::Global(id), Modifier::None)
         };
-        (is_near(&self.module.globals[id]) && offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT)
+        (self.target.reaches(self.module, id) && offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT)
             .then_some(address)
     }
 

@@ -31,6 +31,7 @@ pub enum AsmPlace {
     Memory(Address<u8>),
     Immediate(i64),
     Symbol(GlobalId, i64),
+    Label(u32),
 }
 
 /// Constraints name a register in either case, and without its `%`.
@@ -171,6 +172,7 @@ impl Lower<'_, '_> {
                 ),
             });
         }
+        places.extend(site.labels.clone().map(AsmPlace::Label));
         // As early results, clobbered registers are kept from the inputs too.
         for register in site.clobbers {
             operands.push(Operand::reg_fixed_def_at_start(

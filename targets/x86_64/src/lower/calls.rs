@@ -4,17 +4,18 @@ use iced_x86::Code;
 use rcc_codegen::abi::Transfer;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
-use rcc_ir::FunctionFlags;
+use rcc_ir::{Convention, FunctionFlags};
 use regalloc2::{Operand, PReg, PRegSet, RegClass};
 
 use super::Lower;
-use super::operands::{Arg, Args, Operands, read};
+use super::operands::{Arg, Args, Operands, immediate, read};
 use crate::abi::count_in_class;
+use crate::conventions::{WINDOWS_ARGUMENTS, clobbered, spare_register};
 use crate::encode::Modifier;
 use crate::features::Features;
 use crate::inst::{Address, Base, Prefixes, Symbol};
 use crate::opcodes::ADD;
-use crate::registers::{R11, RAX, Size, X87_RESULTS, call_clobbers};
+use crate::registers::{RAX, Size, X87_RESULTS};
 
 impl Lower<'_, '_> {
     pub(super) fn parameters(&mut self, node: Node, transfer: &Transfer) {
@@ -38,11 +39,28 @@ impl Lower<'_, '_> {
                 args.push(Arg::Hidden(Operand::reg_fixed_use(source, register)));
             }
         }
-        if self.has(Features::AVX) && values.iter().all(|&value| self.dag.ty(value).bits() <= 128) {
-            args.push(Arg::Prefixes(Prefixes {
-                leaves: true,
-                ..Prefixes::default()
-            }));
+    }
+
+    /// Whether the upper halves of the vector registers are to be cleared before passing `values`.
+    fn leaves_wide_code(&self, values: &[Node]) -> bool {
+        self.has(Features::AVX) && values.iter().all(|&value| self.dag.ty(value).bits() <= 128)
+    }
+
+    /// A variadic function may look for a float among the integers on Windows, and elsewhere needs
+    /// to know how many there are.
+    fn describe_floats(&mut self, values: &[Node], transfer: &Transfer, args: &mut Args) {
+        let places = transfer.operands.iter().copied();
+        if transfer.style.convention != Convention::Win64 {
+            let count = self.integer_constant(count_in_class(places, RegClass::Float));
+            return args.push(Arg::Hidden(Operand::reg_fixed_use(count, RAX)));
+        }
+        for (place, &value) in places.zip(values) {
+            if place.class() == RegClass::Float {
+                let float = self.in_register(value, Size::Xmm);
+                let bits = self.define(Code::Movq_rm64_xmm, Size::Qword, &[float]);
+                let twin = WINDOWS_ARGUMENTS[place.hw_enc()];
+                args.push(Arg::Hidden(Operand::reg_fixed_use(bits, twin)));
+            }
         }
     }
 
@@ -73,7 +91,10 @@ impl Lower<'_, '_> {
             Some((symbol, true)) => Arg::Memory(Address::of_symbol(symbol, Modifier::GotPcRel)),
             // The epilogue restores every register that holds no argument, but this one.
             None if is_tail => Arg::Operand(
-                Operand::reg_fixed_use(self.register(callee), R11),
+                Operand::reg_fixed_use(
+                    self.register(callee),
+                    spare_register(transfer.style.convention),
+                ),
                 Size::Qword,
             ),
             None => match self.folded_load(callee, 64) {
@@ -88,20 +109,30 @@ impl Lower<'_, '_> {
             (_, true) => Code::Jmp_rm64,
         };
         let mut args = Args::from_elem(target, 1);
-        self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut args);
-        if transfer.variadic {
-            let count = self.integer_constant(count_in_class(
-                transfer.operands.iter().copied(),
-                RegClass::Float,
-            ));
-            args.push(Arg::Hidden(Operand::reg_fixed_use(count, RAX)));
+        let values = &dag.operands(node)[1..];
+        self.pass_in_registers(values, &transfer.operands, &mut args);
+        if transfer.style.variadic {
+            self.describe_floats(values, transfer, &mut args);
+        }
+        let prefixes = Prefixes {
+            leaves: self.leaves_wide_code(values),
+            untracked: transfer.style.is_untracked
+                && matches!(code, Code::Call_rm64 | Code::Jmp_rm64),
+            popped: transfer.popped,
+            marks_return: transfer.style.returns_twice && self.target.module.marks_branch_targets,
+            ..Prefixes::default()
+        };
+        if prefixes != Prefixes::default() {
+            args.push(Arg::Prefixes(prefixes));
         }
         if is_tail {
             return self.op_as(role, code, &args, PRegSet::empty());
         }
         let results = || dag.results(node).zip(transfer.results.iter().copied());
+        let mut clobbers = clobbered(transfer.style, self.target.features);
         for (result, register) in results().filter(|(_, register)| !X87_RESULTS.contains(register))
         {
+            clobbers.add(register);
             if self.is_wanted(result) {
                 args.push(Arg::Hidden(Operand::reg_fixed_def(
                     self.result(result),
@@ -110,7 +141,7 @@ impl Lower<'_, '_> {
             }
         }
         self.note_call(transfer.stack_size);
-        self.op_as(role, code, &args, call_clobbers(self.target.features));
+        self.op_as(role, code, &args, clobbers);
         for (result, _) in results().filter(|(_, register)| X87_RESULTS.contains(register)) {
             let value = self.pop_x87(dag.ty(result));
             self.define_as(result, value);
@@ -119,8 +150,19 @@ impl Lower<'_, '_> {
 
     pub(super) fn ret(&mut self, node: Node, transfer: &Transfer) {
         let mut args = Args::new();
-        self.pass_in_registers(self.dag.operands(node), &transfer.operands, &mut args);
-        self.op_as(Role::Return, Code::Retnq, &args, PRegSet::empty());
+        let (values, mut code) = (self.dag.operands(node), Code::Retnq);
+        if transfer.popped > 0 {
+            code = Code::Retnq_imm16;
+            args.push(immediate(transfer.popped.into(), Size::Word));
+        }
+        self.pass_in_registers(values, &transfer.operands, &mut args);
+        if self.leaves_wide_code(values) {
+            args.push(Arg::Prefixes(Prefixes {
+                leaves: true,
+                ..Prefixes::default()
+            }));
+        }
+        self.op_as(Role::Return, code, &args, PRegSet::empty());
     }
 
     pub(super) fn jump_through_table(&mut self, node: Node, table: u32) {
@@ -133,10 +175,14 @@ impl Lower<'_, '_> {
         };
         let distance = self.define(Code::Movsxd_r64_rm32, Size::Qword, &[Arg::Memory(entry)]);
         let destination = self.arithmetic(&ADD, Size::Qword, distance, read(start, Size::Qword));
+        let prefixes = Prefixes {
+            untracked: self.target.module.marks_branch_targets,
+            ..Prefixes::default()
+        };
         self.op_as(
             Role::Indirect,
             Code::Jmp_rm64,
-            &[read(destination, Size::Qword)],
+            &[read(destination, Size::Qword), Arg::Prefixes(prefixes)],
             PRegSet::empty(),
         );
     }

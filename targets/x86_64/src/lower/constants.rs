@@ -16,7 +16,6 @@ use crate::features::Features;
 use crate::inst::{Address, Base, Inst, Symbol};
 use crate::opcodes::ADD;
 use crate::registers::{RAX, Size, call_clobbers};
-use crate::target::is_near;
 
 pub type Bytes = SmallVec<[u8; 16]>;
 
@@ -36,7 +35,7 @@ impl Lower<'_, '_> {
             Kind::Global { .. } if let Some(address) = self.near_symbol(node) => self.lea(address),
             Kind::Global { id, offset } => {
                 let start =
-                    self.symbol_address(Symbol::Global(id), is_near(&self.module.globals[id]));
+                    self.symbol_address(Symbol::Global(id), self.target.reaches(self.module, id));
                 self.add_constant(start, offset)
             }
             Kind::External(name) => self.symbol_address(Symbol::External(name), false),
