@@ -73,8 +73,8 @@ fn deep_nesting_is_refused_in_a_short_message() {
 }
 
 #[test]
-fn bitcode_is_refused_by_name() {
-    assert!(outcome(b"BC\xc0\xde", TO_IR, 1).contains("bitcode"));
+fn bitcode_is_told_by_its_content() {
+    assert!(outcome(b"BC\xc0\xde", TO_IR, 1).contains("input.ll: error: the bitcode is cut off"));
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn default_output(input: &Place, emit: Emit) -> Place {
     };
     // Any other extension stays, so that the output is never the input.
     Place::File(match path.extension() {
-        Some(old) if old == "ll" => path.with_extension(extension),
+        Some(old) if old == "ll" || old == "bc" => path.with_extension(extension),
         _ => path.with_added_extension(extension),
     })
 }

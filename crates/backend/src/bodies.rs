@@ -1,4 +1,4 @@
-//! A module's function bodies, which stay text until something needs them.
+//! A module's function bodies, which stay unread until something needs them.
 
 use rcc_ir::{Function, Module, parallel};
 use rcc_llvm::{Reader, Scratch};

@@ -56,6 +56,7 @@ fn compile(text: &[u8], options: &Options) -> Result<Vec<u8>, Failure> {
     let read_options = ReadOptions {
         triple: options.triple.clone(),
         keep_names: options.prints_ir(),
+        threads: options.threads,
     };
     let (module, reader) = Reader::new(text, &read_options)?;
     let (module, bodies) = optimise::optimise(module, Bodies::Unread(&reader), options)?;

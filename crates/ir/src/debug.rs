@@ -1,10 +1,8 @@
 //! Debug information inside a function: source locations, and records of where variables are.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
-use crate::{MetadataId, MetadataValue, Value, entity};
+use crate::{DebugExpression, MetadataId, Value, entity};
 
 entity!(
     /// An entry in [`Function::locations`](crate::Function::locations).
@@ -40,7 +38,6 @@ pub struct DebugRecord {
     pub variable: MetadataId,
     /// Read these through [`Function::debug_value`](crate::Function::debug_value).
     pub values: SmallVec<[Value; 2]>,
-    /// The elements of the `DIExpression`.
-    pub expression: Arc<[MetadataValue]>,
+    pub expression: DebugExpression,
     pub location: LocationId,
 }

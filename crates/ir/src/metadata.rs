@@ -72,6 +72,15 @@ impl MetadataValue {
         }
     }
 
+    /// A tag, flags or the like, spelled as a word or as its number. A negative number wraps.
+    pub fn as_code(&self) -> Option<u64> {
+        match self {
+            MetadataValue::Word(word) => crate::debug_word_number(word),
+            MetadataValue::Number(number) => Some(*number as u64),
+            _ => self.as_u64(),
+        }
+    }
+
     /// A bare number or an integer constant, if it is within `u64`.
     pub fn as_u64(&self) -> Option<u64> {
         match self {

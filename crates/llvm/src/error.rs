@@ -20,8 +20,8 @@ impl ReadError {
     }
 
     #[cold]
-    pub(crate) fn of_whole_input(message: &str) -> Self {
-        ReadError(Box::new((None, message.to_owned())))
+    pub(crate) fn of_whole_input(message: impl fmt::Display) -> Self {
+        ReadError(Box::new((None, message.to_string())))
     }
 
     /// `what` is a noun phrase, such as "the calling convention 'ghccc'".

@@ -1,12 +1,15 @@
 //! Reads and prints LLVM IR. This crate is internal and may change freely.
 
+mod bitcode;
+mod construct;
 mod error;
 mod print;
+mod reader;
 mod text;
 
 pub use error::ReadError;
 pub use print::{print_function, print_program};
-pub use text::{ReadOptions, Reader, Scratch, read_program};
+pub use reader::{ReadOptions, Reader, Scratch, read_program};
 
 use rcc_ir::Flags;
 

@@ -57,14 +57,10 @@ impl Declarations {
             };
             record.values[0] = piece;
             if size < whole {
-                let bits = |bytes: u64| 8 * i128::from(bytes);
-                let word = MetadataValue::Word(FRAGMENT.into());
-                record.expression = [
-                    word,
-                    MetadataValue::Number(start + bits(offset)),
-                    MetadataValue::Number(bits(size)),
-                ]
-                .into();
+                record.expression = record.expression.with_fragment(Fragment {
+                    offset: start.saturating_add(8 * offset),
+                    size: 8 * size,
+                });
             }
             let place = if function.block_of(inst).is_some() {
                 inst
@@ -77,15 +73,8 @@ impl Declarations {
     }
 }
 
-const FRAGMENT: &str = "DW_OP_LLVM_fragment";
-
 /// The first bit of the variable that a record speaks of, if its expression computes nothing.
-fn fragment(record: &DebugRecord) -> Option<i128> {
-    match &record.expression[..] {
-        [] => Some(0),
-        [MetadataValue::Word(word), MetadataValue::Number(start), _] if &**word == FRAGMENT => {
-            Some(*start)
-        }
-        _ => None,
-    }
+fn fragment(record: &DebugRecord) -> Option<u64> {
+    let start = record.expression.fragment().map_or(0, |part| part.offset);
+    record.expression.is_plain().then_some(start)
 }

@@ -81,6 +81,7 @@ impl Function {
         }
         new.blocks = std::mem::take(&mut self.blocks);
         new.labels = std::mem::take(&mut self.labels);
+        new.subprogram = self.subprogram;
         new.locations = std::mem::take(&mut self.locations);
         new.block_names = std::mem::take(&mut self.block_names);
         for (value, name) in std::mem::take(&mut self.value_names) {
@@ -138,26 +139,8 @@ impl Function {
 impl DebugRecord {
     /// Makes the expression add `offset` to the record's one value first, if it can.
     pub fn add_offset(&mut self, offset: i64) -> bool {
-        if offset == 0 {
-            return true;
-        }
-        let word = |text: &str| MetadataValue::Word(text.into());
-        let position = |text: &str| self.expression.iter().position(|x| *x == word(text));
-        let end = position("DW_OP_LLVM_fragment").unwrap_or(self.expression.len());
-        if position("DW_OP_LLVM_arg").is_some() || position("DW_OP_LLVM_entry_value").is_some() {
-            return false;
-        }
-        let distance = MetadataValue::Number(offset.unsigned_abs().into());
-        let mut expression = match offset > 0 {
-            true => vec![word("DW_OP_plus_uconst"), distance],
-            false => vec![word("DW_OP_constu"), distance, word("DW_OP_minus")],
-        };
-        expression.extend_from_slice(&self.expression[..end]);
-        if self.kind == DebugRecordKind::Value && end == 0 {
-            expression.push(word("DW_OP_stack_value"));
-        }
-        expression.extend_from_slice(&self.expression[end..]);
-        self.expression = expression.into();
-        true
+        let is_value = self.kind == DebugRecordKind::Value;
+        let sum = (self.expression).after(&DebugExpression::adding(offset), is_value);
+        sum.map(|sum| self.expression = sum).is_some()
     }
 }

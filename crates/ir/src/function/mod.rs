@@ -84,6 +84,8 @@ pub struct Function {
     pub labels: Vec<Block>,
     /// How many times the most often inlined code in here has been copied from a callee.
     pub inlining_depth: u32,
+    /// Its `DISubprogram`, or `NONE`.
+    pub subprogram: MetadataId,
     pub locations: PrimaryMap<LocationId, Location>,
     /// Names are kept only for printing, and need not be unique.
     pub value_names: FxHashMap<Value, BString>,
@@ -130,6 +132,7 @@ impl Function {
             id,
             labels: Vec::new(),
             inlining_depth: 0,
+            subprogram: MetadataId::NONE,
             locations: PrimaryMap::new(),
             value_names: FxHashMap::default(),
             block_names: FxHashMap::default(),

@@ -21,6 +21,8 @@ impl Printer<'_> {
         self.write_str("\ndefine")?;
         self.function_header(function.id, Some(&scope.names))?;
         self.attachments(&self.module.globals[function.id].attachments, " ")?;
+        let subprogram = function.subprogram.get().map(|id| (MetadataKind::Dbg, id));
+        self.attachments(subprogram.as_slice(), " ")?;
         self.write_str(" {\n")?;
         for block in function.blocks() {
             match &scope.names.blocks[block] {
@@ -69,7 +71,10 @@ impl Printer<'_> {
         self.reference(Numbered::Node(record.variable))?;
         if has_value {
             self.write_str(", !DIExpression(")?;
-            self.separated(record.expression.iter(), Self::metadata_value)?;
+            self.separated(record.expression.operations(), |printer, operation| {
+                printer.write_str(debug_operation_name(operation[0]).unwrap_or_default())?;
+                (operation[1..].iter()).try_for_each(|operand| write!(printer, ", {operand}"))
+            })?;
             self.write_str(")")?;
         }
         self.write_str(", ")?;
@@ -78,8 +83,7 @@ impl Printer<'_> {
     }
 
     fn debug_values(&mut self, scope: &Scope, record: &DebugRecord) -> fmt::Result {
-        let names_argument = |element: &MetadataValue| matches!(element, MetadataValue::Word(word) if &**word == "DW_OP_LLVM_arg");
-        let is_list = record.values.len() != 1 || record.expression.iter().any(names_argument);
+        let is_list = record.values.len() != 1 || record.expression.has(DebugExpression::ARGUMENT);
         self.write_str(if is_list { "!DIArgList(" } else { "" })?;
         self.separated(&record.values, |printer, &value| {
             match scope.function.debug_value(value) {

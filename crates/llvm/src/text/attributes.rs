@@ -1,57 +1,13 @@
-//! Parses calling conventions and attributes. Each attribute is kept, dropped as a hint, or refused.
+//! Parses calling conventions and attributes.
 
 use std::sync::Arc;
 
-use bitflags::Flags as FlagSet;
 use rcc_ir::*;
 
 use super::Result;
-use super::parser::Parser;
+use super::parser::{Parser, at};
 use crate::ReadError;
-
-#[rustfmt::skip]
-const PARAM_HINTS: &[&str] = &[
-    "allocalign", "allocptr", "byref", "dereferenceable_or_null", "immarg", "initializes", "noext",
-    "nofpclass", "nofree",
-];
-#[rustfmt::skip]
-const REFUSED_PARAM_ATTRIBUTES: &[&str] = &[
-    "inalloca", "preallocated", "swiftasync", "swifterror", "swiftself",
-];
-#[rustfmt::skip]
-const FUNCTION_HINTS: &[&str] = &[
-    "allockind", "coro_elide_safe", "coro_only_destroy_when_complete",
-    "disable_sanitizer_instrumentation", "jumptable", "nocreateundeforpoison", "nodivergencesource",
-    "nooutline", "noprofile", "nosanitize_bounds", "nosanitize_coverage", "optdebug",
-    "optforfuzzing", "skipprofile", "vscale_range",
-];
-#[rustfmt::skip]
-const REFUSED_FUNCTION_ATTRIBUTES: &[&str] = &[
-    "fn_ret_thunk_extern", "hybrid_patchable", "preallocated", "safestack", "shadowcallstack",
-    "speculative_load_hardening",
-];
-/// String attributes that only make sense beside `allockind`, which is not kept.
-const DROPPED_STRINGS: &[&str] = &["alloc-family", "alloc-variant-zeroed"];
-/// String attributes that ask for code to be added to a function.
-#[rustfmt::skip]
-const REFUSED_STRINGS: &[&str] = &[
-    "fentry-call", "instrument-function-entry", "instrument-function-entry-inlined",
-    "instrument-function-exit", "instrument-function-exit-inlined", "no_caller_saved_registers",
-    "patchable-function",
-    "patchable-function-entry", "patchable-function-prefix", "split-stack",
-    "xray-instruction-threshold", "zero-call-used-regs",
-];
-
-fn is_among(word: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|entry| entry.as_bytes() == word)
-}
-
-/// The flag whose name is `word` in capitals.
-fn flag_named<F: FlagSet + Copy>(word: &[u8]) -> Option<F> {
-    let mut flags = F::FLAGS.iter();
-    let found = flags.find(|flag| flag.name().as_bytes().eq_ignore_ascii_case(word))?;
-    Some(*found.value())
-}
+use crate::construct::attributes::{self, Treatment, add_strings, old_memory_attribute};
 
 impl Parser<'_, '_> {
     #[inline]
@@ -109,16 +65,18 @@ impl Parser<'_, '_> {
             }
             // With a size, this says less than the flag does.
             b"dead_on_return" if self.peek() == b'(' => self.skip()?,
-            word if let Some(flag) = flag_named::<ParamFlags>(word) => {
-                param.flags |= flag;
-                if flag.intersects(ParamFlags::BYVAL | ParamFlags::SRET | ParamFlags::ELEMENTTYPE) {
-                    param.pointee = self.in_parentheses(Self::ty)?;
+            word if let Some(treatment) = attributes::of_parameter(word) => match treatment {
+                Treatment::Flag(flag) => {
+                    param.flags |= flag;
+                    if flag
+                        .intersects(ParamFlags::BYVAL | ParamFlags::SRET | ParamFlags::ELEMENTTYPE)
+                    {
+                        param.pointee = self.in_parentheses(Self::ty)?;
+                    }
                 }
-            }
-            word if is_among(word, PARAM_HINTS) => self.skip_arguments()?,
-            word if is_among(word, REFUSED_PARAM_ATTRIBUTES) => {
-                return Err(start.refuse_word("attribute"));
-            }
+                Treatment::Hint => self.skip_arguments()?,
+                Treatment::Refused => return Err(start.refuse_word("attribute")),
+            },
             _ => {
                 **self = start;
                 return Ok(false);
@@ -201,13 +159,7 @@ impl Parser<'_, '_> {
         let mut strings = Vec::new();
         while self.peek() == b'"' {
             let (start, (key, value)) = (self.offset(), self.string_attribute()?);
-            if is_among(&key, REFUSED_STRINGS) && !is_among(&value, &["0", "false", "skip"]) {
-                return Err(ReadError::unsupported(
-                    start,
-                    format_args!("the attribute \"{key}\""),
-                ));
-            }
-            if !is_among(&key, DROPPED_STRINGS) {
+            if at(start, attributes::keeps_string(&key, &value))? {
                 strings.push((key, value));
             }
         }
@@ -237,15 +189,13 @@ impl Parser<'_, '_> {
                 })?);
             }
             word if let Some(effects) = old_memory_attribute(word) => attributes.memory &= effects,
-            word if let Some(flag) = flag_named(word) => {
-                attributes.flags |= flag;
+            word if let Some(treatment) = attributes::of_function(word) => {
+                match treatment {
+                    Treatment::Flag(flag) => attributes.flags |= flag,
+                    Treatment::Hint => {}
+                    Treatment::Refused => return Err(start.refuse_word("attribute")),
+                }
                 self.skip_arguments()?;
-            }
-            word if is_among(word, FUNCTION_HINTS) => self.skip_arguments()?,
-            word if word.starts_with(b"sanitize_")
-                || is_among(word, REFUSED_FUNCTION_ATTRIBUTES) =>
-            {
-                return Err(start.refuse_word("attribute"));
             }
             _ => {
                 **self = start;
@@ -281,37 +231,12 @@ impl Parser<'_, '_> {
     }
 }
 
-/// Of two strings with one key, the later counts.
-fn add_strings(attributes: &mut FunctionAttributes, later: Arc<[(BString, BString)]>) {
-    attributes.strings = Some(match attributes.strings.take() {
-        None => later,
-        Some(earlier) => {
-            let is_kept = |old: &&(BString, BString)| later.iter().all(|new| new.0 != old.0);
-            let kept = earlier.iter().filter(is_kept);
-            kept.chain(later.iter()).cloned().collect()
-        }
-    });
-}
-
 fn access_kind(word: &[u8]) -> Option<MemoryEffects> {
     Some(match word {
         b"none" => MemoryEffects::empty(),
         b"read" => MemoryEffects::READ,
         b"write" => MemoryEffects::WRITE,
         b"readwrite" => MemoryEffects::all(),
-        _ => return None,
-    })
-}
-
-/// The attributes that `memory` replaced in LLVM 16.
-fn old_memory_attribute(word: &[u8]) -> Option<MemoryEffects> {
-    Some(match word {
-        b"readnone" => MemoryEffects::empty(),
-        b"readonly" => MemoryEffects::READ,
-        b"writeonly" => MemoryEffects::WRITE,
-        b"argmemonly" => MemoryEffects::ARGUMENTS,
-        b"inaccessiblememonly" => MemoryEffects::INACCESSIBLE,
-        b"inaccessiblemem_or_argmemonly" => !MemoryEffects::OTHER,
         _ => return None,
     })
 }

@@ -3,9 +3,10 @@
 use rcc_ir::*;
 
 use super::Result;
-use super::address::constant_address;
 use super::parser::{Parser, at};
 use crate::ReadError;
+use crate::construct::constants::{self, Elements};
+use crate::construct::indexes::constant_address;
 
 impl Parser<'_, '_> {
     pub fn typed_constant(&mut self) -> Result<Constant> {
@@ -117,15 +118,7 @@ impl Parser<'_, '_> {
         while self.in_list(b')', &mut false)? {
             operands.push(self.typed_constant()?);
         }
-        let operand_types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
-        at(
-            start,
-            verify_operation(self.types(), op, ty, &operand_types),
-        )?;
-        if op == Op::Cast(CastOp::Bitcast) && operand_types == [ty] {
-            return Ok(operands.remove(0));
-        }
-        Ok(Constant::expression(ty, op, operands))
+        at(start, constants::expression(self.types(), op, ty, operands))
     }
 
     fn address_expression(&mut self) -> Result<Constant> {
@@ -214,32 +207,14 @@ impl Parser<'_, '_> {
         Ok(Constant::aggregate(ty, members))
     }
 
-    /// Plain numbers go straight into bytes, so that a large table costs only its own size.
     fn array(&mut self, ty: Type, element: Type, length: u64) -> Result<Constant> {
-        let size = self.types().size(element) as usize;
-        let is_number = element.is_int() || element.is_float();
-        let mut is_plain = is_number && element.bits() as usize == 8 * size;
-        let (mut bytes, mut members) = (Vec::new(), Vec::new());
+        let mut elements = Elements::new(self.types(), element);
         for index in 0..length {
             self.before_member(ty, index == 0, b']')?;
-            let member = self.member(element)?;
-            if is_plain && let Some(bits) = member.as_bits() {
-                bytes.extend(bits.le_bytes());
-                continue;
-            }
-            if std::mem::take(&mut is_plain) {
-                let bits = |chunk| WideInt::from_le_bytes(element.bits(), chunk);
-                let earlier = bytes.chunks(size).map(bits);
-                members.extend(earlier.map(|bits| Constant::from_bits(element, bits)));
-            }
-            members.push(member);
+            elements.push(self.member(element)?);
         }
         self.after_members(ty, b']')?;
-        Ok(if is_plain {
-            Constant::bytes(ty, &bytes)
-        } else {
-            Constant::aggregate(ty, members)
-        })
+        Ok(elements.into_array(ty))
     }
 
     fn before_member(&mut self, ty: Type, mut first: bool, close: u8) -> Result<()> {

@@ -5,18 +5,20 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use rcc_ir::*;
 
+use super::Result;
 use super::cursor::Cursor;
 use super::globals::ParameterNames;
 use super::metadata::NodePool;
 use super::names::{Name, NameTable};
 use super::outline::{self, GlobalItem, Item, Outline};
-use super::parser::{NamedType, NumberedMetadata, Parser, Symbols, at, target_intrinsic};
-use super::{ReadOptions, Result, twins};
-use crate::ReadError;
+use super::parser::{NamedType, NumberedMetadata, Parser, Symbols, at};
+use crate::construct::{self, declare_intrinsic};
+use crate::{ReadError, ReadOptions};
 
 /// A function body that has yet to be read.
 pub(super) struct Definition {
     pub id: GlobalId,
+    pub subprogram: MetadataId,
     pub parameter_names: ParameterNames,
     pub body: Range<usize>,
 }
@@ -33,7 +35,9 @@ impl<'t> ModuleParser<'t> {
         let mut outline = Outline::scan(Cursor::new(text, start))?;
         // Intrinsics are operations in the IR, not globals.
         let is_intrinsic = |global: &mut GlobalItem| {
-            global.is_function && global.body.is_none() && global.name.text().starts_with(b"llvm.")
+            global.is_function
+                && global.body.is_none()
+                && construct::is_intrinsic(global.name.text())
         };
         let intrinsics: Vec<GlobalItem> = outline.globals.extract_if(.., is_intrinsic).collect();
         let mut parser = ModuleParser {
@@ -205,7 +209,7 @@ impl<'t> ModuleParser<'t> {
         for node in pool.inner_nodes {
             self.module.metadata.push(node);
         }
-        let merged = twins::merge(&mut self.module.metadata);
+        let merged = merge_equal_tuples(&mut self.module.metadata);
         for entry in self.symbols.metadata.values_mut() {
             if let NumberedMetadata::Node(id) = entry {
                 *id = merged[*id];
@@ -237,21 +241,16 @@ impl<'t> ModuleParser<'t> {
         Ok(nodes)
     }
 
-    /// Only their declarations tell what the intrinsics of a target may do.
     fn target_intrinsics(&self, declarations: &[GlobalItem<'t>]) -> Result<()> {
         for GlobalItem { item, name, .. } in declarations {
-            let name = &name.text()[b"llvm.".len()..];
-            // One that cannot be parsed promises nothing, and its calls will get the error.
-            if TargetIntrinsics::is_name(name)
-                && let Ok((global, _)) = self.item(*item, |parser| parser.function_header())
-                && let Some(signature) = global.signature()
-            {
-                let effects = Effects::declared(&signature.attributes);
-                at(
-                    item.start,
-                    target_intrinsic(&self.module, name, effects).transpose(),
-                )?;
-            }
+            let signature = || {
+                let (global, _) = self.item(*item, |parser| parser.function_header()).ok()?;
+                Some(Signature::clone(global.signature()?))
+            };
+            at(
+                item.start,
+                declare_intrinsic(&self.module, name.text(), signature),
+            )?;
         }
         Ok(())
     }
@@ -263,15 +262,19 @@ impl<'t> ModuleParser<'t> {
                 self.module.globals[id] = self.item(global.item, |parser| parser.variable())?;
                 continue;
             }
-            let (function, parameter_names) =
+            let (mut function, parameter_names) =
                 self.item(global.item, |parser| parser.function_header())?;
-            self.module.globals[id] = function;
-            self.definitions
-                .extend(global.body.clone().map(|body| Definition {
+            if let Some(body) = global.body.clone() {
+                let attachments = &mut function.attachments;
+                let debug = attachments.iter().position(|x| x.0 == MetadataKind::Dbg);
+                self.definitions.push(Definition {
                     id,
+                    subprogram: debug.map_or(MetadataId::NONE, |index| attachments.remove(index).1),
                     parameter_names,
                     body,
-                }));
+                });
+            }
+            self.module.globals[id] = function;
         }
         verify_globals(&self.module).map_err(|Violation { place, error }| {
             ReadError::at(globals[place.index()].item.start, error)
@@ -347,19 +350,8 @@ impl Settings {
 
     fn into_module(self, options: &ReadOptions) -> Result<Module> {
         let own = (self.triple).map(|(offset, text)| at(offset, Triple::parse(&text)));
-        let triple = match (&options.triple, &own) {
-            (Some(triple), _) => triple.clone(),
-            (None, Some(own)) => own.clone()?,
-            (None, None) => Triple::host(),
-        };
-        // A layout that was written for another architecture says nothing of this one.
-        let is_retargeted = own
-            .is_some_and(|own| !own.is_ok_and(|own| own.architecture() == triple.architecture()));
-        let layout = match self.layout {
-            Some((offset, text)) if !is_retargeted => at(offset, DataLayout::parse(&text))?,
-            _ => triple.default_layout(),
-        };
-        let mut module = Module::new(triple, layout);
+        let layout = (self.layout).map(|(offset, text)| at(offset, DataLayout::parse(&text)));
+        let mut module = construct::empty_module(options.triple.as_ref(), own, layout)?;
         (module.source_filename, module.assembly) = (self.source_filename, self.assembly);
         Ok(module)
     }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Result;
 use super::cursor::Cursor;
 use super::names::{Name, NameTable};
+use crate::construct::is_intrinsic;
 use crate::{FLAG_WORDS, ReadError};
 
 /// What the module's names stand for. Named globals are in the [`Module`] itself.
@@ -166,7 +167,7 @@ impl<'a, 't> Parser<'a, 't> {
         let start = self.offset();
         let name = self.name(b'@')?;
         self.find_global(&name).ok_or_else(|| {
-            if name.text().starts_with(b"llvm.") {
+            if is_intrinsic(name.text()) {
                 return ReadError::at(start, format_args!("@{name} can only be called"));
             }
             ReadError::at(start, format_args!("@{name} is not defined"))
@@ -177,16 +178,4 @@ impl<'a, 't> Parser<'a, 't> {
 /// Gives an error from the IR its place in the text.
 pub(super) fn at<T>(offset: usize, result: rcc_ir::Result<T>) -> Result<T> {
     result.map_err(|error| ReadError::at(offset, error))
-}
-
-/// The target intrinsic that `name` (without `llvm.`) stands for, if it is in a target's name space.
-pub(super) fn target_intrinsic(
-    module: &Module,
-    name: &[u8],
-    effects: Effects,
-) -> Option<rcc_ir::Result<Intrinsic>> {
-    let name = str::from_utf8(name)
-        .ok()
-        .filter(|_| TargetIntrinsics::is_name(name))?;
-    Some(module.target_intrinsics.get(name, effects))
 }

@@ -141,19 +141,14 @@ impl Parser<'_, '_> {
         if self.is_at_word("vscale") {
             return Err(ReadError::unsupported(start.offset(), "a scalable vector"));
         }
-        let (lanes, limit) = (self.number()?, Type::MAX_LANES);
+        let lanes = self.number()?;
         self.expect_word("x")?;
         let element = self.ty()?;
         self.expect(b'>')?;
-        if !(1..=limit).contains(&lanes) {
-            return Err(start.error(format_args!(
-                "a vector must have from 1 to the limit of {limit} lanes"
-            )));
-        }
-        if !element.is_primitive() || element.is_vector() {
-            return Err(start.error("a vector can only hold integers, floats or pointers"));
-        }
-        Ok(element.vector(lanes))
+        at(
+            start.offset(),
+            crate::construct::vector_type(element, lanes),
+        )
     }
 
     /// Whether `{` or `<{` comes next.

@@ -2,25 +2,12 @@
 
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use rcc_ir::*;
 
-use super::intrinsics::Meaning;
 use super::{Body, Result};
-use crate::ReadError;
+use crate::construct::{Callee, Meaning, is_intrinsic};
+use crate::text::parser::at;
 use crate::text::types::ParameterTypes;
-
-/// A signature that this thread has met, and its id in the last body that used it.
-pub(super) struct KnownSignature {
-    shared: Arc<Signature>,
-    body: usize,
-    id: SignatureId,
-}
-
-enum Callee {
-    Value(Value),
-    Intrinsic(Meaning),
-}
 
 /// A call up to its arguments.
 struct Head {
@@ -32,20 +19,11 @@ struct Head {
 impl Body<'_, '_> {
     pub(super) fn call(&mut self, tail: TailCall) -> Result<Value> {
         let flags = self.text.flags();
-        let mut head = self.head()?;
-        let call = match head.callee {
-            Callee::Intrinsic(Meaning::Debug(kind)) => return self.note_debug_intrinsic(kind),
-            Callee::Intrinsic(meaning) => {
-                self.arguments(&mut head)?;
-                self.emit_intrinsic(meaning, &head.signature, flags)?
-            }
-            Callee::Value(_) => {
-                self.arguments(&mut head)?;
-                self.emit_call(&mut head.signature, flags, |id| Op::Call(id, tail))
-            }
-        };
-        self.scratch.params = head.signature.params;
-        Ok(call)
+        let head = self.head()?;
+        if let Callee::Intrinsic(Meaning::Debug(kind)) = head.callee {
+            return self.note_debug_intrinsic(kind);
+        }
+        self.rest_of_call(head, flags, |id| Op::Call(id, tail))
     }
 
     pub(super) fn invoke(&mut self) -> Result<Value> {
@@ -63,13 +41,8 @@ impl Body<'_, '_> {
 
     /// A call, up to and with its first successor.
     fn terminating_call(&mut self, op: fn(SignatureId) -> Op) -> Result<Value> {
-        let mut head = self.head()?;
-        if let Callee::Intrinsic(_) = head.callee {
-            return Err(ReadError::unsupported(self.start, "invoking an intrinsic"));
-        }
-        self.arguments(&mut head)?;
-        let call = self.emit_call(&mut head.signature, Flags::empty(), op);
-        self.scratch.params = head.signature.params;
+        let head = self.head()?;
+        let call = self.rest_of_call(head, Flags::empty(), op)?;
         self.text.expect_word("to")?;
         self.successor()?;
         Ok(call)
@@ -113,15 +86,12 @@ impl Body<'_, '_> {
         Ok(self.function.inline_asm(Arc::new(asm)))
     }
 
-    /// Completes the signature, and leaves the operands in the scratch memory.
+    /// Completes the signature, and leaves the operands in memory.
     fn arguments(&mut self, head: &mut Head) -> Result<()> {
         let signature = &mut head.signature;
-        signature.params = std::mem::take(&mut self.scratch.params);
+        signature.params = std::mem::take(&mut self.memory.params);
         signature.params.clear();
-        self.scratch.operands.clear();
-        if let Callee::Value(callee) = head.callee {
-            self.scratch.operands.push(callee);
-        }
+        self.memory.arguments.clear();
         let mut first = true;
         self.text.expect(b'(')?;
         while self.text.in_list(b')', &mut first)? {
@@ -132,12 +102,12 @@ impl Body<'_, '_> {
             let mut param = Param::new(self.text.ty()?);
             self.text.param_attributes(&mut param)?;
             let argument = self.argument(param.ty)?;
-            self.scratch.operands.push(argument);
+            self.memory.arguments.push(argument);
             signature.params.push(param);
         }
         self.text.function_attributes(&mut signature.attributes)?;
         if self.text.peek() == b'[' {
-            self.operand_bundles(&head.callee)?;
+            self.operand_bundles(head.callee)?;
         }
         if let Some(ParameterTypes { fixed, is_variadic }) = &head.stated_types {
             let compared = if *is_variadic {
@@ -165,77 +135,47 @@ impl Body<'_, '_> {
         Ok(self.function.metadata(node))
     }
 
-    /// The bundles of `llvm.assume` are hints; all others change what a call does.
-    fn operand_bundles(&mut self, callee: &Callee) -> Result<()> {
-        if let Callee::Intrinsic(Meaning::Operation(Intrinsic::Assume)) = callee {
-            return self.text.skip();
-        }
-        self.text.expect(b'[')?;
-        let (start, tag) = (self.text.offset(), self.text.string()?);
-        let what = format_args!("the operand bundle \"{:.80}\"", tag.as_bstr());
-        Err(ReadError::unsupported(start, what))
+    fn operand_bundles(&mut self, callee: Callee) -> Result<()> {
+        let mut inside = *self.text;
+        inside.expect(b'[')?;
+        at(inside.offset(), callee.allow_bundle(&inside.string()?))?;
+        self.text.skip()
     }
 
-    fn emit_call(
+    /// The arguments, and then the call is made.
+    #[inline]
+    fn rest_of_call(
         &mut self,
-        signature: &mut Signature,
+        mut head: Head,
         flags: Flags,
-        op: impl FnOnce(SignatureId) -> Op,
-    ) -> Value {
-        let operands = std::mem::take(&mut self.scratch.operands);
-        if let Op::Global { id, offset: 0 } = self.function.op(operands[0])
-            && let Some(declared) = self.text.module.globals[id].signature()
-        {
-            inherit_abi(signature, declared);
-        }
-        let op = op(self.signature_id(signature));
-        let call = self.emit_flagged(op, signature.result.ty, &operands, flags);
-        self.scratch.operands = operands;
-        call
+        op: impl Fn(SignatureId) -> Op,
+    ) -> Result<Value> {
+        self.arguments(&mut head)?;
+        let call = self.emit_call(head.callee, &mut head.signature, flags, op);
+        self.memory.params = head.signature.params;
+        at(self.start, call)
     }
 
-    /// Equal signatures share one allocation in a thread, and one id in a function.
-    fn signature_id(&mut self, signature: &Signature) -> SignatureId {
-        let (signatures, body) = (&mut self.scratch.signatures, self.scratch.bodies_read);
-        if let Some(known) = signatures.get_mut(signature) {
-            if known.body != body {
-                known.body = body;
-                known.id = self.function.add_signature(Arc::clone(&known.shared));
+    /// Takes the name of an intrinsic, if one comes next. It need not have been declared.
+    #[inline]
+    fn intrinsic_name(&mut self) -> Result<Option<Meaning>> {
+        let mut ahead = *self.text;
+        if ahead.peek() != b'@' || !matches!(ahead.peek_at(1), b'l' | b'"') {
+            return Ok(None);
+        }
+        let name = ahead.name(b'@')?;
+        if !is_intrinsic(name.text()) {
+            return Ok(None);
+        }
+        let found = match self.scratch.intrinsics.get(&name) {
+            Some(&known) => known,
+            None => {
+                let found = at(self.text.offset(), Meaning::of(self.module, name.text()))?;
+                self.scratch.intrinsics.insert(name, found);
+                found
             }
-            return known.id;
-        }
-        let shared = Arc::new(signature.clone());
-        let id = self.function.add_signature(Arc::clone(&shared));
-        signatures.insert(Arc::clone(&shared), KnownSignature { shared, body, id });
-        id
-    }
-}
-
-/// A direct call passes its arguments as the callee's declaration says, even where the call does
-/// not repeat the attributes.
-fn inherit_abi(call: &mut Signature, declared: &Signature) {
-    const ABI: ParamFlags = ParamFlags::ZEROEXT
-        .union(ParamFlags::SIGNEXT)
-        .union(ParamFlags::INREG)
-        .union(ParamFlags::BYVAL)
-        .union(ParamFlags::SRET)
-        .union(ParamFlags::NEST);
-    let fixed = call
-        .fixed_params
-        .map_or(call.params.len(), |count| count as usize);
-    let same_type = call.fixed_params == declared.fixed_params
-        && fixed == declared.params.len()
-        && call.result.ty == declared.result.ty
-        && (call.params.iter().zip(&declared.params)).all(|(given, own)| given.ty == own.ty);
-    if !same_type {
-        return;
-    }
-    let params = call.params.iter_mut().zip(&declared.params);
-    for (given, own) in params.chain([(&mut call.result, &declared.result)]) {
-        if own.flags.intersects(ABI) && !given.flags.intersects(ABI) {
-            given.flags |= own.flags & ABI;
-            given.pointee = own.pointee;
-            given.align = given.align.or(own.align);
-        }
+        };
+        *self.text = ahead;
+        Ok(Some(found))
     }
 }

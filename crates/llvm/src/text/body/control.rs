@@ -6,6 +6,8 @@ use rcc_ir::*;
 
 use super::{Body, Local, Result};
 use crate::ReadError;
+use crate::construct::branch_weights;
+use crate::text::parser::at;
 
 /// What waits for the end of the body. Labels are held as their offsets.
 #[derive(Default)]
@@ -15,9 +17,6 @@ pub(super) struct Pending {
     /// Each phi, and its part of `incoming`.
     phis: Vec<(Value, Range<usize>)>,
     incoming: Vec<(Value, usize)>,
-    /// For each block, the last phi that named it, with the value, and how many more times the phi
-    /// named it than it has edges to the phi.
-    named: SecondaryMap<Block, (Value, Value, u32)>,
 }
 
 impl Pending {
@@ -26,7 +25,6 @@ impl Pending {
         self.weights.clear();
         self.phis.clear();
         self.incoming.clear();
-        self.named.clear();
     }
 }
 
@@ -128,13 +126,10 @@ impl Body<'_, '_> {
             written_here = self.text.node(&mut self.scratch.nodes)?;
             Some(&written_here)
         };
-        if let Some(node) = node
-            && node.element(0).and_then(MetadataValue::as_string) == Some(b"branch_weights")
+        if let Some(weights) = node.and_then(branch_weights)
             && self.is_terminated()
         {
-            let weights = node.fields.iter().filter_map(|field| field.value.as_u64());
-            let weights = weights.map(|weight| weight.try_into().unwrap_or(u32::MAX));
-            (self.scratch.control.weights).push((self.block, weights.collect()));
+            (self.scratch.control.weights).push((self.build.block, weights));
         }
         Ok(())
     }
@@ -152,71 +147,28 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn connect_blocks(&mut self) -> Result<()> {
-        let mut pending = std::mem::take(&mut self.scratch.control);
+        let pending = std::mem::take(&mut self.scratch.control);
         for &(from, label) in &pending.edges {
             let to = self.block_at(label)?;
             self.function.add_edge(from, to);
         }
         for (block, weights) in &pending.weights {
-            if weights.len() == self.function.successors(*block).len() {
-                self.function.set_weights(*block, weights);
-            }
+            self.weigh(*block, weights);
         }
         for (phi, range) in &pending.phis {
-            self.fill_phi(*phi, &pending.incoming[range.clone()], &mut pending.named)?;
+            for &(value, label) in &pending.incoming[range.clone()] {
+                let from = self.block_at(label)?;
+                at(label, self.name_incoming(*phi, value, from))?;
+            }
+            let filled = self.fill_phi(*phi, range.len());
+            filled.map_err(|error| ReadError::at(self.offset_of(*phi), error))?;
         }
         self.scratch.control = pending;
         let labels = self.text.symbols.labels.get(&self.function.id);
         for &offset in labels.into_iter().flatten() {
             let block = self.block_at(offset)?;
-            if block == self.function.entry() {
-                return Err(ReadError::at(offset, "the entry block has no address"));
-            }
-            self.function.labels.push(block);
+            at(offset, self.add_label(block))?;
         }
-        Ok(())
-    }
-
-    /// Gives a phi its operands, in the order of its block's incoming edges.
-    fn fill_phi(
-        &mut self,
-        phi: Value,
-        incoming: &[(Value, usize)],
-        named: &mut SecondaryMap<Block, (Value, Value, u32)>,
-    ) -> Result<()> {
-        for &(value, label) in incoming {
-            let value = self.function.resolve(value);
-            let entry = &mut named[self.block_at(label)?];
-            if entry.0 != phi {
-                *entry = (phi, value, 0);
-            }
-            if entry.1 != value {
-                return Err(ReadError::at(
-                    label,
-                    "the phi has two values for this block",
-                ));
-            }
-            entry.2 += 1;
-        }
-        let block = self.function.block_of(phi).unwrap_or_default();
-        let edges = self.function.predecessors(block);
-        self.scratch.operands.clear();
-        for edge in edges {
-            if let (owner, value, count @ 1..) = &mut named[edge.block]
-                && *owner == phi
-            {
-                *count -= 1;
-                self.scratch.operands.push(*value);
-            }
-        }
-        if self.scratch.operands.len() != edges.len() || incoming.len() != edges.len() {
-            let message = format_args!(
-                "the phi must name each block that branches to it, once for each edge ({} in all)",
-                edges.len()
-            );
-            return Err(ReadError::at(self.offset_of(phi), message));
-        }
-        self.function.set_operands(phi, &self.scratch.operands);
         Ok(())
     }
 }

@@ -3,15 +3,13 @@
 //! Records are parsed after the instructions, so that the constants which only they name cannot
 //! change how the other values are numbered.
 
-use std::sync::Arc;
-
 use rcc_ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Body, Result};
 use crate::ReadError;
-use crate::text::parser::NumberedMetadata;
+use crate::text::parser::{NumberedMetadata, at};
 
 #[derive(Default)]
 pub(super) struct Pending {
@@ -20,7 +18,6 @@ pub(super) struct Pending {
     placed: usize,
     /// The locations that have been read, by offset; `NONE` while their callers are being read.
     locations: FxHashMap<usize, LocationId>,
-    empty_expression: Arc<[MetadataValue]>,
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +109,7 @@ impl Body<'_, '_> {
             kind: noted.kind,
             variable: MetadataId::NONE,
             values: SmallVec::new(),
-            expression: Arc::clone(&self.scratch.debug.empty_expression),
+            expression: DebugExpression::default(),
             location: noted.location.unwrap_or_default(),
         };
         let has_value = noted.kind != DebugRecordKind::Label;
@@ -125,7 +122,7 @@ impl Body<'_, '_> {
         record.variable = variable.ok_or_else(|| self.error("the record names no variable"))?;
         if has_value {
             self.next_debug_argument(b',')?;
-            self.debug_expression(&mut record.expression)?;
+            record.expression = self.debug_expression()?;
         }
         if noted.location.is_none() {
             // The location comes last, after what an assignment says of its store.
@@ -166,7 +163,7 @@ impl Body<'_, '_> {
         Ok(values)
     }
 
-    fn debug_expression(&mut self, expression: &mut Arc<[MetadataValue]>) -> Result<()> {
+    fn debug_expression(&mut self) -> Result<DebugExpression> {
         let node = if self.text.is_at_metadata_number() {
             let id = self.text.node_reference()?;
             id.map_or_else(MetadataNode::default, |id| {
@@ -175,19 +172,7 @@ impl Body<'_, '_> {
         } else {
             self.text.node(&mut self.scratch.nodes)?
         };
-        let is_plain = |field: &MetadataField| {
-            matches!(
-                field.value,
-                MetadataValue::Number(_) | MetadataValue::Word(_)
-            )
-        };
-        if node.kind.as_deref() != Some("DIExpression") || !node.fields.iter().all(is_plain) {
-            return Err(self.error("the record needs a !DIExpression of operations and numbers"));
-        }
-        if !node.fields.is_empty() {
-            *expression = node.fields.into_iter().map(|field| field.value).collect();
-        }
-        Ok(())
+        at(self.start, DebugExpression::from_node(&node))
     }
 
     /// A reference to a `!DILocation`, or one written in place.

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{Body, Result};
 use crate::text::constants::cast_op;
 use crate::text::cursor::Cursor;
+use crate::text::parser::at;
 
 impl<'t> Body<'_, 't> {
     /// Returns the instruction's value, or `NONE` if it leaves nothing in the IR.
@@ -112,28 +113,14 @@ impl<'t> Body<'_, 't> {
         let value = self.typed_operand()?;
         self.text.expect_word("to")?;
         let ty = self.text.ty()?;
-        // Such casts are what is left of those between typed pointers.
-        if op == CastOp::Bitcast && ty == self.function.ty(value) && self.can_stand_for(value) {
-            return Ok(value);
-        }
-        Ok(self.emit_flagged(Op::Cast(op), ty, &[value], flags))
+        Ok(self.emit_cast(op, value, ty, flags))
     }
 
     fn shuffle(&mut self) -> Result<Value> {
         let operands = [self.typed_operand()?, self.next_operand()?];
         self.text.expect(b',')?;
-        let (mask, vector) = (self.text.typed_constant()?, self.function.ty(operands[0]));
-        let lane = |index: u32| match mask.member(self.text.types(), index.into())? {
-            lane if lane.is_undefined() => Some(-1),
-            lane => i32::try_from(lane.as_bits()?.word(0)).ok(),
-        };
-        let lanes: Option<Vec<i32>> = (0..mask.ty.lanes()).map(lane).collect();
-        let is_valid = vector.is_vector() && mask.ty.is_vector() && mask.ty.scalar() == Type::I32;
-        let Some(lanes) = lanes.filter(|_| is_valid) else {
-            return Err(self.error("shufflevector needs two vectors and a mask of i32 lanes"));
-        };
-        let op = Op::Shuffle(self.function.add_mask(&lanes));
-        Ok(self.emit(op, vector.vector(mask.ty.lanes()), &operands))
+        let mask = self.text.typed_constant()?;
+        at(self.start, self.emit_shuffle(operands, &mask))
     }
 
     /// The indexes of an `extractvalue` or `insertvalue`.
@@ -146,33 +133,14 @@ impl<'t> Body<'_, 't> {
         Ok(path)
     }
 
-    fn extract_member(&mut self, aggregate: Value, index: u32) -> Result<Value> {
-        let (types, ty) = (self.text.types(), self.function.ty(aggregate));
-        let Some((member, _)) = types.member(ty, index.into()) else {
-            let ty = types.display(ty);
-            return Err(self.error(format_args!("{ty} has no member {index}")));
-        };
-        Ok(self.emit(Op::ExtractValue(index), member, &[aggregate]))
-    }
-
     fn extract_value(&mut self) -> Result<Value> {
-        let aggregate = self.typed_operand()?;
-        let mut path = self.member_path()?.into_iter();
-        path.try_fold(aggregate, |outer, index| self.extract_member(outer, index))
+        let (aggregate, path) = (self.typed_operand()?, self.member_path()?);
+        at(self.start, self.emit_extract_value(aggregate, &path))
     }
 
     fn insert_value(&mut self) -> Result<Value> {
-        let (mut outer, mut value) = (self.typed_operand()?, self.next_operand()?);
+        let operands = [self.typed_operand()?, self.next_operand()?];
         let path = self.member_path()?;
-        let mut levels: SmallVec<[Value; 4]> = smallvec::smallvec![outer];
-        for &index in &path[..path.len() - 1] {
-            outer = self.extract_member(outer, index)?;
-            levels.push(outer);
-        }
-        for (&outer, &index) in levels.iter().zip(&path).rev() {
-            let ty = self.function.ty(outer);
-            value = self.emit(Op::InsertValue(index), ty, &[outer, value]);
-        }
-        Ok(value)
+        at(self.start, self.emit_insert_value(operands, &path))
     }
 }

@@ -4,7 +4,7 @@ use rcc_ir::*;
 use smallvec::SmallVec;
 
 use super::{Body, Result};
-use crate::text::address::{IndexWalk, known_index, with_index};
+use crate::construct::Index;
 use crate::text::parser::at;
 
 impl Body<'_, '_> {
@@ -113,13 +113,15 @@ impl Body<'_, '_> {
             ordering,
             scope,
         };
-        let ty = self.text.types().tuple(&[self.function.ty(new), Type::I1]);
         let op = Op::CmpXchg {
             access,
             failure,
             weak,
         };
-        Ok(self.emit(op, at(self.start, ty)?, &[address, expected, new]))
+        at(
+            self.start,
+            self.emit_compare_exchange(op, [address, expected, new]),
+        )
     }
 
     pub(super) fn fence(&mut self) -> Result<Value> {
@@ -134,82 +136,25 @@ impl Body<'_, '_> {
         Ok(self.emit(Op::VaArg, ty, &[list]))
     }
 
-    /// A `getelementptr`: one step for each index that is not constant. A step takes the constant
-    /// terms up to the next such index, so it ends on an address that the flags speak of.
     pub(super) fn address(&mut self) -> Result<Value> {
-        let (start, flags, source) = (self.start, self.text.flags(), self.text.ty()?);
+        let (flags, source) = (self.text.flags(), self.text.ty()?);
         let base = self.next_operand()?;
-        let mut ty = self.function.ty(base);
-        let mut walk = at(start, IndexWalk::new(self.text.types(), source, ty))?;
-        let mut steps: SmallVec<[(Value, u64, i64); 2]> = SmallVec::new();
+        let mut indexes: SmallVec<[Index; 4]> = SmallVec::new();
         while self.text.eat_operand_comma() {
-            let (index_type, index, known) = self.index()?;
-            ty = at(start, with_index(ty, index_type))?;
-            if known.is_none()
-                && let Some(step) = steps.last_mut()
-            {
-                step.2 = step.2.wrapping_add(walk.take_offset());
-            }
-            let scale = at(start, walk.step(known))?;
-            if scale != 0 {
-                steps.push((index, scale, 0));
-            }
+            indexes.push(self.index()?);
         }
-        let mut address = self.splat(base, ty);
-        let offset = walk.take_offset();
-        match steps.last_mut() {
-            Some(step) => step.2 = step.2.wrapping_add(offset),
-            None if offset == 0 && self.can_stand_for(address) => {}
-            None => {
-                address =
-                    self.emit_flagged(Op::Address { scale: 0, offset }, ty, &[address], flags);
-            }
-        }
-        for (index, scale, offset) in steps {
-            let (index, scale) = self.scaled_index(index, scale, ty);
-            let op = Op::Address { scale, offset };
-            address = self.emit_flagged(op, ty, &[address, index], flags);
-        }
-        Ok(address)
+        at(self.start, self.emit_address(source, base, &indexes, flags))
     }
 
-    /// An index's type, its value, and its number if that is known. A plain number gets no value.
     #[inline]
-    fn index(&mut self) -> Result<(Type, Value, Option<i64>)> {
+    fn index(&mut self) -> Result<Index> {
         let ty = self.text.ty()?;
         if ty.is_int()
             && let Some(number) = self.text.small_integer()
         {
-            let known = sign_extend(number as u64, ty.scalar_bits().min(64));
-            return Ok((ty, Value::NONE, Some(known)));
+            let bits = ty.scalar_bits().min(64);
+            return Ok(Index::Number(sign_extend(number as u64, bits)));
         }
-        let index = self.operand(ty)?;
-        let constant = self.function.as_constant(index);
-        Ok((ty, index, constant.as_ref().and_then(known_index)))
-    }
-
-    /// Brings an index to the index type of `address`, and its scale into 32 bits.
-    fn scaled_index(&mut self, index: Value, scale: u64, address: Type) -> (Value, i32) {
-        let ty = self.text.module.layout().index_type(address);
-        let index = self.splat(index, address);
-        let mut builder = Builder::at_end(&mut self.function, self.block);
-        let index = builder.resize(index, ty, true);
-        match i32::try_from(scale) {
-            Ok(scale) => (index, scale),
-            Err(_) => (builder.binary_int(BinaryOp::Mul, index, scale as i64), 1),
-        }
-    }
-
-    /// `value` in as many lanes as `shape` has, if that is a vector and `value` is none.
-    fn splat(&mut self, value: Value, shape: Type) -> Value {
-        let scalar = self.function.ty(value);
-        if scalar.is_vector() || !shape.is_vector() {
-            return value;
-        }
-        let ty = shape.with_scalar(scalar);
-        let (poison, zero) = (self.function.poison(ty), self.function.int(Type::I64, 0));
-        let first_lane = self.emit(Op::InsertElement, ty, &[poison, value, zero]);
-        let mask = self.function.add_mask(&vec![0; ty.lanes() as usize]);
-        self.emit(Op::Shuffle(mask), ty, &[first_lane, poison])
+        self.operand(ty).map(Index::Value)
     }
 }

@@ -7,10 +7,9 @@ mod calls;
 mod control;
 mod debug;
 mod instructions;
-mod intrinsics;
 mod memory;
 
-use std::sync::Arc;
+use std::ops::{Deref, DerefMut};
 
 use rcc_ir::*;
 use rustc_hash::FxHashMap;
@@ -20,7 +19,8 @@ use super::metadata::NodePool;
 use super::module::Definition;
 use super::names::{Name, NameTable};
 use super::parser::Parser;
-use crate::{ReadError, meaningful_flags};
+use crate::ReadError;
+use crate::construct::{Construction, Meaning, Memory};
 
 /// Memory that one thread keeps from one body to the next, for one module.
 #[derive(Default)]
@@ -32,11 +32,7 @@ pub struct Scratch<'t> {
     offsets: Vec<(Value, usize)>,
     control: control::Pending,
     debug: debug::Pending,
-    operands: Vec<Value>,
-    params: Vec<Param>,
-    bodies_read: usize,
-    signatures: FxHashMap<Arc<Signature>, calls::KnownSignature>,
-    intrinsics: FxHashMap<Name<'t>, intrinsics::Meaning>,
+    intrinsics: FxHashMap<Name<'t>, Meaning>,
     nodes: NodePool<'t>,
 }
 
@@ -50,8 +46,7 @@ enum Local {
 struct Body<'a, 't> {
     text: Parser<'a, 't>,
     scratch: &'a mut Scratch<'t>,
-    function: Function,
-    block: Block,
+    build: Construction<'a>,
     /// The number of the next value or block that has no name.
     next_number: u64,
     /// The offset of the instruction being read.
@@ -59,22 +54,38 @@ struct Body<'a, 't> {
     keep_names: bool,
 }
 
+impl<'a> Deref for Body<'a, '_> {
+    type Target = Construction<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Construction<'a> {
+        &self.build
+    }
+}
+
+impl DerefMut for Body<'_, '_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.build
+    }
+}
+
 pub(super) fn read<'a, 't>(
     text: Parser<'a, 't>,
     definition: &Definition,
     keep_names: bool,
-    scratch: &'a mut Scratch<'t>,
+    (scratch, memory): (&'a mut Scratch<'t>, &'a mut Memory),
 ) -> Result<Function> {
     /// Low guesses at how many bytes of text make a value and a block.
     const BYTES_PER_VALUE: usize = 32;
     const BYTES_PER_BLOCK: usize = 256;
 
-    let signature = text.module.globals[definition.id].signature();
-    let signature = signature.expect("a body belongs to a function");
-    let mut function = Function::new(definition.id, signature);
+    let mut build = Construction::new(text.module, definition.id, memory);
+    build.function.subprogram = definition.subprogram;
     let length = definition.body.len();
-    function.reserve(length / BYTES_PER_VALUE, length / BYTES_PER_BLOCK);
-    scratch.bodies_read += 1;
+    build
+        .function
+        .reserve(length / BYTES_PER_VALUE, length / BYTES_PER_BLOCK);
     scratch.locals.reset(length);
     scratch.placeholders.clear();
     scratch.offsets.clear();
@@ -84,8 +95,7 @@ pub(super) fn read<'a, 't>(
         start: text.offset(),
         text,
         scratch,
-        block: function.entry(),
-        function,
+        build,
         next_number: 0,
         keep_names,
     };
@@ -176,15 +186,6 @@ impl<'t> Body<'_, 't> {
         }
     }
 
-    /// The first instruction after `previous`, where `None` is the start of the block.
-    #[inline]
-    fn first_after(&self, previous: Option<Value>) -> Option<Value> {
-        match previous {
-            Some(previous) => self.function.next(previous),
-            None => self.function.first(self.block),
-        }
-    }
-
     /// The attachments of the instruction that was read after `previous`. It may have become
     /// several, which all get its location, or none.
     fn attachments(&mut self, previous: Option<Value>) -> Result<()> {
@@ -193,11 +194,7 @@ impl<'t> Body<'_, 't> {
             if self.text.eat_word("!dbg") {
                 let location = self.location()?;
                 self.locate_debug_intrinsic(location);
-                let mut next = self.first_after(previous);
-                while let Some(inst) = next {
-                    self.function.set_location(inst, location);
-                    next = self.function.next(inst);
-                }
+                self.build.locate(self.first_after(previous), location);
             } else if self.text.eat_word("!prof") {
                 self.note_weights()?;
             } else {
@@ -226,7 +223,10 @@ impl<'t> Body<'_, 't> {
         let name = self.name_or_number(name);
         match self.scratch.locals.insert(&name, Local::Value(value)) {
             None => {}
-            Some(Local::Placeholder(placeholder)) => self.fulfil(placeholder, value, &name)?,
+            Some(Local::Placeholder(placeholder)) => {
+                let fulfilled = self.fulfil(placeholder, value);
+                fulfilled.map_err(|fault| self.error(format_args!("%{name} {fault}")))?;
+            }
             Some(_) => return Err(self.error(format_args!("%{name} is defined twice"))),
         }
         if self.keep_names && !name.text().is_empty() && !self.function.op(value).is_constant() {
@@ -236,26 +236,18 @@ impl<'t> Body<'_, 't> {
         Ok(())
     }
 
-    fn fulfil(&mut self, placeholder: Value, value: Value, name: &Name<'t>) -> Result<()> {
-        let (used, defined) = (self.function.ty(placeholder), self.function.ty(value));
-        if used != defined {
-            let types = self.text.types();
-            let (used, defined) = (types.display(used), types.display(defined));
-            return Err(self.error(format_args!(
-                "%{name} has the type {defined}, but was used as {used}"
-            )));
-        }
-        self.function.replace(placeholder, value);
-        Ok(())
-    }
-
     fn define_block(&mut self, label: Option<Name<'t>>) -> Result<()> {
         let name = self.name_or_number(label);
-        if (self.scratch.locals.insert(&name, Local::Block(self.block))).is_some() {
+        if (self
+            .scratch
+            .locals
+            .insert(&name, Local::Block(self.build.block)))
+        .is_some()
+        {
             return Err(self.error(format_args!("%{name} names a block and something else")));
         }
         if self.keep_names && !name.text().is_empty() {
-            (self.function.block_names).insert(self.block, name.text().into());
+            (self.build.function.block_names).insert(self.build.block, name.text().into());
         }
         Ok(())
     }
@@ -310,29 +302,6 @@ impl<'t> Body<'_, 't> {
         self.typed_operand()
     }
 
-    #[inline]
-    fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let inst = self.function.create(op, ty, operands);
-        self.function.append(inst, self.block);
-        inst
-    }
-
-    #[inline]
-    fn emit_flagged(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Value {
-        let inst = self.emit(op, ty, operands);
-        if !flags.is_empty() {
-            self.function
-                .set_flags(inst, flags & meaningful_flags(op, ty));
-        }
-        inst
-    }
-
-    /// Whether an instruction that changes nothing may simply stand for `value`. If that is not
-    /// yet defined, it could be the instruction itself.
-    fn can_stand_for(&self, value: Value) -> bool {
-        self.function.op(value) != Op::Placeholder
-    }
-
     /// An error in the instruction being read.
     #[cold]
     fn error(&self, message: impl std::fmt::Display) -> ReadError {
@@ -357,7 +326,7 @@ impl<'t> Body<'_, 't> {
         let verdict = verify_instructions(self.text.module, &self.function);
         verdict
             .map_err(|Violation { place, error }| ReadError::at(self.offset_of(place), error))?;
-        Ok(self.function)
+        Ok(self.build.function)
     }
 
     fn offset_of(&self, inst: Value) -> usize {

@@ -82,7 +82,7 @@ pub(super) fn with_index(result: Type, index: Type) -> Result<Type> {
 }
 
 /// The index as a signed number, if it is the same one in every lane.
-pub(super) fn known_index(index: &Constant) -> Option<i64> {
+pub fn known_index(index: &Constant) -> Option<i64> {
     match &index.kind {
         ConstantKind::Zero => Some(0),
         ConstantKind::Bits(bits) => bits.resize_signed(64).to_i64(),
@@ -94,7 +94,7 @@ pub(super) fn known_index(index: &Constant) -> Option<i64> {
 }
 
 /// The constant `getelementptr` of `base` and `indexes`.
-pub(super) fn constant_address(
+pub fn constant_address(
     types: &Types,
     source: Type,
     base: &Constant,

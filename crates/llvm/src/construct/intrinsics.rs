@@ -2,13 +2,13 @@
 
 use rcc_ir::*;
 
-use super::{Body, Result};
-use crate::ReadError;
-use crate::text::parser::{at, target_intrinsic};
+use super::Construction;
+
+const PREFIX: &[u8] = b"llvm.";
 
 /// What a name that starts with `llvm.` stands for.
 #[derive(Clone, Copy)]
-pub(super) enum Meaning {
+pub enum Meaning {
     Operation(Intrinsic),
     Debug(DebugRecordKind),
     /// An annotation, which is dropped. If it gives a value, that is its first argument.
@@ -51,36 +51,48 @@ fn meaning(name: &[u8]) -> Option<Meaning> {
     Some(candidates.find(|entry| is_overload_of(name, entry.0))?.1)
 }
 
-impl Body<'_, '_> {
-    /// Takes the name of an intrinsic, if one comes next. It need not have been declared.
-    #[inline]
-    pub(super) fn intrinsic_name(&mut self) -> Result<Option<Meaning>> {
-        let mut ahead = *self.text;
-        if ahead.peek() != b'@' || !matches!(ahead.peek_at(1), b'l' | b'"') {
-            return Ok(None);
-        }
-        let name = ahead.name(b'@')?;
-        let Some(short_name) = name.text().strip_prefix(b"llvm.") else {
-            return Ok(None);
-        };
-        let found = match self.scratch.intrinsics.get(&name) {
-            Some(&known) => known,
-            None => {
-                let what = format_args!("the intrinsic @{name}");
-                let unknown = || ReadError::unsupported(self.text.offset(), what);
-                let found = match target_intrinsic(self.text.module, short_name, Effects::Unknown) {
-                    Some(own) => Meaning::Operation(at(self.text.offset(), own)?),
-                    None => meaning(short_name).ok_or_else(unknown)?,
-                };
-                self.scratch.intrinsics.insert(name.clone(), found);
-                found
-            }
-        };
-        *self.text = ahead;
-        Ok(Some(found))
-    }
+/// Whether a function with this name is an operation in the IR, and no global.
+pub fn is_intrinsic(name: &[u8]) -> bool {
+    name.starts_with(PREFIX)
+}
 
-    /// The arguments are in the scratch memory.
+/// The name without its prefix, if it is in a target's name space.
+fn target_name(name: &[u8]) -> Option<&str> {
+    let name = name.strip_prefix(PREFIX)?;
+    str::from_utf8(name)
+        .ok()
+        .filter(|_| TargetIntrinsics::is_name(name))
+}
+
+/// Only their declarations tell what the intrinsics of a target may do.
+pub fn declare_intrinsic(
+    module: &Module,
+    name: &[u8],
+    signature: impl FnOnce() -> Option<Signature>,
+) -> Result<()> {
+    // One that cannot be read promises nothing, and its calls will get the error.
+    if let Some(name) = target_name(name)
+        && let Some(signature) = signature()
+    {
+        let effects = Effects::declared(&signature.attributes);
+        module.target_intrinsics.get(name, effects)?;
+    }
+    Ok(())
+}
+
+impl Meaning {
+    /// `name` [is an intrinsic's](is_intrinsic).
+    pub fn of(module: &Module, name: &[u8]) -> Result<Meaning> {
+        if let Some(name) = target_name(name) {
+            let own = module.target_intrinsics.get(name, Effects::Unknown);
+            return own.map(Meaning::Operation);
+        }
+        let what = format_args!("the intrinsic @{:.200}", BStr::new(name));
+        meaning(&name[PREFIX.len()..]).ok_or_else(|| Error::unsupported(what))
+    }
+}
+
+impl Construction<'_> {
     pub(super) fn emit_intrinsic(
         &mut self,
         meaning: Meaning,
@@ -91,7 +103,7 @@ impl Body<'_, '_> {
         let Meaning::Operation(intrinsic) = meaning else {
             return self.drop_hint(ty);
         };
-        let mut arguments = std::mem::take(&mut self.scratch.operands);
+        let mut arguments = std::mem::take(&mut self.memory.arguments);
         let mut call = Value::NONE;
         if self.upgrade(intrinsic, &mut arguments) {
             let mut pointers = signature
@@ -106,7 +118,7 @@ impl Body<'_, '_> {
                     Align::ONE,
                 ];
             }
-            let module = self.text.module;
+            let module = self.module;
             if matches!(intrinsic, Intrinsic::Target(own) if module.target_intrinsics.takes_access_size(own))
             {
                 let element = signature
@@ -123,7 +135,7 @@ impl Body<'_, '_> {
             let op = Op::Intrinsic(intrinsic, aligns);
             call = self.emit_flagged(op, ty, &arguments, flags);
         }
-        self.scratch.operands = arguments;
+        self.memory.arguments = arguments;
         Ok(call)
     }
 
@@ -141,18 +153,18 @@ impl Body<'_, '_> {
         let stated = self.function.as_unsigned(arguments.remove(address + 1));
         // Zero stood for the element's own alignment, and less is always safe.
         let align = stated.and_then(|bytes| Align::new(bytes.max(1)));
-        align.ok_or_else(|| self.error("the alignment must be a constant power of two"))
+        align.ok_or_else(|| Error::new("the alignment must be a constant power of two"))
     }
 
     fn drop_hint(&mut self, ty: Type) -> Result<Value> {
-        match self.scratch.operands.first() {
+        match self.memory.arguments.first() {
             _ if ty == Type::VOID => Ok(Value::NONE),
-            Some(&value) if self.function.ty(value) != ty => {
-                Err(self.error("an annotation must give the type of its first argument"))
-            }
+            Some(&value) if self.function.ty(value) != ty => Err(Error::new(
+                "an annotation must give the type of its first argument",
+            )),
             Some(&value) if self.can_stand_for(value) => Ok(value),
             Some(&value) => Ok(self.emit(Op::Freeze, ty, &[value])),
-            None => Err(self.error("the annotation has no argument to give")),
+            None => Err(Error::new("the annotation has no argument to give")),
         }
     }
 

@@ -1,15 +1,16 @@
 //! Merges equal metadata tuples, as LLVM does unless they are `distinct`.
 //!
-//! LLVM's own output has none, but a front end that writes text may describe one type twice, and
-//! alias analysis would take the two nodes for different types.
+//! LLVM's own output has none, but a front end that writes text may describe one type twice, as
+//! two linked modules do, and alias analysis would take the two nodes for different types.
 
 use std::hash::{Hash, Hasher};
 
-use rcc_ir::*;
 use rustc_hash::{FxHashMap, FxHasher};
 
+use crate::*;
+
 /// Returns the node that stands for each node. Tuples on a cycle stay apart.
-pub(super) fn merge(
+pub fn merge_equal_tuples(
     nodes: &mut PrimaryMap<MetadataId, MetadataNode>,
 ) -> SecondaryMap<MetadataId, MetadataId> {
     let mut merged: SecondaryMap<MetadataId, MetadataId> = SecondaryMap::with_capacity(nodes.len());
