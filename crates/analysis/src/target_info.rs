@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rcc_ir::{BString, FunctionAttributes, GlobalId, InlineAsm, Module, Type};
+use rcc_ir::{BString, Function, FunctionAttributes, GlobalId, InlineAsm, Module, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::VectorUnit;
@@ -56,6 +56,16 @@ pub trait TargetInfo: Send + Sync {
     /// may move only to a function that has all of its bits.
     fn instruction_sets(&self) -> u128 {
         0
+    }
+
+    /// The address space whose pointers can point into all the others, if there is one.
+    fn flat_address_space(&self) -> Option<u32> {
+        None
+    }
+
+    /// The space that a flat pointer is known to point into, though it was not cast from there.
+    fn assumed_address_space(&self, _: &Module, _: &Function, _pointer: Value) -> Option<u32> {
+        None
     }
 
     /// `None` if scalar code is not to be turned into vector code.
@@ -119,5 +129,9 @@ impl TargetInfo for GenericTarget {
 
     fn integer_registers(&self) -> u32 {
         14
+    }
+
+    fn flat_address_space(&self) -> Option<u32> {
+        Some(0)
     }
 }

@@ -121,7 +121,7 @@ impl<'a> Flag<'a> {
                 options
                     .print_after
                     .iter()
-                    .try_for_each(|name| Pipeline::check_name(name))?;
+                    .try_for_each(|name| Pipeline::check_name(name, &[]))?;
             }
             "opt-bisect-limit" => {
                 // As in LLVM, -1 lists the passes and runs them all.

@@ -38,6 +38,9 @@ pub enum Effects {
     Memory(MemoryEffects),
     /// It must stay where it is, but touches no memory that the program can name.
     Pinned,
+    /// It works with the other threads that reach it, so it stays under the branches that it is
+    /// under, and is neither copied nor merged. Besides, it touches only this memory.
+    Convergent(MemoryEffects),
     /// It may do anything but unwind.
     Unknown,
 }
@@ -217,6 +220,11 @@ intrinsics! {
 }
 
 impl Intrinsic {
+    #[inline]
+    pub fn is_convergent(self) -> bool {
+        matches!(self, Intrinsic::Target(own) if matches!(own.effects, Effects::Convergent(_)))
+    }
+
     /// For a masked access, the number of the argument that is its address. The mask comes next.
     #[inline]
     pub fn masked_address(self) -> Option<usize> {

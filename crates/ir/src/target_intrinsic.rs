@@ -29,7 +29,9 @@ impl TargetIntrinsics {
     pub fn is_name(name: &[u8]) -> bool {
         let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
         let spaces = [&b"x86."[..], b"arm.", b"aarch64."];
-        spaces.iter().any(|space| name.starts_with(space)) && name.iter().all(is_plain)
+        // The names of DirectX's hold those of the user's types.
+        name.starts_with(b"dx.")
+            || spaces.iter().any(|space| name.starts_with(space)) && name.iter().all(is_plain)
     }
 
     /// The intrinsic called `name`, without `llvm.` and with its overloaded types. The effects are
@@ -41,6 +43,13 @@ impl TargetIntrinsics {
         }
         let too_many = |_| Error::new("more than the limit of 65,536 target intrinsics are named");
         let number = u16::try_from(self.names.push(name.into())).map_err(too_many)?;
+        // On a GPU, what promises nothing may be a wave operation or a barrier.
+        let effects = match effects {
+            Effects::Unknown if name.starts_with("dx.") => {
+                Effects::Convergent(MemoryEffects::all())
+            }
+            _ => effects,
+        };
         let intrinsic = TargetIntrinsic {
             name: number,
             effects,
@@ -66,6 +75,7 @@ impl Effects {
     /// What the attributes of an intrinsic's declaration promise.
     pub fn declared(attributes: &FunctionAttributes) -> Effects {
         match attributes.memory {
+            memory if attributes.has(FunctionFlags::CONVERGENT) => Effects::Convergent(memory),
             _ if !attributes.has(FunctionFlags::WILLRETURN) => Effects::Unknown,
             memory if memory.is_empty() => Effects::Pure,
             memory => Effects::Memory(memory),
@@ -77,6 +87,7 @@ impl Effects {
         let (flags, memory) = match self {
             Effects::Pure => (FunctionFlags::WILLRETURN, MemoryEffects::empty()),
             Effects::Memory(memory) => (FunctionFlags::WILLRETURN, memory),
+            Effects::Convergent(memory) => (FunctionFlags::CONVERGENT, memory),
             Effects::Pinned | Effects::Unknown => return FunctionAttributes::default(),
         };
         FunctionAttributes {

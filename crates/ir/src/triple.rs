@@ -16,6 +16,13 @@ pub struct Triple {
 impl Triple {
     pub fn parse(text: &str) -> Result<Self> {
         let mut words: Vec<&str> = text.split('-').collect();
+        // `target-lexicon` knows no DXIL, whose target reads the shader model and stage itself.
+        if is_dxil(text) {
+            return Ok(Triple {
+                text: text.to_owned(),
+                parts: target_lexicon::Triple::unknown(),
+            });
+        }
         for word in &mut words[1..] {
             *word = without_version(word);
         }
@@ -52,6 +59,10 @@ impl Triple {
     /// Whether it is 32-bit Arm, with either instruction set.
     pub fn is_arm(&self) -> bool {
         matches!(self.architecture(), Architecture::Arm(_))
+    }
+
+    pub fn is_dxil(&self) -> bool {
+        is_dxil(&self.text)
     }
 
     /// What follows `arm` or `thumb`, such as `v8.1m.main`.
@@ -94,10 +105,18 @@ impl Triple {
                 "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
             }
             Architecture::Arm(_) => "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+            _ if self.is_dxil() => {
+                "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64\
+                 -v48:16:16-v96:32:32-v192:64:64"
+            }
             _ => "e",
         };
         DataLayout::parse(text).expect("the built-in layouts are valid")
     }
+}
+
+fn is_dxil(triple: &str) -> bool {
+    triple.starts_with("dxil-") || triple.starts_with("dxilv1.")
 }
 
 fn arm_version(architecture: &str) -> Option<&str> {

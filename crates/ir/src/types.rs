@@ -517,9 +517,10 @@ impl Types {
         };
         let mut offsets = Vec::new();
         let (size, align) = match &*composite {
-            _ if matches!(*composite, Composite::Extension { .. }) => {
-                (Some(self.size(Type::PTR)), self.align(Type::PTR))
+            Composite::Extension { name, integers, .. } if name == "dx.Padding" => {
+                (integers.first().map(|&bytes| bytes.into()), Align::ONE)
             }
+            Composite::Extension { .. } => (Some(self.size(Type::PTR)), self.align(Type::PTR)),
             _ if !parts.iter().all(|&part| self.is_sized(part)) => (None, Align::ONE),
             Composite::Array { element, length } => (
                 Some(self.size(*element).saturating_mul(*length)),

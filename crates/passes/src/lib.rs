@@ -1,11 +1,13 @@
 //! The optimiser: one module a pass, and the manager that runs them. This crate is internal to
 //! rcc-backend and may change freely.
 
+mod address_spaces;
 mod adjacent_accesses;
 mod available;
 mod bytes;
 mod copies;
 mod dead_stores;
+pub mod expand;
 mod inline;
 mod interprocedural;
 mod jump_threading;
@@ -31,6 +33,8 @@ mod switch_tables;
 mod table;
 mod variables;
 
+pub use inline::inline_everything;
+pub use interprocedural::matches_definition;
 pub use loops::reduce_strength;
 pub use lower_constant_intrinsics::lower_constant_intrinsics;
 pub use lower_expect::lower_expect;

@@ -32,6 +32,7 @@ pub const PASSES: &[Pass] = &[
     Pass::function("dse", dead_stores::run),
     Pass::function("memcpyopt", copies::run),
     Pass::function("aggressive-instcombine", bytes::run),
+    Pass::function("infer-address-spaces", address_spaces::run),
     Pass::function("sink", sink::run),
     Pass::adds_globals("simplifycfg<switch-to-lookup>", switch_tables::run),
     Pass::function("codegenprepare", codegen_prepare),

@@ -3,13 +3,12 @@
 
 mod atomics;
 mod demote;
-mod long_arithmetic;
-mod loops;
 
 use std::sync::Arc;
 
 use rcc_ir::{Function, FunctionFlags, InlineAsm, Intrinsic, Op, Signature, TailCall, Type, Value};
 use rcc_passes::Context;
+use rcc_passes::expand::long_arithmetic;
 
 use crate::Settings;
 use crate::target::Lowering;

@@ -19,6 +19,7 @@ impl Function {
             Op::Intrinsic(intrinsic, _) => match intrinsic.info().effects {
                 Effects::Pure => MemoryEffects::empty(),
                 Effects::Pinned => MemoryEffects::INACCESSIBLE,
+                Effects::Convergent(effects) => effects | MemoryEffects::INACCESSIBLE,
                 Effects::Memory(effects) if !self.is_volatile(inst) => effects,
                 _ => MemoryEffects::all(),
             },
@@ -140,7 +141,10 @@ impl Function {
         match self.op(inst) {
             Op::Load(_) => !self.may_write(module, inst),
             Op::Intrinsic(Intrinsic::StackSave, _) => true,
-            Op::Intrinsic(..) => !self.may_write(module, inst),
+            Op::Intrinsic(intrinsic, _) => match intrinsic.info().effects {
+                Effects::Convergent(effects) => !effects.intersects(MemoryEffects::WRITE),
+                _ => !self.may_write(module, inst),
+            },
             Op::Call(_, tail) => {
                 tail != TailCall::Required
                     && !self.may_write(module, inst)
@@ -180,6 +184,7 @@ impl Function {
         match self.op(inst) {
             Op::IndirectBranch | Op::CallBr(_) | Op::Intrinsic(Intrinsic::SetJump, _) => false,
             Op::Call(..) | Op::Invoke(_) => !self.call_flags(module, inst).intersects(forbidding),
+            Op::Intrinsic(intrinsic, _) if intrinsic.is_convergent() => false,
             _ => self.ty(inst) != Type::TOKEN,
         }
     }

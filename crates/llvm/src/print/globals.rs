@@ -174,7 +174,7 @@ impl Printer<'_> {
         for (name, signature) in std::mem::take(&mut self.intrinsics) {
             self.write_str("\ndeclare")?;
             self.result(&signature)?;
-            write!(self, " @{name}")?;
+            write!(self, " @{}", Identifier(name.as_bytes()))?;
             self.parameters(&signature, None)?;
             self.attribute_group(&signature.attributes)?;
             self.write_str("\n")?;

@@ -7,7 +7,7 @@ use rcc_ir::*;
 
 use super::Printer;
 use super::function::Scope;
-use super::names::LocalName;
+use super::names::{Identifier, LocalName};
 use crate::{FLAG_WORDS, meaningful_flags};
 
 impl Printer<'_> {
@@ -292,7 +292,7 @@ impl Printer<'_> {
             write!(name, ".{}", self.mangled(ty))?;
         }
         self.result(&signature)?;
-        write!(self, " @{name}")?;
+        write!(self, " @{}", Identifier(name.as_bytes()))?;
         let sized = matches!(intrinsic, Intrinsic::Target(own) if self.module.target_intrinsics.takes_access_size(own));
         signature.params.truncate(types.len() - usize::from(sized));
         let mut declared = signature.clone();

@@ -46,6 +46,25 @@ pub fn run_always(function: &mut Function, cx: &mut Context) {
     inline_calls(function, cx, false);
 }
 
+/// Inlines every call that has a body in `body_of`, and those that the bodies bring, whatever their
+/// attributes say. The caller has ruled out recursion and calls that do not fit their callees.
+pub fn inline_everything<'a>(
+    module: &'a Module,
+    function: &mut Function,
+    body_of: impl Fn(GlobalId) -> Option<&'a Function>,
+) {
+    let is_call = |&inst: &Value| function.direct_callee(inst).is_some();
+    let mut calls: Vec<Value> = function.all_insts().filter(is_call).collect();
+    let mut splicer = Splicer::new(module);
+    while let Some(call) = calls.pop() {
+        if let Some(body) = function.direct_callee(call).and_then(&body_of) {
+            let signature = body.own_signature(module);
+            calls.extend(splicer.inline(function, call, Callee { body, signature }, &[]));
+        }
+    }
+    splicer.finish(function);
+}
+
 fn inline_calls(function: &mut Function, cx: &mut Context, by_cost: bool) {
     let is_wanted = |&inst: &Value| {
         function.direct_callee(inst).is_some()

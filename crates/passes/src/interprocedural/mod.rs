@@ -30,7 +30,7 @@ fn is_exact(module: &Module, id: GlobalId) -> bool {
 }
 
 /// Whether a call passes its arguments, and takes its result, as the definition expects.
-pub(crate) fn matches_definition(call: &Signature, definition: &Signature) -> bool {
+pub fn matches_definition(call: &Signature, definition: &Signature) -> bool {
     let passing = |param: &Param| (param.ty, param.flags & ParamFlags::BYVAL);
     let fixed = call.params.iter().take(definition.params.len());
     call.convention == definition.convention

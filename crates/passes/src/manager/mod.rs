@@ -23,6 +23,7 @@ keywords!(Level { O0 = "O0", O1 = "O1", O2 = "O2", O3 = "O3", Os = "Os", Oz = "O
 
 pub type FunctionPass = fn(&mut Function, &mut Context);
 pub type ModulePass = fn(&mut Program, &Options);
+pub type LoweringPass = fn(&mut Program, &Options) -> Result<()>;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -30,6 +31,7 @@ enum Kind {
     BottomUp(FunctionPass),
     AddsGlobals(FunctionPass),
     Module(ModulePass),
+    Lowering(LoweringPass),
 }
 
 /// A row of the table of passes.
@@ -75,6 +77,11 @@ impl Pass {
     /// A pass that sees everything, and must itself leave `optnone` functions alone.
     pub const fn module(name: &'static str, run: ModulePass) -> Self {
         Pass::new(name, Kind::Module(run))
+    }
+
+    /// A target's pass over the module. It is required, and may refuse the program.
+    pub const fn lowering(name: &'static str, run: LoweringPass) -> Self {
+        Pass::new(name, Kind::Lowering(run)).required()
     }
 
     /// Makes the pass run even on `optnone` functions and past the bisection limit.
@@ -136,6 +143,18 @@ impl Pipeline {
         Pipeline::parse(&names).expect("the default pipelines name known passes")
     }
 
+    /// Makes all its passes [required](Pass::required).
+    pub fn required(self) -> Self {
+        let passes = self.passes.into_iter().map(Pass::required).collect();
+        Pipeline { passes }
+    }
+
+    /// Its passes, and then those of `next`.
+    pub fn then(mut self, next: Pipeline) -> Self {
+        self.passes.extend(next.passes);
+        self
+    }
+
     /// Whether running it cannot change `module`, so that bodies need not be kept for it.
     pub fn is_idle(&self, module: &Module) -> bool {
         let must_be_inlined = |global: &rcc_ir::Global| {
@@ -151,7 +170,7 @@ impl Pipeline {
                 && !module.globals.values().any(must_be_inlined)
     }
 
-    /// Fails only if [`Options::verify_each`] does.
+    /// Fails only if [`Options::verify_each`] or a [lowering](Pass::lowering) does.
     pub fn run(&self, program: &mut Program, options: &Options) -> Result<()> {
         let run = Run {
             options,
@@ -161,11 +180,15 @@ impl Pipeline {
         let steps: Vec<Step> = self.passes.iter().zip(&run.nanoseconds).collect();
         let share_a_stage = |first: &Step, second: &Step| {
             matches!(first.0.kind, Kind::Function(_) | Kind::BottomUp(_))
-                && !matches!(second.0.kind, Kind::Module(_))
+                && !matches!(second.0.kind, Kind::Module(_) | Kind::Lowering(_))
         };
         for stage in steps.chunk_by(share_a_stage) {
             match stage[0].0.kind {
-                Kind::Module(pass) => run.module_pass(program, stage[0], pass)?,
+                Kind::Module(pass) => run.module_pass(program, stage[0], |program, options| {
+                    pass(program, options);
+                    Ok(())
+                })?,
+                Kind::Lowering(pass) => run.module_pass(program, stage[0], pass)?,
                 _ => stage::run(&run, program, stage)?,
             }
         }
@@ -188,9 +211,14 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn module_pass(&self, program: &mut Program, step: Step, pass: ModulePass) -> Result<()> {
+    fn module_pass(
+        &self,
+        program: &mut Program,
+        step: Step,
+        pass: impl FnOnce(&mut Program, &Options) -> Result<()>,
+    ) -> Result<()> {
         if self.is_within_limit(step.0, &"the module") {
-            self.timed(step, || pass(program, self.options));
+            self.timed(step, || pass(program, self.options))?;
             for function in &program.functions {
                 let mut log = String::new();
                 let checked = self.inspect(step.0, &program.module, function, &mut log);
@@ -218,12 +246,13 @@ impl Run<'_> {
         number <= limit
     }
 
-    fn timed(&self, (_, nanoseconds): Step, work: impl FnOnce()) {
+    fn timed<T>(&self, (_, nanoseconds): Step, work: impl FnOnce() -> T) -> T {
         let start = self.options.time_passes.then(Instant::now);
-        work();
+        let result = work();
         if let Some(start) = start {
             nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
         }
+        result
     }
 
     /// Prints and verifies a function after `pass`, as far as the options ask.

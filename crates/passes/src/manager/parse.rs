@@ -12,6 +12,11 @@ impl Pipeline {
     /// Reads names such as `sroa,gvn`, `default<O2>` or `none`. Options in angle brackets only tune
     /// LLVM's passes, and are ignored unless the table has a row with them.
     pub fn parse(text: &str) -> Result<Self> {
+        Pipeline::parse_with(text, &[])
+    }
+
+    /// [`Self::parse`], with the passes of targets to choose from too.
+    pub fn parse_with(text: &str, more: &[Pass]) -> Result<Self> {
         let mut passes = Vec::new();
         let is_separator = |c: char| ",()".contains(c) || c.is_whitespace();
         let mut starts_group = false;
@@ -28,7 +33,7 @@ impl Pipeline {
                 _ => passes.push(Pass {
                     starts_group: std::mem::take(&mut starts_group),
                     cleans_up: name != word,
-                    ..find(name).or_else(|error| find(stem).or(Err(error)))?
+                    ..find(name, more).or_else(|error| find(stem, more).or(Err(error)))?
                 }),
             }
         }
@@ -46,15 +51,16 @@ impl Pipeline {
     }
 
     /// Fails, listing the known names, unless there is a pass called `name`.
-    pub fn check_name(name: &str) -> Result<()> {
-        find(name).map(drop)
+    pub fn check_name(name: &str, more: &[Pass]) -> Result<()> {
+        find(name, more).map(drop)
     }
 }
 
-fn find(name: &str) -> Result<Pass> {
-    let found = PASSES.iter().find(|pass| pass.name == name);
+fn find(name: &str, more: &[Pass]) -> Result<Pass> {
+    let passes = PASSES.iter().chain(more);
+    let found = passes.clone().find(|pass| pass.name == name);
     found.copied().ok_or_else(|| {
-        let mut known: Vec<&str> = Pipeline::known_names().collect();
+        let mut known: Vec<&str> = passes.map(|pass| pass.name).collect();
         known.sort_unstable();
         Error::new(format!(
             "unknown pass '{name}'; the passes are none, default<O0|O1|O2|O3|Os|Oz>, {}",

@@ -52,6 +52,7 @@ impl Graph<'_> {
                     && f.signature(one) == f.signature(other)
                     && !f.call_flags(self.module, first).intersects(forbidding)
             }
+            (Op::Intrinsic(intrinsic, _), _) if intrinsic.is_convergent() => false,
             (Op::Phi | Op::Alloca { .. } | Op::LandingPad { .. }, _) => false,
             (one, other) => one == other && !one.is_terminator(),
         };

@@ -9,7 +9,7 @@ use super::loops::insert_loop;
 const WIDEST_INLINE_PRODUCT: u32 = 2048;
 
 #[inline]
-pub(super) fn needs_loop(function: &Function, inst: Value, register_bits: u32) -> bool {
+pub fn needs_loop(function: &Function, inst: Value, register_bits: u32) -> bool {
     let bits = function.ty(inst).scalar_bits();
     bits > 2 * register_bits
         && match function.op(inst) {
@@ -20,7 +20,8 @@ pub(super) fn needs_loop(function: &Function, inst: Value, register_bits: u32) -
         }
 }
 
-pub(super) fn expand(function: &mut Function, inst: Value) {
+/// Expands an instruction that [needs a loop](needs_loop).
+pub fn expand(function: &mut Function, inst: Value) {
     let ty = function.ty(inst);
     let Op::Binary(op) = function.op(inst) else {
         let (count, width) = (

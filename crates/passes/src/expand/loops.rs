@@ -4,7 +4,7 @@ use rcc_ir::{Builder, Function, Op, Position, Value};
 
 /// Builds, before `inst`, a loop whose variables start as `initial`. From their values, `body` gives
 /// their next values and whether to go round again. Returns the last next values.
-pub(super) fn insert_loop<const N: usize>(
+pub fn insert_loop<const N: usize>(
     function: &mut Function,
     inst: Value,
     initial: [Value; N],
