@@ -68,7 +68,14 @@ fn generate_for<T: Target>(
 ) -> Result<Vec<u8>, Failure> {
     let code_options = code_options(&module.triple, options);
     let settings = ModuleSettings::new(module, &code_options)?;
-    let generator = || Generator::<T>::new(module, &code_options, settings);
+    let (assembled, definitions) = match module.assembly.is_empty() {
+        true => Default::default(),
+        false => {
+            let (code, definitions) = T::assemble_module(module, &code_options)?;
+            (code.assembled().clone(), definitions)
+        }
+    };
+    let generator = || Generator::<T>::new(module, &code_options, settings, definitions.clone());
     let compiled = bodies.try_map(module, options.threads, generator, Generator::compile)?;
     let functions: Vec<_> = compiled.into_iter().flatten().collect();
     let object_options = rcc_object::Options {
@@ -77,12 +84,10 @@ fn generate_for<T: Target>(
         pic: settings.position_independent,
         large_data: settings.large_data,
     };
-    let write = if code_options.assembly {
-        rcc_object::write_assembly
-    } else {
-        rcc_object::write_object
-    };
-    Ok(write(module, &functions, &object_options, elf)?)
+    Ok(match code_options.assembly {
+        true => rcc_object::write_assembly(module, &functions, &object_options, elf),
+        false => rcc_object::write_object(module, &functions, &assembled, &object_options, elf),
+    }?)
 }
 
 fn code_options(triple: &Triple, options: &Options) -> rcc_codegen::Options {

@@ -15,6 +15,8 @@ pub enum Constraint {
     Fixed(PReg),
     /// A register of the target's choice among these.
     OneOf(&'static [PReg]),
+    /// A place that the allocator does not know, by the target's number for it.
+    Reserved(u8),
     Memory,
     /// An integer in this range.
     Integer(RangeInclusive<i64>),
@@ -42,6 +44,8 @@ pub enum AsmPlace {
     Input { fixed: Option<PReg> },
     /// The node's next operand, in the register of the operand with this number.
     Tied(usize),
+    /// The node's next result or operand, in a [`Constraint::Reserved`] place.
+    Reserved { number: u8, output: bool },
     /// The node's next operand is its address.
     Memory { address_space: u16 },
     /// The node's next operand, which is an integer or a symbol.

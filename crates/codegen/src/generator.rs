@@ -1,10 +1,13 @@
 //! Takes one function after another from IR to finished code.
 
+use std::sync::Arc;
+
 use rcc_analysis::Probabilities;
 use rcc_ir::{Function, GlobalId, Module, Result, reverse_postorder};
 use rcc_object::CompiledFunction;
 use rcc_passes::Context;
 
+use crate::asm::Definitions;
 use crate::build::build;
 use crate::machine::{allocate, finish};
 use crate::prepare::prepare;
@@ -29,13 +32,21 @@ pub struct Generator<'a, T: Target> {
 }
 
 impl<'a, T: Target> Generator<'a, T> {
-    pub fn new(module: &'a Module, options: &'a Options, module_settings: ModuleSettings) -> Self {
+    /// `definitions` are those that the module's assembly leaves.
+    pub fn new(
+        module: &'a Module,
+        options: &'a Options,
+        module_settings: ModuleSettings,
+        definitions: Arc<Definitions>,
+    ) -> Self {
+        let mut emitter = T::Emitter::default();
+        emitter.as_mut().inherit(definitions);
         Generator {
             module,
             options,
             module_settings,
             allocator: regalloc2::Ctx::default(),
-            emitter: T::Emitter::default(),
+            emitter,
         }
     }
 

@@ -1,12 +1,15 @@
 //! What a CPU target gives to code generation. One value of a target serves one function, since
 //! the processor and its features may differ between the functions of a module.
 
+use std::sync::Arc;
+
 use rcc_analysis::TargetInfo;
-use rcc_ir::{Align, Convention, Function, FunctionAttributes, Result, RmwOp, Type};
+use rcc_ir::{Align, Convention, Function, FunctionAttributes, Module, Result, RmwOp, Type};
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 
 use crate::abi::{Assignment, Part};
+use crate::asm::{Definitions, Scope};
 use crate::constraints::{Clobber, Constraint};
 use crate::dag::{Dag, Kind, Node, Nodes};
 use crate::machine::{Finished, Frame, Renaming};
@@ -199,7 +202,7 @@ pub trait Target: Lowering + Sized {
     /// What else selection hands on to emission.
     type Extras: Default;
     /// Turns instructions into bytes or text. Each thread keeps one.
-    type Emitter: Default;
+    type Emitter: Default + AsMut<Scope>;
 
     /// The size in bytes of the register allocator's unit of spill space.
     const SPILL_UNIT: u32;
@@ -240,6 +243,9 @@ pub trait Target: Lowering + Sized {
         function: &Finished<Self::Inst>,
         extras: &Self::Extras,
     ) -> Result<(Code, Vec<LocalData>)>;
+
+    /// Assembles the module's own assembly, for the processor that its functions are for.
+    fn assemble_module(module: &Module, options: &Options) -> Result<(Code, Arc<Definitions>)>;
 
     fn function_align(&self, for_size: bool) -> Align;
 }

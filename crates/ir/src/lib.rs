@@ -6,6 +6,7 @@
 mod attributes;
 mod builder;
 mod constant;
+pub mod constrained;
 mod debug;
 mod debug_expression;
 mod debug_words;

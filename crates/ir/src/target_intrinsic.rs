@@ -25,10 +25,15 @@ pub struct TargetIntrinsics {
 }
 
 impl TargetIntrinsics {
-    /// Whether `name`, which is without `llvm.`, is in the name space of a target.
+    /// Whether `name`, which is without `llvm.`, is in the name space of a target, or [`constrained`].
     pub fn is_name(name: &[u8]) -> bool {
         let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
-        let spaces = [&b"x86."[..], b"arm.", b"aarch64."];
+        let spaces = [
+            &b"x86."[..],
+            b"arm.",
+            b"aarch64.",
+            b"experimental.constrained.",
+        ];
         // The names of DirectX's hold those of the user's types.
         name.starts_with(b"dx.")
             || spaces.iter().any(|space| name.starts_with(space)) && name.iter().all(is_plain)
@@ -41,6 +46,7 @@ impl TargetIntrinsics {
         if let Some(&intrinsic) = known.get(name) {
             return Ok(Intrinsic::Target(intrinsic));
         }
+        let effects = constrained::operation(name).map_or(effects, |_| constrained::EFFECTS);
         let too_many = |_| Error::new("more than the limit of 65,536 target intrinsics are named");
         let number = u16::try_from(self.names.push(name.into())).map_err(too_many)?;
         // On a GPU, what promises nothing may be a wave operation or a barrier.

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use object::elf;
-use rcc_ir::{ComdatKind, Error, GlobalId, Module, Result, SecondaryMap, Visibility};
+use rcc_ir::{Error, GlobalId, Module, Result, SecondaryMap, Visibility};
 use rustc_hash::FxHashSet;
 
 use crate::image::{Fixup, Image};
 use crate::names::{global_name, write_name, write_string, write_symbol};
 use crate::plan::{Alias, Contents, PRODUCER, Piece, Plan, binding, symbol_type};
-use crate::sections::LARGE;
+use crate::sections::{LETTERS, TYPES};
 use crate::{Code, CompiledFunction, ElfTarget, Options, Symbol};
 
-/// The module as assembly. Each function's code must be [`Code::Assembly`].
+/// The module as assembly. Each function's code must be [`Code::Assembly`]. The module's own
+/// assembly is copied as it stands.
 pub fn write_assembly(
     module: &Module,
     functions: &[CompiledFunction],
@@ -32,7 +33,7 @@ pub fn write_assembly(
             "in assembly, the line break in the name {name:?}"
         )));
     }
-    let plan = Plan::new(module, functions, options)?;
+    let plan = Plan::new(module, functions, options, None)?;
     let mut names = FxHashSet::default();
     let sections = plan.sections.all.iter();
     let mut printer = Printer {
@@ -80,11 +81,15 @@ impl Printer<'_> {
             write_string(&mut self.out, &plan.module.source_filename);
             put!(self, "\n");
         }
+        if !plan.module.assembly.is_empty() {
+            put!(self, "\t.text\n");
+            self.out.extend_from_slice(&plan.module.assembly);
+        }
         plan.pieces.iter().for_each(|piece| self.piece(piece));
         for id in std::mem::take(&mut self.pointers) {
             put!(
                 self,
-                "\t.section\t.data.rel.ro,\"aw\",{at}progbits\n\t.p2align\t3\n"
+                "\t.section\t.data.rel.ro.personality,\"aw\",{at}progbits\n\t.p2align\t3\n"
             );
             self.symbol(id, &Symbol::PointerTo(id));
             put!(self, ":\n\t.quad\t");
@@ -118,6 +123,7 @@ impl Printer<'_> {
         }
         match &piece.contents {
             Contents::Function(function) => self.function(function),
+            Contents::Fragment(code) => self.code(GlobalId::NONE, code),
             Contents::Local(function, index) => {
                 self.symbol(function.id, &Symbol::Data(*index));
                 put!(self, ":\n");
@@ -136,17 +142,6 @@ impl Printer<'_> {
     }
 
     fn switch_section(&mut self, index: usize) {
-        const LETTERS: [(elf::SectionFlags, u8); 9] = [
-            (elf::SHF_ALLOC, b'a'),
-            (elf::SHF_EXCLUDE, b'e'),
-            (elf::SHF_WRITE, b'w'),
-            (elf::SHF_EXECINSTR, b'x'),
-            (elf::SHF_MERGE, b'M'),
-            (elf::SHF_STRINGS, b'S'),
-            (elf::SHF_TLS, b'T'),
-            (elf::SHF_GNU_RETAIN, b'R'),
-            (LARGE, b'l'),
-        ];
         let section = &self.plan.sections.all[index];
         put!(self, "\t.section\t");
         write_name(&mut self.out, &section.name);
@@ -155,14 +150,8 @@ impl Printer<'_> {
         self.out.extend(present.map(|(_, letter)| letter));
         self.out.extend(section.associated.map(|_| b'o'));
         self.out.extend(section.group.map(|_| b'G'));
-        let kind = match section.kind {
-            elf::SHT_NOBITS => "nobits",
-            elf::SHT_NOTE => "note",
-            elf::SHT_INIT_ARRAY => "init_array",
-            elf::SHT_FINI_ARRAY => "fini_array",
-            elf::SHT_PREINIT_ARRAY => "preinit_array",
-            _ => "progbits",
-        };
+        let kind = TYPES.iter().find(|known| known.0 == section.kind);
+        let (_, kind) = kind.unwrap_or(&TYPES[0]);
         put!(self, "\",{}{kind}", self.target.type_prefix);
         if section.entry_size != 0 {
             put!(self, ",{}", section.entry_size);
@@ -171,10 +160,10 @@ impl Printer<'_> {
             put!(self, ",");
             self.name(associated);
         }
-        if let Some(comdat) = section.group.map(|id| &self.plan.module.comdats[id]) {
+        if let Some((signature, merges)) = section.group.map(|id| self.plan.group(id)) {
             put!(self, ",");
-            write_name(&mut self.out, &comdat.name);
-            if comdat.kind == ComdatKind::Any {
+            write_name(&mut self.out, signature);
+            if merges {
                 put!(self, ",comdat");
             }
         }
@@ -184,20 +173,24 @@ impl Printer<'_> {
         put!(self, "\n");
     }
 
-    fn function(&mut self, function: &CompiledFunction) {
-        let Code::Assembly(code) = &function.code else {
+    fn code(&mut self, function: GlobalId, code: &Code) {
+        let Code::Assembly(code) = code else {
             unreachable!("assembly is written from functions that were compiled to text");
         };
-        self.define(function.id);
-        self.symbol(function.id, &Symbol::Code);
-        put!(self, ":\n");
         let mut done = 0;
         for (offset, symbol) in &code.symbols {
             self.out.extend_from_slice(&code.text[done..*offset]);
-            self.symbol(function.id, symbol);
+            self.symbol(function, symbol);
             done = *offset;
         }
         self.out.extend_from_slice(&code.text[done..]);
+    }
+
+    fn function(&mut self, function: &CompiledFunction) {
+        self.define(function.id);
+        self.symbol(function.id, &Symbol::Code);
+        put!(self, ":\n");
+        self.code(function.id, &function.code);
         self.directive(".size", function.id);
         put!(self, ", .-");
         self.symbol(function.id, &Symbol::Code);

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use rcc_ir::{Align, BString, GlobalId, Module};
 
+use crate::{Assembled, Fixup};
+
 /// What a relocation refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
@@ -69,6 +71,13 @@ pub enum UnwindStep {
     },
     /// The register has the rule that it had on entry.
     Restored(u16),
+    /// The caller's value of the register is in another.
+    Moved {
+        register: u16,
+        to: u16,
+    },
+    /// The caller's value of the register is lost.
+    Undefined(u16),
     RememberState,
     RestoreState,
 }
@@ -83,8 +92,25 @@ pub struct CompiledFunction {
 
 #[derive(Clone, Debug)]
 pub enum Code {
-    Machine(MachineCode),
+    Machine(Box<MachineCode>),
     Assembly(AssemblyCode),
+}
+
+impl Code {
+    /// What the code assumes of its start.
+    pub(crate) fn align(&self) -> Align {
+        match self {
+            Code::Machine(code) => code.align,
+            Code::Assembly(code) => code.align,
+        }
+    }
+
+    pub fn assembled(&self) -> &Assembled {
+        match self {
+            Code::Machine(code) => &code.assembled,
+            Code::Assembly(code) => &code.assembled,
+        }
+    }
 }
 
 /// The lines between the function's label and its end: instructions, local labels, `.cfi_`
@@ -96,6 +122,7 @@ pub struct AssemblyCode {
     pub text: Vec<u8>,
     /// The places in the text where a symbol's name belongs, in order.
     pub symbols: Vec<(usize, Symbol)>,
+    pub assembled: Assembled,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -114,6 +141,13 @@ pub struct MachineCode {
     pub exception_table: Option<(GlobalId, LocalData)>,
     /// The bytes that are no instructions, in order.
     pub data_runs: Vec<Range<u32>>,
+    /// The labels of assembly, with their offsets.
+    pub names: Vec<(BString, u32)>,
+    /// The distances in assembly's data that reach into other sections.
+    pub fixups: Vec<Fixup>,
+    /// In a fragment, the stretches that `unwind` describes.
+    pub procedures: Vec<Range<u32>>,
+    pub assembled: Assembled,
 }
 
 /// A function's entry in `.ARM.exidx`.

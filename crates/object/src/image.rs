@@ -25,8 +25,8 @@ pub(crate) struct Image {
 }
 
 /// A field of 1, 2, 4 or 8 bytes that holds `plus - minus + addend`.
-#[derive(Debug)]
-pub(crate) struct Fixup {
+#[derive(Clone, Debug)]
+pub struct Fixup {
     pub offset: u64,
     pub size: u8,
     pub plus: Symbol,

@@ -3,6 +3,7 @@
 //!
 //! Both outputs start from one plan, which says what each section holds, so they behave alike.
 
+mod assembled;
 mod assembly;
 mod code;
 mod elf;
@@ -12,7 +13,9 @@ mod plan;
 mod sections;
 mod target;
 
+pub use assembled::*;
 pub use assembly::write_assembly;
 pub use code::*;
 pub use elf::write_object;
+pub use image::Fixup;
 pub use target::*;

@@ -1,16 +1,18 @@
 //! Decides what a module's output holds and in which sections, for objects and assembly alike.
 
 use bstr::ByteSlice;
+use indexmap::IndexSet;
 use object::elf;
 use rcc_ir::{
-    Align, ComdatKind, Constant, ConstantKind, Error, GlobalId, GlobalKind, Linkage, Module,
-    Result, SecondaryMap,
+    Align, BString, ComdatId, ComdatKind, Constant, ConstantKind, EntityRef, Error, GlobalId,
+    GlobalKind, Linkage, Module, Result, SecondaryMap,
 };
+use rustc_hash::FxBuildHasher;
 
 use crate::image::{Image, MAX_DATA, Sum, too_much_data};
 use crate::names::{VERBATIM, global_name};
 use crate::sections::{Section, Sections};
-use crate::{Code, CompiledFunction, Options};
+use crate::{Assembled, Code, CompiledFunction, Fragment, Options};
 
 /// What the `.comment` section says.
 pub(crate) const PRODUCER: &str = concat!("rcc-backend ", env!("CARGO_PKG_VERSION"));
@@ -21,6 +23,10 @@ pub(crate) struct Plan<'a> {
     pub pieces: Vec<Piece<'a>>,
     pub commons: Vec<Common>,
     pub aliases: Vec<Alias>,
+    /// What the assembly of the module and of its functions has made.
+    pub assembled: Vec<&'a Assembled>,
+    /// The groups that only assembly names. Their ids follow the module's.
+    groups: IndexSet<&'a BString, FxBuildHasher>,
     /// The bytes of variables that the file has to hold.
     data_size: u64,
 }
@@ -34,6 +40,7 @@ pub(crate) struct Piece<'a> {
 
 pub(crate) enum Contents<'a> {
     Function(&'a CompiledFunction),
+    Fragment(&'a Code),
     /// An entry of a function's [`CompiledFunction::data`].
     Local(&'a CompiledFunction, u32),
     /// A variable, or without a name, the address of a constructor or destructor.
@@ -61,21 +68,25 @@ impl<'a> Plan<'a> {
         module: &'a Module,
         functions: &'a [CompiledFunction],
         options: &'a Options,
+        module_assembly: Option<&'a Assembled>,
     ) -> Result<Self> {
-        if !module.assembly.trim_ascii().is_empty() {
-            return Err(Error::unsupported("'module asm'"));
-        }
         let mut plan = Plan {
             module,
             sections: Sections::new(module, options),
             pieces: Vec::with_capacity(module.globals.len()),
             commons: Vec::new(),
             aliases: Vec::new(),
+            assembled: Vec::new(),
+            groups: IndexSet::default(),
             data_size: 0,
         };
+        if let Some(assembled) = module_assembly {
+            plan.add_assembled(assembled, 0)?;
+        }
         for function in functions {
             if module.globals[function.id].is_emitted() {
-                plan.add_function(function);
+                plan.add_function(function)
+                    .map_err(|error| error.in_symbol(&module.globals[function.id].name))?;
             }
         }
         let mut resolved = SecondaryMap::new();
@@ -86,15 +97,48 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn add_function(&mut self, function: &'a CompiledFunction) {
+    /// The signature of a group, and whether the linker keeps only one group of that signature.
+    pub fn group(&self, id: ComdatId) -> (&'a BString, bool) {
+        match self.module.comdats.get(id) {
+            Some(comdat) => (&comdat.name, comdat.kind == ComdatKind::Any),
+            None => (self.groups[id.index() - self.module.comdats.len()], true),
+        }
+    }
+
+    /// `home` is the section of the function that the assembly is in.
+    fn add_assembled(&mut self, assembled: &'a Assembled, home: usize) -> Result<()> {
+        self.assembled.push(assembled);
+        for Fragment { section, code } in &assembled.fragments {
+            let mut header = Section::requested(section, &self.sections.all[home])?;
+            if let Some(signature) = &section.group {
+                let number = self.module.comdats.len() + self.groups.insert_full(signature).0;
+                header.group = Some(ComdatId::new(number));
+            }
+            if let Code::Machine(code) = code
+                && header.is_virtual()
+                && (code.bytes.iter().any(|&byte| byte != 0)
+                    || code.relocations.len() + code.fixups.len() > 0)
+            {
+                return Err(Error::new(format!(
+                    "section {} can hold only zeros",
+                    header.name
+                )));
+            }
+            self.pieces.push(Piece {
+                section: self.sections.add(header),
+                align: code.align(),
+                contents: Contents::Fragment(code),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_function(&mut self, function: &'a CompiledFunction) -> Result<()> {
         let stated = self.module.globals[function.id].align;
-        let assumed = match &function.code {
-            Code::Machine(code) => code.align,
-            Code::Assembly(code) => code.align,
-        };
+        let section = self.sections.for_function(function.id);
         self.pieces.push(Piece {
-            section: self.sections.for_function(function.id),
-            align: function.align.max(assumed).max(stated.unwrap_or_default()),
+            section,
+            align: (function.align.max(function.code.align())).max(stated.unwrap_or_default()),
             contents: Contents::Function(function),
         });
         for (index, data) in (0..).zip(&function.data) {
@@ -107,6 +151,7 @@ impl<'a> Plan<'a> {
                 });
             }
         }
+        self.add_assembled(function.code.assembled(), section)
     }
 
     fn add_global(

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::image::Image;
 use crate::names::global_name;
-use crate::{LocalData, Options, Symbol};
+use crate::{LocalData, Options, SectionRequest, Symbol};
 
 /// Everything that tells one section from another. Two may share a name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +30,28 @@ const WRITE: SectionFlags = SectionFlags(READ.0 | elf::SHF_WRITE.0);
 const EXECUTE: SectionFlags = SectionFlags(READ.0 | elf::SHF_EXECINSTR.0);
 const THREAD: SectionFlags = SectionFlags(WRITE.0 | elf::SHF_TLS.0);
 /// x86-64's mark for data that the linker should put beyond the rest.
-pub(crate) const LARGE: SectionFlags = SectionFlags(0x1000_0000);
+const LARGE: SectionFlags = SectionFlags(0x1000_0000);
+
+/// How assembly spells the flags and the types.
+pub(crate) const LETTERS: [(SectionFlags, u8); 9] = [
+    (elf::SHF_ALLOC, b'a'),
+    (elf::SHF_EXCLUDE, b'e'),
+    (elf::SHF_WRITE, b'w'),
+    (elf::SHF_EXECINSTR, b'x'),
+    (elf::SHF_MERGE, b'M'),
+    (elf::SHF_STRINGS, b'S'),
+    (elf::SHF_TLS, b'T'),
+    (elf::SHF_GNU_RETAIN, b'R'),
+    (LARGE, b'l'),
+];
+pub(crate) const TYPES: [(SectionType, &str); 6] = [
+    (elf::SHT_PROGBITS, "progbits"),
+    (elf::SHT_NOBITS, "nobits"),
+    (elf::SHT_NOTE, "note"),
+    (elf::SHT_INIT_ARRAY, "init_array"),
+    (elf::SHT_FINI_ARRAY, "fini_array"),
+    (elf::SHT_PREINIT_ARRAY, "preinit_array"),
+];
 
 /// The type and the least flags of the sections with these names, alone or before a dot.
 const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 11] = [
@@ -64,6 +85,34 @@ impl Section {
             group: None,
             associated: None,
         }
+    }
+
+    /// The section that assembly asks for, in a function whose own is `home`.
+    pub fn requested(request: &SectionRequest, home: &Section) -> Result<Self> {
+        if request.name.is_empty() {
+            return Ok(home.clone());
+        }
+        let mut section = Section::named(request.name.clone());
+        section.entry_size = request.entry_size;
+        if request.flags.is_some() {
+            section.flags = SectionFlags(0);
+        }
+        for &letter in request.flags.iter().flat_map(|flags| flags.iter()) {
+            match LETTERS.iter().find(|known| known.1 == letter) {
+                Some(&(flag, _)) => section.flags |= flag,
+                None if b"?G".contains(&letter) => section.group = home.group,
+                None => {
+                    let letter = letter.escape_ascii();
+                    return Err(Error::unsupported(format!("the section flag '{letter}'")));
+                }
+            }
+        }
+        if !request.kind.is_empty() {
+            let known = TYPES.iter().find(|known| request.kind == known.1);
+            let unknown = || Error::unsupported(format!("the section type '{}'", request.kind));
+            section.kind = known.ok_or_else(unknown)?.0;
+        }
+        Ok(section)
     }
 
     /// A section whose equal entries the linker may fold into one.

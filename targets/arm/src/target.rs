@@ -1,6 +1,9 @@
 //! The target as code generation sees it.
 
+use std::sync::Arc;
+
 use rcc_codegen::abi::{Assignment, Part};
+use rcc_codegen::asm::Definitions;
 use rcc_codegen::constraints::{Clobber, Constraint};
 use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
 use rcc_codegen::machine::{Finished, Frame, Renaming};
@@ -8,14 +11,15 @@ use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Routine, Target};
 use rcc_codegen::{ModuleSettings, Options, Settings};
 use rcc_ir::{
-    Align, Convention, EntityRef, Error, Function, FunctionAttributes, FunctionFlags, Module,
-    Result, RmwOp, Type, Value,
+    Align, Convention, EntityRef, Error, Function, FunctionAttributes, FunctionFlags, GlobalId,
+    Module, Result, RmwOp, Type, Value,
 };
 use rcc_object::{Code, ElfTarget, LocalData};
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
 use crate::costs::ArmInfo;
+use crate::encode::Writer;
 use crate::features::Features;
 use crate::inst::Bank;
 use crate::registers::{ARGUMENTS, Unit, cores, rank};
@@ -72,8 +76,8 @@ fn is_hard_float(options: &Options) -> bool {
         .unwrap_or_else(|| options.triple.is_hard_float())
 }
 
-/// The description of the module's object, whose attributes cover all of its functions.
-pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
+/// All that any function of the module may use.
+fn module_features(module: &Module, options: &Options) -> Result<Features> {
     let emitted = module.globals.values().filter(|global| global.is_emitted());
     let mut lists: Vec<&FunctionAttributes> = emitted
         .filter_map(|global| Some(&global.signature()?.attributes))
@@ -87,7 +91,12 @@ pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
     {
         all = Some(all.unwrap_or(features) | features);
     }
-    let features = all.map_or_else(|| features_of(&FunctionAttributes::default(), options), Ok)?;
+    all.map_or_else(|| features_of(&FunctionAttributes::default(), options), Ok)
+}
+
+/// The description of the module's object, whose attributes cover all of its functions.
+pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
+    let features = module_features(module, options)?;
     let is_pic = ModuleSettings::new(module, options)?.position_independent;
     Ok(crate::elf::target(
         module,
@@ -411,6 +420,13 @@ impl Target for Arm {
         extras: &Self::Extras,
     ) -> Result<(Code, Vec<LocalData>)> {
         emit::emit(self, emitter, function, extras)
+    }
+
+    fn assemble_module(module: &Module, options: &Options) -> Result<(Code, Arc<Definitions>)> {
+        let mut writer = Writer::default();
+        writer.begin(GlobalId::NONE, module_features(module, options)?, false);
+        let definitions = writer.module_asm(&module.assembly)?;
+        Ok((writer.finish()?.0, definitions))
     }
 
     fn function_align(&self, for_size: bool) -> Align {

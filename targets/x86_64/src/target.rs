@@ -1,6 +1,9 @@
 //! The target as code generation and the optimiser see it.
 
+use std::sync::Arc;
+
 use rcc_codegen::abi::{Assignment, Part};
+use rcc_codegen::asm::{Definitions, assemble_module};
 use rcc_codegen::constraints::{Clobber, Constraint};
 use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
 use rcc_codegen::machine::{Finished, Frame};
@@ -337,6 +340,13 @@ impl Target for X86 {
         extras: &Self::Extras,
     ) -> Result<(Code, Vec<LocalData>)> {
         emit::emit(self, emitter, function, extras)
+    }
+
+    fn assemble_module(module: &Module, _: &Options) -> Result<(Code, Arc<Definitions>)> {
+        let mut emitter = Emitter::new();
+        emitter.begin(GlobalId::NONE, false, false);
+        let definitions = assemble_module(&mut emitter, &module.assembly)?;
+        Ok((emitter.finish()?.0, definitions))
     }
 
     fn function_align(&self, for_size: bool) -> Align {

@@ -13,5 +13,8 @@
 @distance = global i64 sub (i64 ptrtoint (ptr @a to i64), i64 ptrtoint (ptr @b to i64))
 ; -----
 ; FAIL: -O0
-; CHECK: 'module asm' is not supported
-module asm "nop"
+; CHECK: assembly defines f again
+module asm "f: nop"
+define void @f() {
+  ret void
+}

@@ -1,23 +1,42 @@
-//! Directives: alignment and data.
+//! Directives in general, and those about symbols.
 
 use bstr::ByteSlice;
-use rcc_ir::{Align, Error, Result, low_mask, sign_extend};
+use rcc_ir::{Error, Result};
+use rcc_object::{Attribute, Mark, SymbolKind};
 
-use super::{Assembler, Cursor, Expression};
-use crate::buffer::Referent;
+use super::{Assembler, Cursor, Expression, data, unwind};
+use crate::buffer::{CodeBuffer, Encoding};
 
-const MAX_ALIGN: u64 = 1 << 16;
+/// These change nothing in what the program does.
+const IGNORED: [&[u8]; 7] = [
+    b".file",
+    b".loc",
+    b".ident",
+    b".extern",
+    b".warning",
+    b".addrsig",
+    b".addrsig_sym",
+];
 
 pub(super) fn directive<A: Assembler>(assembler: &mut A, cursor: &mut Cursor) -> Result<()> {
-    match cursor.word().to_ascii_lowercase().as_slice() {
-        b".p2align" => align(assembler, cursor, false),
-        b".balign" => align(assembler, cursor, true),
-        b".align" => align(assembler, cursor, A::ALIGN_IN_BYTES),
-        b".byte" => data(assembler, cursor, 1),
-        b".word" => data(assembler, cursor, A::WORD_SIZE),
-        b".short" | b".2byte" => data(assembler, cursor, 2),
-        b".long" | b".int" | b".4byte" => data(assembler, cursor, 4),
-        b".quad" | b".8byte" => data(assembler, cursor, 8),
+    let name = cursor.word().to_ascii_lowercase();
+    match &name[..] {
+        b".set" | b".equ" | b".equiv" => {
+            let name = cursor.name();
+            cursor.expect(",")?;
+            assign(assembler, name, cursor)
+        }
+        b".global" => mark(assembler, cursor, Mark::Global),
+        name if let Some(known) = Mark::from_keyword(name) => mark(assembler, cursor, known),
+        b".type" | b".size" | b".comm" | b".symver" => describe(assembler, &name, cursor),
+        name if IGNORED.contains(&name) || A::FUNCTION_DIRECTIVE == Some(name) => {
+            cursor.skip_rest();
+            Ok(())
+        }
+        name if let Some(rule) = name.strip_prefix(b".cfi_") => {
+            unwind::rule(assembler, rule, cursor)
+        }
+        name if let Some(result) = data::directive(assembler, name, cursor) => result,
         name if let Some(result) = assembler.directive(name, cursor) => result,
         name => Err(Error::unsupported(format!(
             "the directive '{:.40}'",
@@ -26,58 +45,66 @@ pub(super) fn directive<A: Assembler>(assembler: &mut A, cursor: &mut Cursor) ->
     }
 }
 
-/// `amount, fill, most bytes to skip`. The fill can only be the one-byte `nop` of x86.
-fn align(assembler: &mut impl Assembler, cursor: &mut Cursor, in_bytes: bool) -> Result<()> {
-    const NOP: i64 = 0x90;
-    let amount = Expression::parse(assembler, cursor)?.as_number()?;
-    let mut optional = || match cursor.eat(",") && !matches!(cursor.peek(), None | Some(b',')) {
-        true => Expression::parse(assembler, cursor)?.as_number().map(Some),
-        false => Ok(None),
-    };
-    let (fill, max_skip) = (optional()?, optional()?);
-    if fill.is_some_and(|fill| fill != NOP) {
-        return Err(Error::unsupported("padding code with anything but nops"));
+/// Makes `name` stand for the expression that comes next.
+pub(super) fn assign(
+    assembler: &mut impl Assembler,
+    name: &[u8],
+    cursor: &mut Cursor,
+) -> Result<()> {
+    let value = Expression::parse_with(&mut assembler.parts(), cursor)?;
+    let (buffer, scope) = assembler.parts();
+    // An address may be used before it is set, or from the IR.
+    if scope.is_symbolic(name) || value.as_number().is_err() {
+        let attribute = Attribute::Equals(value.as_difference()?);
+        buffer.describe_symbol(name.into(), attribute);
     }
-    let bytes = match in_bytes {
-        true => amount.max(1) as u64,
-        false => 1u64.unbounded_shl(amount.try_into().unwrap_or(u32::MAX)),
-    };
-    let invalid = || Error::new(format!("an alignment is a power of two up to {MAX_ALIGN}"));
-    let align = Align::new(bytes)
-        .filter(|_| bytes <= MAX_ALIGN)
-        .ok_or_else(invalid)?;
-    let max_skip = max_skip
-        .and_then(|skip| u32::try_from(skip).ok())
-        .filter(|&skip| skip > 0);
-    assembler
-        .parts()
-        .0
-        .align(align, max_skip.unwrap_or(u32::MAX));
+    if !scope.is_symbolic(name) || value.as_number().is_ok() {
+        scope.set(name, value);
+    }
     Ok(())
 }
 
-fn data(assembler: &mut impl Assembler, cursor: &mut Cursor, size: usize) -> Result<()> {
-    while cursor.peek().is_some() {
-        let value = Expression::parse(assembler, cursor)?;
-        let (buffer, _) = assembler.parts();
-        match (&value.plus, &value.minus) {
-            (None, None) => {
-                let (bits, number) = (8 * size as u32, value.addend);
-                if number as u64 > low_mask(bits) && sign_extend(number as u64, bits) != number {
-                    return Err(Error::new(format!("{number} does not fit in {bits} bits")));
-                }
-                buffer.bytes(&number.to_le_bytes()[..size]);
-            }
-            (Some(Referent::Label(to)), Some(Referent::Label(from)))
-                if value.modifier.is_empty() =>
-            {
-                buffer.distance(size, [*from, *to], value.addend);
-            }
-            _ => assembler.address(size, value)?,
-        }
+fn mark(assembler: &mut impl Assembler, cursor: &mut Cursor, mark: Mark) -> Result<()> {
+    loop {
+        let (name, buffer) = (symbol(cursor)?, assembler.parts().0);
+        buffer.describe_symbol(name.into(), Attribute::Mark(mark));
         if !cursor.eat(",") {
-            break;
+            return Ok(());
         }
     }
+}
+
+fn symbol<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
+    match cursor.name() {
+        [] => Err(cursor.expected("a symbol")),
+        name => Ok(name),
+    }
+}
+
+pub(super) fn describe_function(buffer: &mut CodeBuffer<impl Encoding>, name: &[u8]) {
+    buffer.describe_symbol(name.into(), Attribute::Kind(SymbolKind::Function));
+}
+
+fn describe(assembler: &mut impl Assembler, directive: &[u8], cursor: &mut Cursor) -> Result<()> {
+    let name = symbol(cursor)?;
+    cursor.eat(",");
+    let mut value = |cursor: &mut Cursor| Expression::parse_with(&mut assembler.parts(), cursor);
+    let attribute = match directive {
+        b".type" => Attribute::Kind(match cursor.type_name() {
+            b"STT_FUNC" => SymbolKind::Function,
+            b"STT_OBJECT" => SymbolKind::Object,
+            word => SymbolKind::from_keyword(word)
+                .ok_or_else(|| Error::unsupported("this type of symbol"))?,
+        }),
+        b".size" => Attribute::Size(value(cursor)?.as_difference()?),
+        b".comm" => {
+            let size = value(cursor)?.as_number()? as u64;
+            let stated = cursor.eat(",").then(|| value(cursor)?.as_number());
+            let align = stated.transpose()?.map_or(16, |align| align as u64);
+            Attribute::Common { size, align }
+        }
+        _ => Attribute::Version(cursor.field().into()),
+    };
+    assembler.parts().0.describe_symbol(name.into(), attribute);
     Ok(())
 }

@@ -17,6 +17,8 @@ pub enum Placed<A> {
     Register(Node, usize),
     Memory(A),
     Constant(Node),
+    /// The value, and the number of a place that the target fills or empties itself.
+    Reserved(Node, u8),
 }
 
 fn operand(
@@ -41,7 +43,10 @@ impl<T: Target> Selector<'_, T> {
         let (mut results, mut inputs) = (dag.results(node), dag.operands(node).iter().copied());
         let (mut operands, mut placed) = (Operands::new(), Vec::new());
         for &place in &site.places {
-            let is_output = matches!(place, AsmPlace::Output { .. });
+            let is_output = matches!(
+                place,
+                AsmPlace::Output { .. } | AsmPlace::Reserved { output: true, .. }
+            );
             let value = if is_output {
                 results.next()
             } else {
@@ -83,6 +88,7 @@ impl<T: Target> Selector<'_, T> {
                 AsmPlace::Memory { address_space } => {
                     Placed::Memory(address(self, value, address_space, &mut operands)?)
                 }
+                AsmPlace::Reserved { number, .. } => Placed::Reserved(value, number),
                 AsmPlace::Constant => Placed::Constant(value),
             });
         }

@@ -25,7 +25,9 @@ impl<E: Encoding> CodeBuffer<E> {
         }
         let steps = self.steps.iter();
         let steps = steps.map(|&(place, step)| (self.offset(place), step));
-        code.unwind = self.has_unwind.then(|| steps.collect());
+        let is_described = self.has_unwind || !self.written.procedures.is_empty();
+        code.unwind = is_described.then(|| steps.collect());
+        self.place_written(&mut code);
         code.exception_table = self.exception_table();
         Ok(code)
     }
@@ -55,6 +57,9 @@ impl<E: Encoding> CodeBuffer<E> {
                     code.data_runs
                         .push((out.len() - data) as u32..out.len() as u32);
                 }
+                Filling::Padding {
+                    fill: Some(byte), ..
+                } => out.resize(out.len() + gap.size as usize, byte),
                 Filling::Padding { .. } => E::write_padding(out, gap.size as usize),
             }
         }

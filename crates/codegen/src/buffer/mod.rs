@@ -10,12 +10,13 @@ mod handlers;
 mod machine;
 mod pool;
 mod relax;
+mod sections;
 mod text;
 
 use std::marker::PhantomData;
 
-use rcc_ir::{Align, GlobalId, PrimaryMap, Result, entity};
-use rcc_object::{Code, LocalData, Symbol, UnwindStep};
+use rcc_ir::{Align, Error, GlobalId, PrimaryMap, Result, entity};
+use rcc_object::{AssemblyCode, Code, LocalData, MachineCode, Symbol, UnwindStep};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -23,6 +24,7 @@ use crate::handlers::Handlers;
 
 pub use handlers::TypeReference;
 pub use pool::Pool;
+pub use sections::Position;
 
 entity!(
     /// A place in a function's code, which may be used before it is bound.
@@ -35,6 +37,16 @@ entity!(
 pub enum Referent {
     Symbol(Symbol),
     Label(Label),
+}
+
+impl Referent {
+    /// Fails for a label, which means nothing outside its buffer.
+    pub fn symbol(&self) -> Result<Symbol> {
+        match self {
+            Referent::Symbol(symbol) => Ok(symbol.clone()),
+            Referent::Label(_) => Err(Error::unsupported("this use of a block's address")),
+        }
+    }
 }
 
 impl From<Symbol> for Referent {
@@ -129,6 +141,8 @@ enum Filling {
     Padding {
         align: Align,
         max_skip: u32,
+        /// `None` for instructions that do nothing.
+        fill: Option<u8>,
     },
 }
 
@@ -192,6 +206,11 @@ pub struct CodeBuffer<E> {
     steps: Vec<(Place, UnwindStep)>,
     /// What belongs in the text but is not known yet, and where.
     names: Vec<(usize, Insertion)>,
+    /// The offset of the frame in the unwind rules, after those of the states that are remembered.
+    cfa_offsets: Vec<i32>,
+    written: sections::Written,
+    /// The buffers of the other sections, if assembly names any.
+    parts: Vec<CodeBuffer<E>>,
     encoding: PhantomData<E>,
 }
 
@@ -220,6 +239,9 @@ impl<E> Default for CodeBuffer<E> {
             fields: Vec::new(),
             steps: Vec::new(),
             names: Vec::new(),
+            cfa_offsets: Vec::new(),
+            written: sections::Written::default(),
+            parts: Vec::new(),
             encoding: PhantomData,
         }
     }
@@ -245,6 +267,9 @@ impl<E: Encoding> CodeBuffer<E> {
         self.fields.clear();
         self.steps.clear();
         self.names.clear();
+        self.cfa_offsets.clear();
+        self.written = sections::Written::default();
+        self.parts.clear();
         if is_text && has_unwind {
             self.write("\t.cfi_startproc\n");
         }
@@ -326,16 +351,32 @@ impl<E: Encoding> CodeBuffer<E> {
 
     /// Pads up to a multiple of `align`, unless that takes more than `max_skip` bytes.
     pub fn align(&mut self, align: Align, max_skip: u32) {
+        self.align_with(align, max_skip, None);
+    }
+
+    /// Likewise, with this byte in place of instructions that do nothing.
+    pub fn align_with(&mut self, align: Align, max_skip: u32, fill: Option<u8>) {
         let max_skip = max_skip.min((align.bytes() - 1) as u32);
         if max_skip == 0 {
             return;
         }
         if self.is_text {
-            self.write(format_args!("\t.p2align\t{},,{max_skip}\n", align.log2()));
+            let fill = fill.map(|byte| byte.to_string()).unwrap_or_default();
+            self.write(format_args!(
+                "\t.p2align\t{},{fill},{max_skip}\n",
+                align.log2()
+            ));
         }
         if self.has_bytes() {
             self.assume_align(align);
-            self.add_gap([0, max_skip], Filling::Padding { align, max_skip });
+            self.add_gap(
+                [0, max_skip],
+                Filling::Padding {
+                    align,
+                    max_skip,
+                    fill,
+                },
+            );
         }
     }
 
@@ -469,6 +510,15 @@ impl<E: Encoding> CodeBuffer<E> {
     /// Notes a change to the unwind rules that holds from here on.
     #[inline]
     pub fn unwind(&mut self, step: UnwindStep) {
+        match step {
+            UnwindStep::Cfa { offset, .. } | UnwindStep::CfaOffset(offset) => {
+                self.cfa_offsets.pop();
+                self.cfa_offsets.push(offset);
+            }
+            UnwindStep::RememberState => self.cfa_offsets.extend(self.cfa_offset()),
+            UnwindStep::RestoreState => _ = self.cfa_offsets.pop(),
+            _ => {}
+        }
         match (self.has_unwind, self.is_text) {
             (false, _) => {}
             (true, true) => self.write_unwind_step(step),
@@ -505,13 +555,20 @@ impl<E: Encoding> CodeBuffer<E> {
 
     /// The function's code and its data. Fails if a distance does not fit in its field.
     pub fn finish(&mut self) -> Result<(Code, Vec<LocalData>)> {
+        let assembled = self.finish_parts()?;
         let code = if self.is_text {
             if E::LAYS_OUT_TEXT {
                 self.finish_machine_code()?;
             }
-            Code::Assembly(self.finish_text())
+            Code::Assembly(AssemblyCode {
+                assembled,
+                ..self.finish_text()
+            })
         } else {
-            Code::Machine(self.finish_machine_code()?)
+            Code::Machine(Box::new(MachineCode {
+                assembled,
+                ..self.finish_machine_code()?
+            }))
         };
         Ok((code, std::mem::take(&mut self.data)))
     }

@@ -41,7 +41,9 @@ impl<E: Encoding> CodeBuffer<E> {
                     let count = self.lists[list as usize].len() as u32;
                     E::table_forms(kind, count).last().map_or(0, |f| f.size)
                 }
-                Filling::Padding { align, max_skip } => {
+                Filling::Padding {
+                    align, max_skip, ..
+                } => {
                     let offset = u64::from(gap.bytes) + shift;
                     let skip = (align.round_up(offset) - offset) as u32;
                     gap.size = if skip <= max_skip { skip } else { 0 };

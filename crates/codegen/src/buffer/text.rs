@@ -30,8 +30,11 @@ impl<E: Encoding> CodeBuffer<E> {
     }
 
     fn label_name(&self, label: Label) -> impl Display + use<E> {
-        let function = self.function.as_u32();
-        std::fmt::from_fn(move |f| write!(f, ".LBB{function}_{}", label.as_u32()))
+        let (function, part, label) = (self.function.as_u32(), self.part(), label.as_u32());
+        std::fmt::from_fn(move |f| match part {
+            0 => write!(f, ".LBB{function}_{label}"),
+            _ => write!(f, ".LBB{function}_{label}_{part}"),
+        })
     }
 
     pub fn write_label(&mut self, label: Label) {
@@ -78,6 +81,10 @@ impl<E: Encoding> CodeBuffer<E> {
                 self.write(format_args!("offset {register}, {offset}\n"));
             }
             UnwindStep::Restored(register) => self.write(format_args!("restore {register}\n")),
+            UnwindStep::Moved { register, to } => {
+                self.write(format_args!("register {register}, {to}\n"))
+            }
+            UnwindStep::Undefined(register) => self.write(format_args!("undefined {register}\n")),
             UnwindStep::RememberState => self.write("remember_state\n"),
             UnwindStep::RestoreState => self.write("restore_state\n"),
         }

@@ -244,6 +244,15 @@ impl<T: Target> Builder<'_, T> {
                     source,
                 );
             }
+            Constraint::Reserved(number) => {
+                let (output, place) = (item.output, placement.places.len());
+                placement.places.push(AsmPlace::Reserved { number, output });
+                match output {
+                    true => placement.outputs.push((place, ty, source)),
+                    false => placement.operands.push(self.operand_value(ty, source)),
+                }
+                return Ok(());
+            }
             Constraint::Fixed(register) => (register.class(), Some(register)),
             Constraint::OneOf(registers) => {
                 let is_free = |register: &&PReg| {
@@ -343,6 +352,9 @@ impl<T: Target> Builder<'_, T> {
             if let AsmPlace::Output { fixed, early } = placement.places[place] {
                 placement.demand(self.target.register_class(part), fixed, [!early, false])?;
                 placement.places.push(AsmPlace::Tied(place));
+            } else if let AsmPlace::Reserved { number, .. } = placement.places[place] {
+                let output = false;
+                placement.places.push(AsmPlace::Reserved { number, output });
             }
         }
         placement

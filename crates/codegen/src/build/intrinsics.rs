@@ -1,6 +1,9 @@
 //! The nodes for intrinsics.
 
-use rcc_ir::{Access, Align, BinaryOp, Error, Flags, IntPredicate, Intrinsic, Result, Type, Value};
+use rcc_ir::{
+    Access, Align, BinaryOp, Error, Flags, IntPredicate, Intrinsic, Result, Type, Value,
+    constrained,
+};
 
 use super::Builder;
 use crate::dag::{Kind, Memory, Node, Nodes};
@@ -17,7 +20,10 @@ impl<T: Target> Builder<'_, T> {
         match intrinsic {
             LifetimeStart | LifetimeEnd | Assume | SideEffect | DoNothing | NoAliasScopeDecl
             | InvariantEnd | VaEnd => Ok(Node::NONE),
-            Target(own) => self.build_target_intrinsic(inst, own),
+            Target(own) => match constrained::operation(self.module.target_intrinsics.name(own)) {
+                Some(name) => self.build_constrained(inst, name),
+                None => self.build_target_intrinsic(inst, own),
+            },
             _ if let Some(at) = intrinsic.masked_address() => {
                 self.build_masked(inst, intrinsic, at, aligns[0])
             }

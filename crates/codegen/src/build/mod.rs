@@ -11,6 +11,7 @@ mod insts;
 mod intrinsics;
 mod lifetimes;
 mod memory;
+mod strict;
 mod switch;
 mod tail_calls;
 mod values;

@@ -208,6 +208,13 @@ impl<T: Target> Builder<'_, T> {
         }
     }
 
+    /// The same scalar, computed at this point, of which the combiner knows nothing.
+    pub(super) fn pinned(&mut self, node: Node) -> Result<Node> {
+        let first = self.machine.register_count() as u32;
+        self.export(node);
+        self.import_registers(self.dag.ty(node), first)
+    }
+
     /// Puts a value that one register holds in a new one.
     pub(super) fn export_word(&mut self, node: Node) -> VReg {
         let register = self

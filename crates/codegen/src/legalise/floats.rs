@@ -32,7 +32,7 @@ impl Fields {
 
 impl Dag<'_> {
     /// Two to the power of `exponent`, or infinity if `ty` cannot hold that.
-    pub(super) fn power_of_two(&mut self, ty: Type, exponent: u32) -> Node {
+    pub(crate) fn power_of_two(&mut self, ty: Type, exponent: u32) -> Node {
         let fields = Fields::of(ty);
         let largest = fields.largest_exponent();
         let bits = fields.with_exponent((largest / 2 + u128::from(exponent)).min(largest));

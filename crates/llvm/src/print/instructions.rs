@@ -304,6 +304,14 @@ impl Printer<'_> {
         if let Intrinsic::Target(own) = intrinsic {
             declared.attributes = own.effects.attributes();
         }
+        let operation = constrained::operation(self.module.intrinsic_name(intrinsic));
+        let values = operation
+            .map_or(types.len(), constrained::value_count)
+            .min(types.len());
+        for word in declared.params.iter_mut().skip(values) {
+            word.ty = Type::METADATA;
+        }
+        signature.params.truncate(values);
         self.intrinsics.insert((name, Arc::new(declared)));
         let pointers = signature
             .params
@@ -321,6 +329,10 @@ impl Printer<'_> {
             &signature,
             function.operands(call).take(signature.params.len()),
         )?;
+        for number in function.operands(call).skip(values) {
+            let word = function.as_unsigned(number).and_then(constrained::word);
+            write!(self, ", metadata !\"{}\"", word.unwrap_or_default())?;
+        }
         self.write_str(")")
     }
 

@@ -11,11 +11,11 @@ use object::elf;
 use rcc_ir::{Align, Error, GlobalId, Result};
 use rustc_hash::FxHashMap;
 
-use super::layout::{Place, machine_code};
+use super::layout::{Place, as_machine_code, machine_code};
 use super::{OutputSection, Writer};
 use crate::plan::Contents;
 use crate::sections::Section;
-use crate::{ElfTarget, UnwindRules, UnwindStep};
+use crate::{ElfTarget, MachineCode, UnwindRules, UnwindStep};
 
 impl Writer<'_> {
     pub(super) fn add_eh_frame(&mut self) -> Result<()> {
@@ -59,6 +59,14 @@ impl Writer<'_> {
         let mut table = FrameTable::default();
         let (mut commons, mut handler_sections) = (FxHashMap::default(), FxHashMap::default());
         for (piece, &place) in self.plan.pieces.iter().zip(&self.layout.pieces) {
+            if let Contents::Fragment(code) = piece.contents {
+                for entry in fragment_entries(as_machine_code(code), place) {
+                    let common = commons.entry(None);
+                    let common = common
+                        .or_insert_with(|| table.add_cie(common_entry(self.target, rules, None)));
+                    table.add_fde(*common, entry);
+                }
+            }
             let Contents::Function(function) = piece.contents else {
                 continue;
             };
@@ -89,16 +97,31 @@ impl Writer<'_> {
         Ok(table)
     }
 
-    /// A word that holds the address of `global`, which may be in another library.
+    /// A word that holds the address of `global`, which may be in another library. Gold keeps its
+    /// section only for the word "personality" in its name.
     fn add_pointer_to(&mut self, global: GlobalId) -> Result<Place> {
         let size = usize::from(self.target.address_size);
-        let section = self.add_section(Section::named(".data.rel.ro"));
+        let section = self.add_section(Section::named(".data.rel.ro.personality"));
         let place = self.sections[section].append(section, &[0; 8][..size], Align::of(size as u64));
         let kind = self.target.absolute[size.ilog2() as usize].expect("an address can be stored");
         let symbol = self.symbols.of_global(global);
         self.add_relocation(place, kind, symbol, 0)?;
         Ok(place)
     }
+}
+
+/// An entry for each procedure of a fragment of assembly.
+fn fragment_entries(code: &MachineCode, start: Place) -> Vec<FrameDescriptionEntry> {
+    let mut steps = code.unwind.iter().flatten().peekable();
+    let entry_for = |range: &std::ops::Range<u32>| {
+        let first = address(start.plus(range.start.into()));
+        let mut entry = FrameDescriptionEntry::new(first, range.end - range.start);
+        while let Some(&(offset, step)) = steps.next_if(|step| step.0 < range.end) {
+            entry.add_instruction(offset.saturating_sub(range.start), instruction(step));
+        }
+        entry
+    };
+    code.procedures.iter().map(entry_for).collect()
 }
 
 fn address(place: Place) -> Address {
@@ -144,6 +167,8 @@ fn instruction(step: UnwindStep) -> CallFrameInstruction {
         UnwindStep::CfaOffset(offset) => Dwarf::CfaOffset(offset),
         UnwindStep::Saved { register, offset } => Dwarf::Offset(Register(register), offset),
         UnwindStep::Restored(register) => Dwarf::Restore(Register(register)),
+        UnwindStep::Moved { register, to } => Dwarf::Register(Register(register), Register(to)),
+        UnwindStep::Undefined(register) => Dwarf::Undefined(Register(register)),
         UnwindStep::RememberState => Dwarf::RememberState,
         UnwindStep::RestoreState => Dwarf::RestoreState,
     }

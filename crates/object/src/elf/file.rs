@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader, Sym};
 use object::{LittleEndian, elf};
-use rcc_ir::{Align, ComdatId, ComdatKind, Error, Result};
+use rcc_ir::{Align, ComdatId, Error, Result};
 use rustc_hash::FxBuildHasher;
 
 use super::symbols::{Definition, Entry};
@@ -33,7 +33,7 @@ impl Writer<'_> {
             .filter_map(|section| Some((section.header.group?, Vec::new())))
             .collect();
         let signatures: Vec<_> = (groups.keys().zip(FIRST_GROUP..))
-            .map(|(&comdat, number)| self.symbols.of_group(comdat, number))
+            .map(|(&comdat, number)| self.symbols.of_group(self.plan.group(comdat).0, number))
             .collect();
         let mut file = self.start_file(groups.len());
 
@@ -55,7 +55,7 @@ impl Writer<'_> {
         for (((&comdat, members), signature), number) in
             groups.iter().zip(signatures).zip(FIRST_GROUP..)
         {
-            let merges = self.plan.module.comdats[comdat].kind == ComdatKind::Any;
+            let (_, merges) = self.plan.group(comdat);
             *file.header(number) = file.group(merges, self.symbols.number(signature), members);
         }
         file.finish(&self.file_header())
@@ -230,7 +230,7 @@ impl File {
     fn symbol(&mut self, entry: &Entry) -> Option<u32> {
         let (section, st_shndx, st_value) = match entry.definition {
             Definition::Undefined => (None, elf::SHN_UNDEF, 0),
-            Definition::Absolute => (None, elf::SHN_ABS, 0),
+            Definition::Absolute(value) => (None, elf::SHN_ABS, value),
             Definition::Common { align } => (None, elf::SHN_COMMON, align),
             Definition::Group(number) => (Some(number), elf::SHN_UNDEF, 0),
             Definition::At(place) => {

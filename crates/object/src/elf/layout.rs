@@ -34,6 +34,8 @@ pub(super) struct Layout<'a> {
     pub local_data: FxHashMap<(GlobalId, u32), Place>,
     /// The offsets of each function's blocks whose addresses are taken.
     pub labels: SecondaryMap<GlobalId, &'a [u32]>,
+    /// The labels of assembly.
+    pub names: Vec<(&'a [u8], Place)>,
 }
 
 impl<'a> Layout<'a> {
@@ -51,6 +53,13 @@ impl<'a> Layout<'a> {
         for piece in &plan.pieces {
             let place = layout.add(piece, &mut filler)?;
             layout.pieces.push(place);
+            let names = piece
+                .machine_code()
+                .into_iter()
+                .flat_map(|code| &code.names);
+            let placed =
+                names.map(|(name, offset)| (name.as_slice(), place.plus((*offset).into())));
+            layout.names.extend(placed);
         }
         for alias in &plan.aliases {
             layout.globals[alias.id] = layout.globals[alias.base].map(|(place, size)| {
@@ -68,6 +77,10 @@ impl<'a> Layout<'a> {
                 self.labels[function.id] = &code.labels;
                 (Some(function.id), &code.bytes, code.bytes.len() as u64)
             }
+            Contents::Fragment(code) => {
+                let bytes = &as_machine_code(code).bytes;
+                (None, bytes, bytes.len() as u64)
+            }
             Contents::Data(id, image) => (*id, &image.bytes, image.size),
             &Contents::Local(function, index) => {
                 let place = filler.append_shared(piece, &function.data[index as usize].bytes)?;
@@ -84,7 +97,22 @@ impl<'a> Layout<'a> {
 }
 
 pub(super) fn machine_code(function: &CompiledFunction) -> &MachineCode {
-    match &function.code {
+    as_machine_code(&function.code)
+}
+
+impl<'a> Piece<'a> {
+    /// The code of a function or a fragment.
+    pub(super) fn machine_code(&self) -> Option<&'a MachineCode> {
+        match self.contents {
+            Contents::Function(function) => Some(machine_code(function)),
+            Contents::Fragment(code) => Some(as_machine_code(code)),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn as_machine_code(code: &Code) -> &MachineCode {
+    match code {
         Code::Machine(code) => code,
         Code::Assembly(_) => unreachable!("objects are written from functions compiled to bytes"),
     }

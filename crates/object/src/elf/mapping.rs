@@ -3,8 +3,6 @@
 use object::elf;
 
 use super::Writer;
-use super::layout::machine_code;
-use crate::plan::Contents;
 
 impl Writer<'_> {
     pub(super) fn add_mapping_symbols(&mut self) {
@@ -18,13 +16,14 @@ impl Writer<'_> {
                     self.symbols.add_marker(name, start.plus(offset.into()));
                 }
             };
-            let Contents::Function(function) = piece.contents else {
-                if self.sections[start.section].header.has(elf::SHF_EXECINSTR) {
-                    mark(data, 0);
-                }
+            if !self.sections[start.section].header.has(elf::SHF_EXECINSTR) {
+                continue;
+            }
+            let Some(function) = piece.machine_code() else {
+                mark(data, 0);
                 continue;
             };
-            let (function, mut done) = (machine_code(function), 0);
+            let mut done = 0;
             for run in &function.data_runs {
                 if run.start > done {
                     mark(code, done);

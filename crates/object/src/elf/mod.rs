@@ -6,6 +6,7 @@ mod exception_index;
 mod file;
 mod layout;
 mod mapping;
+mod named;
 mod relocate;
 mod symbols;
 
@@ -14,7 +15,7 @@ use rcc_ir::{Align, Module, Result};
 
 use crate::plan::{PRODUCER, Plan};
 use crate::sections::Section;
-use crate::{CompiledFunction, ElfTarget, Options};
+use crate::{Assembled, CompiledFunction, ElfTarget, Options};
 use layout::{Layout, Place};
 use symbols::{SymbolId, Symbols};
 
@@ -22,10 +23,11 @@ use symbols::{SymbolId, Symbols};
 pub fn write_object(
     module: &Module,
     functions: &[CompiledFunction],
+    module_assembly: &Assembled,
     options: &Options,
     target: &ElfTarget,
 ) -> Result<Vec<u8>> {
-    let plan = Plan::new(module, functions, options)?;
+    let plan = Plan::new(module, functions, options, Some(module_assembly))?;
     let (layout, sections) = Layout::new(&plan, target)?;
     let mut writer = Writer {
         plan: &plan,
@@ -34,6 +36,7 @@ pub fn write_object(
         symbols: Symbols::new(&plan, &layout, target.code_tag),
         sections,
     };
+    writer.add_named_symbols()?;
     writer.relocate()?;
     writer.add_eh_frame()?;
     writer.add_exception_index()?;

@@ -3,7 +3,7 @@
 use object::elf;
 use rcc_ir::{Error, GlobalId, GlobalKind, Linkage, Result};
 
-use super::layout::{Place, machine_code};
+use super::layout::{Place, as_machine_code, machine_code};
 use super::{OutputRelocation, SymbolId, Writer};
 use crate::image::Fixup;
 use crate::plan::Contents;
@@ -13,8 +13,12 @@ impl<'a> Writer<'a> {
     pub(super) fn relocate(&mut self) -> Result<()> {
         let module = self.plan.module;
         for (piece, &start) in self.plan.pieces.iter().zip(&self.layout.pieces) {
+            for fixup in piece.machine_code().iter().flat_map(|code| &code.fixups) {
+                self.add_fixup(start.plus(fixup.offset as i64), fixup, false)?;
+            }
             let (function, relocations) = match &piece.contents {
                 Contents::Function(function) => (function.id, &machine_code(function).relocations),
+                Contents::Fragment(code) => (GlobalId::NONE, &as_machine_code(code).relocations),
                 Contents::Local(function, index) => {
                     (function.id, &function.data[*index as usize].relocations)
                 }
@@ -103,7 +107,11 @@ impl<'a> Writer<'a> {
         let start_of = |id: GlobalId| self.layout.globals[id].map(|(place, _)| place);
         match *symbol {
             Symbol::Global(id) => self.symbols.value(id),
-            Symbol::Named(_) | Symbol::PointerTo(_) => None,
+            Symbol::Named(ref name) => match self.symbols.named_place(name) {
+                Some((place, _)) => Some(place),
+                None => self.symbols.value(self.plan.module.find_global(name)?),
+            },
+            Symbol::PointerTo(_) => None,
             Symbol::BlockAddress { function, label } => {
                 // A block that was removed is never jumped to, so any address will do.
                 let offset = self.layout.labels[function].get(label as usize);
@@ -122,7 +130,12 @@ impl<'a> Writer<'a> {
         kind: u32,
     ) -> Result<(SymbolId, i64)> {
         let id = symbol.global(self.plan.module);
-        if let (None, Symbol::Named(name)) = (id, symbol) {
+        if let (None, Symbol::Named(name)) = (id, symbol)
+            && !matches!(self.symbols.named_place(name), Some((_, true)))
+        {
+            if name.starts_with(b".L") && self.symbols.named_place(name).is_none() {
+                return Err(Error::new(format!("assembly never defines {name}")));
+            }
             return Ok((self.symbols.of_name(name), 0));
         }
         if let Some(id) = id

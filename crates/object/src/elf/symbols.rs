@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use object::elf;
-use rcc_ir::{ComdatId, GlobalId, Linkage, Module, SecondaryMap, Visibility};
+use rcc_ir::{GlobalId, Linkage, Module, SecondaryMap, Visibility};
 use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, Place};
@@ -20,7 +20,7 @@ pub(super) enum SymbolId {
 #[derive(Clone, Copy)]
 pub(super) enum Definition {
     Undefined,
-    Absolute,
+    Absolute(u64),
     Common {
         align: u64,
     },
@@ -29,6 +29,7 @@ pub(super) enum Definition {
     Group(u32),
 }
 
+#[derive(Clone)]
 pub(super) struct Entry<'a> {
     pub name: Cow<'a, [u8]>,
     pub binding: elf::SymbolBind,
@@ -39,6 +40,13 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    pub fn place(&self) -> Option<Place> {
+        match self.definition {
+            Definition::At(place) => Some(place),
+            _ => None,
+        }
+    }
+
     fn local(name: impl Into<Cow<'a, [u8]>>, kind: elf::SymbolType, at: Definition) -> Self {
         Entry {
             name: name.into(),
@@ -61,6 +69,8 @@ pub(super) struct Symbols<'a> {
     of_sections: Vec<Option<SymbolId>>,
     of_places: FxHashMap<Place, SymbolId>,
     of_names: FxHashMap<&'a [u8], SymbolId>,
+    /// The labels of assembly that start with `.L`.
+    labels: FxHashMap<&'a [u8], Place>,
     /// The types of aliases, which are those of what they point to.
     alias_kinds: FxHashMap<GlobalId, elf::SymbolType>,
 }
@@ -78,10 +88,11 @@ impl<'a> Symbols<'a> {
             of_sections: vec![None; plan.sections.all.len()],
             of_places: FxHashMap::default(),
             of_names: FxHashMap::default(),
+            labels: FxHashMap::default(),
             alias_kinds: plan.aliases.iter().map(|a| (a.id, a.kind)).collect(),
         };
         if let Some(file @ [_, ..]) = module.source_filename.split(|&byte| byte == 0).next() {
-            symbols.add(Entry::local(file, elf::STT_FILE, Definition::Absolute));
+            symbols.add(Entry::local(file, elf::STT_FILE, Definition::Absolute(0)));
         }
         for common in &plan.commons {
             let align = common.align.bytes();
@@ -140,7 +151,7 @@ impl<'a> Symbols<'a> {
         ));
     }
 
-    fn describe(&self, id: GlobalId) -> Entry<'a> {
+    pub fn describe(&self, id: GlobalId) -> Entry<'a> {
         let placed = self.layout.globals[id];
 
         Entry {
@@ -154,6 +165,65 @@ impl<'a> Symbols<'a> {
             },
             definition: self.value(id).map_or(Definition::Undefined, Definition::At),
             size: placed.map_or(0, |(_, size)| size),
+        }
+    }
+
+    /// The module's global of this name, or else an undefined symbol.
+    pub fn describe_named(&self, name: &'a [u8]) -> Entry<'a> {
+        match self.module.find_global(name) {
+            Some(id) if let Some(symbol) = self.of_globals[id] => self.entry(symbol).clone(),
+            Some(id) => self.describe(id),
+            None => Entry {
+                binding: elf::STB_GLOBAL,
+                ..Entry::local(name, elf::STT_NOTYPE, Definition::Undefined)
+            },
+        }
+    }
+
+    fn entry(&self, symbol: SymbolId) -> &Entry<'a> {
+        match symbol {
+            SymbolId::Local(index) => &self.locals[index as usize],
+            SymbolId::Global(index) => &self.globals[index as usize],
+        }
+    }
+
+    /// Makes `entry` the symbol that `name` stands for, as assembly has left it.
+    pub fn add_named(&mut self, name: &'a [u8], mut entry: Entry<'a>) {
+        if let (true, Definition::At(place)) = (is_code(entry.kind), &mut entry.definition) {
+            place.offset |= u64::from(self.code_tag);
+        }
+        let id = self.module.find_global(name);
+        let is_local = entry.binding == elf::STB_LOCAL;
+        let is_label = is_local && name.starts_with(b".L") && entry.kind == elf::STT_NOTYPE;
+        let symbol = match id.and_then(|id| self.of_globals[id]) {
+            None if is_label
+                && id.is_none()
+                && let Some(place) = entry.place() =>
+            {
+                self.labels.insert(name, place);
+                return;
+            }
+            Some(symbol @ SymbolId::Local(index)) if is_local => {
+                self.locals[index as usize] = entry;
+                symbol
+            }
+            Some(symbol @ SymbolId::Global(index)) if !is_local => {
+                self.globals[index as usize] = entry;
+                symbol
+            }
+            _ => self.add(entry),
+        };
+        self.of_names.insert(name, symbol);
+        if let Some(id) = id {
+            self.of_globals[id] = Some(symbol);
+        }
+    }
+
+    /// The place of what assembly has defined, and whether it is a mere label without a symbol.
+    pub fn named_place(&self, name: &[u8]) -> Option<(Place, bool)> {
+        match self.labels.get(name) {
+            Some(&place) => Some((place, true)),
+            None => Some((self.entry(*self.of_names.get(name)?).place()?, false)),
         }
     }
 
@@ -191,17 +261,13 @@ impl<'a> Symbols<'a> {
         if let Some(&symbol) = self.of_names.get(name) {
             return symbol;
         }
-        let symbol = self.add(Entry {
-            binding: elf::STB_GLOBAL,
-            ..Entry::local(name, elf::STT_NOTYPE, Definition::Undefined)
-        });
+        let symbol = self.add(self.describe_named(name));
         self.of_names.insert(name, symbol);
         symbol
     }
 
     /// The symbol whose name is the signature of the group section with this number.
-    pub fn of_group(&mut self, comdat: ComdatId, number: u32) -> SymbolId {
-        let name = self.module.comdats[comdat].name.as_slice();
+    pub fn of_group(&mut self, name: &'a [u8], number: u32) -> SymbolId {
         match self.module.find_global(name) {
             Some(id)
                 if self.layout.globals[id].is_some() && global_name(self.module, id) == name =>

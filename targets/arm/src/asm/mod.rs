@@ -8,8 +8,12 @@ mod spelling;
 mod statement;
 mod substitute;
 
+use std::sync::Arc;
+
 use bstr::ByteSlice;
-use rcc_codegen::asm::{Assembler, Cursor, Expression, Piece, Scope, assemble, expand_template};
+use rcc_codegen::asm::{
+    Assembler, Cursor, Definitions, Expression, Scope, assemble_inline, assemble_module,
+};
 use rcc_codegen::buffer::CodeBuffer;
 use rcc_ir::{Align, Error, InlineAsm, Result};
 use rcc_object::Symbol;
@@ -46,40 +50,36 @@ impl Writer {
         if template.trim_ascii().is_empty() {
             return Ok(());
         }
-        let (function, number) = (
-            self.buffer.function().as_u32(),
-            self.scope.begin_statement(),
-        );
-        let text = expand_template(template, 0, |piece, out| {
-            let text = match piece {
-                Piece::Operand(index, modifier) => {
-                    let missing = || Error::new(format!("inline assembly has no operand {index}"));
-                    let operand = operands.get(index).ok_or_else(missing)?;
-                    substitute::operand_text(&mut self.scope, operand, modifier)?
-                }
-                Piece::Special(b"uid") => format!("{function}{number:06}"),
-                Piece::Special(b"comment") => "@".to_owned(),
-                Piece::Special(b"private") => ".L".to_owned(),
-                Piece::Special(name) => {
-                    let name = name.to_str_lossy();
-                    return Err(Error::unsupported(format!("the escape '${{:{name:.40}}}'")));
-                }
-            };
-            out.extend_from_slice(text.as_bytes());
-            Ok(())
+        assemble_inline(self, template, 0, |scope, index, modifier| {
+            Some(substitute::operand_text(
+                scope,
+                operands.get(index)?,
+                modifier,
+            ))
         })?;
-        // Waiting literals go first if they might otherwise split the text, which may count bytes.
-        let items = text.iter().filter(|byte| b"\n;,".contains(byte)).count() as u64;
-        self.reserve(8 * (1 + items));
-        self.end_block();
-        assemble(self, &text)?;
-        self.end_block();
-        if self.buffer.output().len() % 2 == 1 || text.contains_str(".byte") {
+        if self.buffer.output().len() % 2 == 1 || template.contains_str(".byte") {
             self.align(Align::of(2));
+        }
+        self.end_assembly()
+    }
+
+    /// Assembles the text of `module asm`.
+    pub fn module_asm(&mut self, text: &[u8]) -> Result<Arc<Definitions>> {
+        let definitions = assemble_module(self, text)?;
+        self.end_assembly().map(|()| definitions)
+    }
+
+    /// Places the literals that wait in other sections.
+    fn end_assembly(&mut self) -> Result<()> {
+        for part in (1..self.buffer.part_count()).chain([0]) {
+            self.switch_to(part);
+            if part > 0 {
+                self.place_pool();
+            }
         }
         match std::mem::take(&mut self.announced).is_empty() {
             true => Ok(()),
-            false => Err(Error::new("inline assembly ends inside an IT or VPT block")),
+            false => Err(Error::new("assembly ends inside an IT or VPT block")),
         }
     }
 
@@ -107,14 +107,30 @@ impl Assembler for Writer {
     const COMMENT: u8 = b'@';
     const WORD_SIZE: usize = 4;
     const ALIGN_IN_BYTES: bool = false;
+    const FUNCTION_DIRECTIVE: Option<&'static [u8]> = Some(b".thumb_func");
 
     fn parts(&mut self) -> (&mut CodeBuffer<Thumb>, &mut Scope) {
         (&mut self.buffer, &mut self.scope)
     }
 
+    fn switch_to(&mut self, part: usize) {
+        self.end_block();
+        self.switch_pool(part);
+        self.buffer.switch_to(part);
+        if self.buffer.holds_code() {
+            self.buffer.assume_align(Align::of(2));
+        }
+    }
+
+    /// Waiting literals go first if they might otherwise split the text, which may count bytes.
+    fn expect(&mut self, count: u64) {
+        self.reserve(8 * (1 + count));
+        self.end_block();
+    }
+
     fn instruction(&mut self, cursor: &mut Cursor) -> Result<()> {
         if cursor.eat("#") {
-            *cursor = Cursor::new(b"");
+            cursor.skip_rest();
             return Ok(());
         }
         self.statement(cursor)?;
@@ -132,6 +148,12 @@ impl Assembler for Writer {
             b".syntax" => only("unified"),
             b".code" => only("16"),
             b".thumb" => Ok(()),
+            // The processor is the function's, and what has no unwind entry cannot be unwound.
+            b".arch" | b".cpu" | b".fpu" | b".eabi_attribute" | b".fnstart" | b".cantunwind"
+            | b".fnend" => {
+                cursor.skip_rest();
+                Ok(())
+            }
             b".inst" => self.raw_instructions(cursor, None),
             b".inst.n" => self.raw_instructions(cursor, Some(2)),
             b".inst.w" => self.raw_instructions(cursor, Some(4)),

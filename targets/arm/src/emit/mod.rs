@@ -11,6 +11,7 @@ mod sequences;
 mod tails;
 mod write;
 
+use rcc_codegen::asm::Scope;
 use rcc_codegen::buffer::Label;
 use rcc_codegen::machine::{Finished, Step};
 use rcc_ir::{Block, EntityRef, Result};
@@ -31,6 +32,12 @@ use item::{Item, Machine, bit};
 pub struct Emitter {
     writer: Writer,
     items: Vec<Item>,
+}
+
+impl AsMut<Scope> for Emitter {
+    fn as_mut(&mut self) -> &mut Scope {
+        &mut self.writer.scope
+    }
 }
 
 struct Emit<'e, 'f> {

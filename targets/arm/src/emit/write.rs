@@ -5,6 +5,7 @@ use rcc_ir::{Align, Result};
 use super::Emit;
 use super::item::{Item, Machine};
 use crate::encode::{self, AsmOperand};
+use crate::features::Features;
 use crate::inst::{Condition, Register};
 use crate::lower::AsmPlace;
 use crate::selected::{Selected, Symbol};
@@ -47,12 +48,18 @@ impl Emit<'_, '_> {
                     self.out.literal(register, bits, Condition::Always)
                 }
                 Item::Address(register, reference) => {
+                    // GNU as leaves the Thumb bit out of the halves of a distance to a function.
+                    let needs_pool = self.function.settings.assembly
+                        && reference.reach == encode::Reach::Relative
+                        && matches!(reference.symbol, Symbol::Global(id) if self.function.module.globals[id].signature().is_some())
+                        && !self.target.has(Features::EXECUTE_ONLY);
                     let reference = encode::Reference {
                         target: self.symbol(reference.symbol),
                         addend: reference.addend,
                         kind: reference.reach,
                     };
-                    self.out.address(register, reference, self.prefers_pool());
+                    self.out
+                        .address(register, reference, needs_pool || self.prefers_pool());
                 }
                 Item::Call(symbol) => self.out.call(self.symbol(symbol), Condition::Always),
                 Item::TailCall(symbol) => {

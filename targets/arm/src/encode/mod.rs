@@ -61,6 +61,8 @@ pub struct Writer {
     /// What inline assembly has said of the next instructions.
     pub(crate) announced: Announced,
     pool: Pool<Literal>,
+    /// The pools of the buffer's other parts.
+    other_pools: Vec<Pool<Literal>>,
     block: Block,
     unwind: Unwind,
     /// The first failure, which [`Self::finish`] reports.
@@ -74,7 +76,9 @@ impl Writer {
         self.buffer.assume_align(Align::of(2));
         self.pool.clear();
         (self.features, self.error) = (features, None);
-        (self.scope, self.announced, self.block) = Default::default();
+        (self.announced, self.block) = Default::default();
+        self.scope.begin(function);
+        self.other_pools.clear();
         self.begin_unwind();
     }
 
@@ -145,6 +149,13 @@ impl Writer {
             self.buffer
                 .write(format_args!("\t.inst.{width}\t{bits:#x}\n"));
         }
+    }
+
+    /// Makes the pool that of `part`, before the buffer switches to that.
+    pub(crate) fn switch_pool(&mut self, part: usize) {
+        (self.other_pools).resize_with(self.buffer.part_count(), Pool::default);
+        std::mem::swap(&mut self.pool, &mut self.other_pools[self.buffer.part()]);
+        std::mem::swap(&mut self.pool, &mut self.other_pools[part]);
     }
 
     #[cold]

@@ -126,6 +126,7 @@ impl Lower<'_, '_> {
             Placed::Register(value, index) => {
                 AsmPlace::Register(operand_register(index, bank_of(dag.ty(value)), 0))
             }
+            Placed::Reserved(..) => unreachable!("no constraint asks for one"),
             Placed::Memory(base) => AsmPlace::Memory(base),
             Placed::Constant(value) => match dag.kind(value) {
                 Kind::Global { id, offset } => AsmPlace::Symbol(id, offset as i32),

@@ -3,10 +3,12 @@
 use std::option::Option::None;
 
 use iced_x86::OpCodeOperandKind::{self as Kind, *};
-use iced_x86::{Code, CpuidFeature, Encoder, EncodingKind, Instruction, OpKind, Register};
+use iced_x86::{
+    Code, CpuidFeature, Encoder, EncodingKind, Instruction, OpKind, Register, RoundingControl,
+};
 use rcc_ir::{Error, Result, low_mask, sign_extend};
 
-use super::operand::{Memory, Operand, Value};
+use super::operand::{Memory, Operand, Options, Value};
 use super::{spelling, table};
 use crate::encode::{Reference, shorten_displacement};
 
@@ -17,16 +19,22 @@ pub(super) struct Match {
     pub immediate: Option<Reference>,
 }
 
-pub(super) fn best_match(name: &str, operands: &[Operand]) -> Result<Match> {
+pub(super) fn best_match(name: &str, operands: &[Operand], options: Options) -> Result<Match> {
+    let name = if options.is_intel {
+        spelling::usual_intel_name(name)
+    } else {
+        name
+    };
     let mut encoder = Encoder::new(64);
     let (mut matches, mut is_known) = (Vec::new(), false);
-    for (spelling, operands) in spelling::readings(name, operands) {
+    for (spelling, operands) in spelling::readings(name, operands, options.is_intel) {
         if spelling != name && !matches.is_empty() {
             break;
         }
-        for &code in table::find_codes(&spelling) {
+        for &code in table::find_codes(&spelling, options.is_intel) {
             is_known = true;
-            if let Some(found) = Match::new(code, &operands)
+            if let Some(found) = Match::new(code, &operands).and_then(|found| found.with(options))
+                && found.has_stated_size(&operands)
                 && let Ok(length) = encoder.encode(&found.instruction, 0)
             {
                 let info = code.op_code();
@@ -45,9 +53,15 @@ pub(super) fn best_match(name: &str, operands: &[Operand]) -> Result<Match> {
         }));
     };
     let size = |found: &Match| found.instruction.memory_size().size();
+    let is_rival = |other: Match| {
+        let [own, others] = [&best, &other].map(|found| disfavour(found.instruction.code()));
+        own == others && size(&other) != size(&best)
+    };
     let has_default = best.instruction.op_code().default_op_size64();
-    if best.has_memory() && !has_default && matches.any(|other| size(&other) != size(&best)) {
-        return Err(Error::new(format!("'{name}' needs a size suffix here")));
+    if best.has_memory() && !has_default && matches.any(is_rival) {
+        return Err(Error::new(format!(
+            "'{name}' needs the size of its operand here"
+        )));
     }
     Ok(best)
 }
@@ -66,6 +80,9 @@ fn disfavour(code: Code) -> u8 {
             2
         }
         EncodingKind::EVEX => 1,
+        _ if code.is_call_far_indirect() || code.is_jmp_far_indirect() => {
+            2 + u8::from(info.operand_size() == 16)
+        }
         _ if info.op_kinds().contains(&br64_1) => 2,
         _ => (info.operand_size() == 16).into(),
     }
@@ -91,6 +108,39 @@ impl Match {
         let is_nop =
             code == Code::Xchg_r32_EAX && found.instruction.op0_register() == Register::EAX;
         (given.next().is_none() && !is_nop).then_some(found)
+    }
+
+    /// `None` if the instruction cannot do what `options` ask.
+    fn with(mut self, options: Options) -> Option<Match> {
+        let (info, instruction) = (self.instruction.op_code(), &mut self.instruction);
+        let rounds = options.rounding != RoundingControl::None;
+        let is_possible = options
+            .encoding
+            .is_none_or(|wanted| wanted == info.encoding())
+            && (options.mask == Register::None || info.can_use_op_mask_register())
+            && (!options.zeroing || info.can_use_zeroing_masking())
+            && (!options.quiet || info.can_suppress_all_exceptions())
+            && (!rounds || info.can_use_rounding_control());
+        let spreads_to = |lanes: usize| {
+            let element = info.broadcast_memory_size().size();
+            info.can_broadcast() && Some(info.memory_size().size()) == element.checked_mul(lanes)
+        };
+        (is_possible && options.broadcast.is_none_or(spreads_to)).then_some(())?;
+        instruction.set_op_mask(options.mask);
+        instruction.set_zeroing_masking(options.zeroing);
+        instruction.set_suppress_all_exceptions(options.quiet);
+        instruction.set_rounding_control(options.rounding);
+        instruction.set_is_broadcast(options.broadcast.is_some());
+        Some(self)
+    }
+
+    /// An instruction that only takes an address has any size.
+    fn has_stated_size(&self, operands: &[Operand]) -> bool {
+        let size = self.instruction.memory_size().size();
+        operands.iter().all(|operand| match operand {
+            Operand::Memory(memory) => memory.size.is_none_or(|stated| size == 0 || stated == size),
+            _ => true,
+        })
     }
 
     fn has_memory(&self) -> bool {
@@ -168,7 +218,7 @@ impl Match {
                 OpKind::Memory
             }
             mem_offs if !memory.is_absolute() => return None,
-            mem_vsib32x | mem_vsib64x | mem_vsib32y | mem_vsib64y
+            mem_vsib32x | mem_vsib64x | mem_vsib32y | mem_vsib64y | mem_vsib32z | mem_vsib64z
                 if memory.index == Register::None =>
             {
                 return None;
@@ -263,4 +313,5 @@ pub(super) fn takes_memory(kind: Kind) -> bool {
         || matches!(kind, r8_or_mem | r16_or_mem | r32_or_mem | r64_or_mem)
         || matches!(kind, xmm_or_mem | ymm_or_mem | zmm_or_mem)
         || matches!(kind, mem_vsib32x | mem_vsib64x | mem_vsib32y | mem_vsib64y)
+        || matches!(kind, mem_vsib32z | mem_vsib64z)
 }

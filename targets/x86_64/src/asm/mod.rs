@@ -1,5 +1,6 @@
-//! The inline assembler for AT&T syntax. It emits through the same [`Emitter`] as compiled code.
+//! The assembler, for AT&T and Intel syntax. It emits through the same [`Emitter`] as compiled code.
 
+mod intel;
 mod matching;
 mod operand;
 mod spelling;
@@ -12,11 +13,12 @@ mod tests;
 
 use bstr::ByteSlice;
 use iced_x86::{Instruction, MemoryOperand, Register};
-use rcc_codegen::asm::{Assembler, Cursor, Expression, Piece, Scope, assemble, expand_template};
+use rcc_codegen::asm::{Assembler, Cursor, Expression, Scope, assemble_inline};
 use rcc_codegen::buffer::CodeBuffer;
 use rcc_ir::{Error, InlineAsm, Result};
 
 use crate::encode::{Emitter, Label, Modifier, Reference, Referent, X86Encoding};
+use crate::registers::{containing, dwarf_number};
 use matching::Match;
 
 /// What a template's `$0` stands for.
@@ -37,29 +39,21 @@ impl Emitter {
         if asm.template.trim_ascii().is_empty() {
             return Ok(());
         }
-        if asm.intel_dialect {
-            return Err(Error::unsupported("inline assembly in Intel syntax"));
-        }
-        let (function, number) = (self.function().as_u32(), self.scope.begin_statement());
-        let text = expand_template(&asm.template, 0, |piece, out| {
-            let text = match piece {
-                Piece::Operand(index, modifier) => {
-                    let missing = || Error::new(format!("inline assembly has no operand {index}"));
-                    let operand = operands.get(index).ok_or_else(missing)?;
-                    substitute::operand_text(&mut self.scope, operand, modifier)?
-                }
-                Piece::Special(b"uid") => format!("{function}{number:06}"),
-                Piece::Special(b"comment") => "#".to_owned(),
-                Piece::Special(b"private") => ".L".to_owned(),
-                Piece::Special(name) => {
-                    let name = name.to_str_lossy();
-                    return Err(Error::unsupported(format!("the escape '${{:{name:.40}}}'")));
-                }
-            };
-            out.extend_from_slice(text.as_bytes());
-            Ok(())
-        })?;
-        assemble(self, &text)
+        let is_intel = asm.intel_dialect;
+        self.is_intel = is_intel;
+        assemble_inline(
+            self,
+            &asm.template,
+            is_intel.into(),
+            |scope, index, modifier| {
+                Some(substitute::operand_text(
+                    scope,
+                    operands.get(index)?,
+                    modifier,
+                    is_intel,
+                ))
+            },
+        )
     }
 
     fn emit_match(&mut self, found: Match) {
@@ -100,12 +94,14 @@ impl Assembler for Emitter {
     const COMMENT: u8 = b'#';
     const WORD_SIZE: usize = 2;
     const ALIGN_IN_BYTES: bool = true;
+    const ENTRY_CFA_OFFSET: Option<i32> = Some(8);
 
     fn parts(&mut self) -> (&mut CodeBuffer<X86Encoding>, &mut Scope) {
         (&mut self.buffer, &mut self.scope)
     }
 
     fn instruction(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let encoding = spelling::requested_encoding(cursor)?;
         let mut name = cursor.word().to_str_lossy().to_ascii_lowercase();
         while let Some(prefix) = spelling::prefix(&name) {
             self.bytes(&[prefix]);
@@ -117,9 +113,29 @@ impl Assembler for Emitter {
         if name.is_empty() {
             return Err(cursor.expected("an instruction"));
         }
-        let operands = operand::parse_operands(self, cursor)?;
-        self.emit_match(matching::best_match(&name, &operands)?);
+        let (operands, mut options) = operand::parse_operands(self, cursor)?;
+        (options.encoding, options.is_intel) = (encoding, self.is_intel);
+        self.emit_match(matching::best_match(&name, &operands, options)?);
         self.take_error()
+    }
+
+    fn directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Option<Result<()>> {
+        match name {
+            b".intel_syntax" | b".att_syntax" => self.is_intel = name == b".intel_syntax",
+            b".code64" => {}
+            _ => return None,
+        }
+        // Whether registers have a prefix; they always may.
+        cursor.word();
+        Some(Ok(()))
+    }
+
+    fn dwarf_register(&mut self, cursor: &mut Cursor) -> Option<u16> {
+        Some(match operand::bare_register(cursor)? {
+            Register::RIP => 16,
+            vector if vector.is_xmm() => 17 + vector.number() as u16,
+            register => dwarf_number(containing(register)?),
+        })
     }
 
     fn address(&mut self, size: usize, value: Expression) -> Result<()> {

@@ -1,7 +1,7 @@
-//! Parses the operands of an instruction in AT&T syntax.
+//! The operands of an instruction, and parsing them in AT&T syntax.
 
 use bstr::ByteSlice;
-use iced_x86::Register;
+use iced_x86::{EncodingKind, Register, RoundingControl};
 use rcc_codegen::asm::{Cursor, Expression};
 use rcc_ir::{Error, Result};
 
@@ -25,13 +25,15 @@ pub(super) enum Operand {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
-    /// Whether a `*` comes first.
+    /// Whether a `*` comes first, or in Intel syntax, whether it has brackets.
     pub is_indirect: bool,
     pub segment: Register,
     pub base: Register,
     pub index: Register,
     pub scale: u32,
     pub displacement: Value,
+    /// The number of bytes, if Intel syntax states it.
+    pub size: Option<usize>,
 }
 
 impl Memory {
@@ -74,17 +76,72 @@ impl Value {
     }
 }
 
+/// What a statement asks for besides its name and operands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Options {
+    pub is_intel: bool,
+    pub encoding: Option<EncodingKind>,
+    pub mask: Register,
+    pub zeroing: bool,
+    /// The number of lanes that an element in memory is copied to.
+    pub broadcast: Option<usize>,
+    pub quiet: bool,
+    pub rounding: RoundingControl,
+}
+
 /// The operands in the manuals' order, destination first.
-pub(super) fn parse_operands(emitter: &mut Emitter, cursor: &mut Cursor) -> Result<Vec<Operand>> {
-    let mut operands = Vec::new();
-    while cursor.peek().is_some() && (operands.is_empty() || cursor.eat(",")) {
-        operands.push(parse_operand(emitter, cursor)?);
+pub(super) fn parse_operands(
+    emitter: &mut Emitter,
+    cursor: &mut Cursor,
+) -> Result<(Vec<Operand>, Options)> {
+    let (mut operands, mut options) = (Vec::new(), Options::default());
+    let mut has_more = cursor.peek().is_some();
+    while has_more {
+        match cursor.peek() {
+            Some(b'{') => {}
+            _ if emitter.is_intel => operands.push(super::intel::parse_operand(emitter, cursor)?),
+            _ => operands.push(parse_operand(emitter, cursor)?),
+        }
+        while cursor.eat("{") {
+            parse_option(cursor, &mut options)?;
+            cursor.expect("}")?;
+        }
+        has_more = cursor.eat(",");
     }
-    if cursor.peek() == Some(b'{') {
-        return Err(Error::unsupported("an AVX-512 mask or broadcast"));
+    if !emitter.is_intel {
+        operands.reverse();
     }
-    operands.reverse();
-    Ok(operands)
+    Ok((operands, options))
+}
+
+/// What AVX-512 writes between braces.
+fn parse_option(cursor: &mut Cursor, options: &mut Options) -> Result<()> {
+    if let Some(mask) = bare_register(cursor).filter(|register| register.is_k()) {
+        options.mask = mask;
+        return Ok(());
+    }
+    let word = cursor.word().to_str_lossy().to_ascii_lowercase();
+    match word.as_str() {
+        "z" => options.zeroing = true,
+        "sae" => options.quiet = true,
+        "rn" => options.rounding = RoundingControl::RoundToNearest,
+        "rd" => options.rounding = RoundingControl::RoundDown,
+        "ru" => options.rounding = RoundingControl::RoundUp,
+        "rz" => options.rounding = RoundingControl::RoundTowardZero,
+        _ if let Some(Ok(lanes)) = word.strip_prefix("1to").map(str::parse) => {
+            options.broadcast = Some(lanes)
+        }
+        _ => return Err(Error::new(format!("'{{{word:.40}}}' means nothing"))),
+    }
+    cursor.eat("-sae");
+    Ok(())
+}
+
+pub(super) fn scale(value: Expression) -> Result<u32> {
+    match value.as_number()? {
+        scale @ (1 | 2 | 4 | 8) => Ok(scale as u32),
+        _ => Err(Error::new("a scale is 1, 2, 4 or 8")),
+    }
 }
 
 fn parse_operand(emitter: &mut Emitter, cursor: &mut Cursor) -> Result<Operand> {
@@ -111,10 +168,7 @@ fn parse_operand(emitter: &mut Emitter, cursor: &mut Cursor) -> Result<Operand> 
             memory.index = parse_register(cursor)?;
         }
         if cursor.eat(",") && cursor.peek() != Some(b')') {
-            memory.scale = match Expression::parse(emitter, cursor)?.as_number()? {
-                scale @ (1 | 2 | 4 | 8) => scale as u32,
-                _ => return Err(Error::new("a scale is 1, 2, 4 or 8")),
-            };
+            memory.scale = scale(Expression::parse(emitter, cursor)?)?;
         }
         cursor.expect(")")?;
     }
@@ -127,13 +181,20 @@ fn parse_operand(emitter: &mut Emitter, cursor: &mut Cursor) -> Result<Operand> 
 
 /// [`Register::None`] if no `%` comes next.
 fn parse_register(cursor: &mut Cursor) -> Result<Register> {
-    if !cursor.eat("%") {
+    if cursor.peek() != Some(b'%') {
         return Ok(Register::None);
     }
-    let mut name = format!("%{}", cursor.word().to_str_lossy().to_ascii_lowercase());
-    if name == "%st" && cursor.eat("(") {
-        name = format!("%st({})", cursor.word().to_str_lossy());
-        cursor.expect(")")?;
+    bare_register(cursor).ok_or_else(|| cursor.expected("a register"))
+}
+
+/// The register that comes next, with or without a `%`, if one does.
+pub(super) fn bare_register(cursor: &mut Cursor) -> Option<Register> {
+    let mut ahead = *cursor;
+    ahead.eat("%");
+    let mut name = format!("%{}", ahead.word().to_str_lossy().to_ascii_lowercase());
+    if name == "%st" && ahead.eat("(") {
+        name = format!("%st({})", ahead.word().to_str_lossy());
+        ahead.expect(")").ok()?;
     }
-    find_register(&name).ok_or_else(|| Error::new(format!("unknown register '{name:.40}'")))
+    find_register(&name).inspect(|_| *cursor = ahead)
 }

@@ -1,6 +1,8 @@
 //! The other ways in which assemblers let an instruction be written.
 
-use iced_x86::Register;
+use iced_x86::{EncodingKind, Register};
+use rcc_codegen::asm::Cursor;
+use rcc_ir::{Error, Result};
 
 use super::operand::{Operand, Value};
 
@@ -44,8 +46,36 @@ pub(super) fn prefix(name: &str) -> Option<u8> {
     })
 }
 
+/// `{vex}` or `{evex}`, if that comes first.
+pub(super) fn requested_encoding(cursor: &mut Cursor) -> Result<Option<EncodingKind>> {
+    if !cursor.eat("{") {
+        return Ok(None);
+    }
+    let encoding = match cursor.word() {
+        b"vex" | b"vex2" | b"vex3" => EncodingKind::VEX,
+        b"evex" => EncodingKind::EVEX,
+        _ => return Err(Error::unsupported("this request for an encoding")),
+    };
+    cursor.expect("}").map(|()| Some(encoding))
+}
+
+/// The manuals' name for what Intel syntax may call `name`.
+pub(super) fn usual_intel_name(name: &str) -> &str {
+    match name {
+        "pushf" => "pushfq",
+        "popf" => "popfq",
+        "retn" => "ret",
+        "xlat" => "xlatb",
+        _ => name,
+    }
+}
+
 /// The names and operands that a statement may stand for, in order of preference.
-pub(super) fn readings(name: &str, operands: &[Operand]) -> Vec<(String, Vec<Operand>)> {
+pub(super) fn readings(
+    name: &str,
+    operands: &[Operand],
+    is_intel: bool,
+) -> Vec<(String, Vec<Operand>)> {
     let mut readings = vec![(name.to_owned(), operands.to_vec())];
     readings.extend(
         other_names(name)
@@ -57,7 +87,7 @@ pub(super) fn readings(name: &str, operands: &[Operand]) -> Vec<(String, Vec<Ope
         ("xchg", [first, second]) | ("test", [first, second @ Operand::Memory(_)]) => {
             vec![second.clone(), first.clone()]
         }
-        ("enter", [first, second]) => {
+        ("enter", [first, second]) if !is_intel => {
             return vec![(name.into(), vec![second.clone(), first.clone()])];
         }
         ("imu", [register, factor @ Operand::Immediate(_)]) => {
@@ -88,7 +118,7 @@ fn other_names(name: &str) -> Vec<String> {
         "movzw" => &["movzwl", "movzwq"],
         "movsb" => &["movsbw", "movsbl", "movsbq"],
         "movsw" => &["movswl", "movswq"],
-        "movsl" | "movsx" => &["movslq"],
+        "movsl" | "movsx" => &["movslq", "movsxd"],
         "fadd" | "fmul" | "fsub" | "fsubr" | "fdiv" | "fdivr" => return vec![format!("{name}p")],
         "fildq" => &["fildll"],
         "fistpq" => &["fistpll"],
@@ -129,8 +159,9 @@ fn conditional_names(name: &str) -> Vec<String> {
 /// `cmpltps a, b` as `cmpps $1, a, b`.
 fn comparison(name: &str, operands: &[Operand]) -> Option<(String, Vec<Operand>)> {
     let (stem, rest) = name.split_at(name.find("cmp")? + "cmp".len());
-    let (relation, format) = rest.split_at_checked(rest.len().checked_sub(2)?)?;
-    let number = COMPARISONS.iter().position(|&known| known == relation)?;
+    let is_relation = |relation: &&str| rest.starts_with(relation);
+    let number = COMPARISONS.iter().position(is_relation)?;
+    let format = &rest[COMPARISONS[number].len()..];
     let immediate = Operand::Immediate(Value::number(number as i64));
     Some((format!("{stem}{format}"), [operands, &[immediate]].concat()))
 }

@@ -12,22 +12,30 @@ pub(super) fn operand_text(
     scope: &mut Scope,
     operand: &AsmOperand,
     modifier: Option<u8>,
+    is_intel: bool,
 ) -> Result<String> {
+    let constant_text = |value: String, modifier| constant_text(value, modifier, is_intel);
     let text = match operand {
+        AsmOperand::Register(register) if is_intel && modifier == Some(b'a') => {
+            Some(format!("[{}]", register_name(*register)))
+        }
         AsmOperand::Register(register) => register_text(*register, modifier),
         AsmOperand::Memory(memory, reference) => {
             let symbol = reference
                 .as_ref()
                 .map(|reference| symbol_text(scope, reference));
-            memory_text(*memory, symbol, modifier)
+            memory_text(*memory, symbol, modifier, is_intel)
         }
         AsmOperand::Immediate(value) => match modifier {
+            None if is_intel => Some(value.to_string()),
             Some(b'n') => Some(value.wrapping_neg().to_string()),
             Some(b'a') => Some(value.to_string()),
             _ => constant_text(value.to_string(), modifier),
         },
         AsmOperand::Symbol(reference) => constant_text(symbol_text(scope, reference), modifier),
-        AsmOperand::Label(label) => constant_text(scope.name_operand((*label).into()), modifier),
+        AsmOperand::Label(label) => {
+            constant_text(scope.name_operand((*label).into()), modifier.or(Some(b'l')))
+        }
     };
     text.ok_or_else(|| {
         let modifier = modifier.unwrap_or_default().escape_ascii();
@@ -45,10 +53,12 @@ fn symbol_text(scope: &mut Scope, reference: &Reference) -> String {
     }
 }
 
-fn constant_text(value: String, modifier: Option<u8>) -> Option<String> {
+fn constant_text(value: String, modifier: Option<u8>, is_intel: bool) -> Option<String> {
+    let mark = if is_intel { "offset " } else { "$" };
     match modifier {
-        None | Some(b'b' | b'h' | b'w' | b'k' | b'q') => Some(format!("${value}")),
+        None | Some(b'b' | b'h' | b'w' | b'k' | b'q') => Some(format!("{mark}{value}")),
         Some(b'c' | b'P' | b'p' | b'l') => Some(value),
+        Some(b'a') if is_intel => Some(format!("[rip+{value}]")),
         Some(b'a') => Some(format!("{value}(%rip)")),
         _ => None,
     }
@@ -81,6 +91,7 @@ fn memory_text(
     mut memory: MemoryOperand,
     symbol: Option<String>,
     modifier: Option<u8>,
+    is_intel: bool,
 ) -> Option<String> {
     match modifier {
         None | Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'a') => {}
@@ -93,6 +104,16 @@ fn memory_text(
         Register::None => String::new(),
         segment => format!("{}:", register_name(segment)),
     };
+    if is_intel {
+        let scaled = format!("{}*{}", register_name(memory.index), memory.scale);
+        let terms = [
+            (memory.base != Register::None).then(|| register_name(memory.base).to_owned()),
+            (memory.index != Register::None).then_some(scaled),
+            symbol,
+        ];
+        let sum = terms.into_iter().flatten().collect::<Vec<_>>().join("+");
+        return Some(format!("{text}[{sum}{:+}]", memory.displacement));
+    }
     let has_registers = memory.base != Register::None || memory.index != Register::None;
     // With no zero before the bracket, a template can put its own number there, as in `8$0`.
     match symbol {

@@ -22,6 +22,20 @@ static REGISTER_NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
 type Table = FxHashMap<String, SmallVec<[Code; 4]>>;
 
 static INSTRUCTIONS: LazyLock<Table> = LazyLock::new(build_table);
+static INTEL_INSTRUCTIONS: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table::default();
+    for code in usable_codes() {
+        let name = format!("{:?}", code.mnemonic()).to_ascii_lowercase();
+        table.entry(name).or_default().push(code);
+    }
+    table
+});
+
+static REGISTERS: LazyLock<FxHashMap<&str, Register>> = LazyLock::new(|| {
+    let named = Register::values().map(|register| (register_name(register), register));
+    let top = ["%st", "%st(0)"].map(|name| (name, Register::ST0));
+    named.skip(1).chain(top).collect()
+});
 
 /// With its `%`; empty for [`Register::None`].
 pub(super) fn register_name(register: Register) -> &'static str {
@@ -29,16 +43,16 @@ pub(super) fn register_name(register: Register) -> &'static str {
 }
 
 pub(crate) fn find_register(name: &str) -> Option<Register> {
-    let name = if name == "%st" { "%st(0)" } else { name };
-    Register::values().find(|&register| match register {
-        Register::ST0 => name == "%st(0)",
-        _ => register_name(register) == name,
-    })
+    REGISTERS.get(name).copied()
 }
 
 /// The forms of the instruction with this name, in the order of their opcodes.
-pub(super) fn find_codes(name: &str) -> &'static [Code] {
-    INSTRUCTIONS.get(name).map_or(&[], |codes| codes)
+pub(super) fn find_codes(name: &str, is_intel: bool) -> &'static [Code] {
+    // A few of AT&T's names, such as `movabs`, are used in either syntax.
+    let intel = is_intel.then(|| INTEL_INSTRUCTIONS.get(name)).flatten();
+    intel
+        .or_else(|| INSTRUCTIONS.get(name))
+        .map_or(&[], |codes| codes)
 }
 
 /// The instructions of 64-bit mode that an assembler may choose.
@@ -67,7 +81,7 @@ fn build_table() -> Table {
         formatter.options_mut().set_use_pseudo_ops(false);
         formatter
     });
-    let (mut table, mut intel_names) = (Table::default(), Table::default());
+    let (mut table, mut intel_names) = (Table::default(), INTEL_INSTRUCTIONS.clone());
     let add = |table: &mut Table, name: String, code: Code| {
         let codes = table.entry(name).or_default();
         if codes.last() != Some(&code) {
@@ -83,11 +97,6 @@ fn build_table() -> Table {
                 add(&mut table, name, code);
             }
         }
-        add(
-            &mut intel_names,
-            format!("{:?}", code.mnemonic()).to_ascii_lowercase(),
-            code,
-        );
     }
     // Assemblers take the manuals' names too (`movzx`, `cqo`), where AT&T has no other use for them.
     intel_names.extend(table);

@@ -194,6 +194,37 @@ fn every_form_assembles_to_llvms_bytes() {
 }
 
 #[test]
+fn every_form_assembles_alike_from_llvms_intel_syntax() {
+    let samples = table::usable_codes().filter_map(|code| sample(code, code as usize % 4));
+    let lines: Vec<String> = samples.map(|instruction| text_of(&instruction)).collect();
+    let mut llvm_mc = Command::new("llvm-mc-22");
+    llvm_mc.args(["-triple=x86_64", "--output-asm-variant=1"]);
+    let output = run(&mut llvm_mc, lines.join("\n").as_bytes()).stdout;
+    let lines = String::from_utf8(output).unwrap();
+    let lines = lines.lines().filter_map(|line| line.split('#').next());
+    // LLVM spells these in ways of its own, or so that it reads them back as something else.
+    let odd = [
+        "xadd\t",
+        "\tlar",
+        "\tlsl",
+        "rstorssp",
+        "clrssbsy",
+        "xstorerng",
+        "push\t",
+        "pop\t",
+        "lcall",
+        "ljmp",
+    ];
+    let lines = lines.filter(|line| !odd.iter().any(|word| line.contains(word)));
+    let lines = lines.filter(|line| !line.trim().is_empty() && !line.contains(".intel_syntax"));
+    let lines: Vec<String> = lines
+        .map(|line| format!(".intel_syntax noprefix\n{line}"))
+        .collect();
+    assert!(lines.len() > 3000);
+    assert_like_llvm(&lines, lines.len() / 50);
+}
+
+#[test]
 fn other_spellings_assemble_to_llvms_bytes() {
     let lines: Vec<String> = include_str!("spellings.s")
         .lines()
@@ -238,7 +269,8 @@ fn shortened_instructions_are_as_short_as_llvms() {
 fn both_ways(body: impl Fn(&mut Emitter) -> rcc_ir::Result<()>) -> [String; 2] {
     let (module, options, target) = (module(), Options::default(), &crate::elf::ELF);
     let [bytes, text] = [false, true].map(|text| [compile(text, &body).unwrap()]);
-    let ours = rcc_object::write_object(&module, &bytes, &options, target).unwrap();
+    let ours =
+        rcc_object::write_object(&module, &bytes, &Default::default(), &options, target).unwrap();
     let text = rcc_object::write_assembly(&module, &text, &options, target).unwrap();
     let arguments = ["-triple=x86_64", "-filetype=obj", "-o", "-"];
     let theirs = run(Command::new("llvm-mc-22").args(arguments), &text);
@@ -343,12 +375,18 @@ fn faults_are_named() {
         ("add %eax, %bx", "does not take these operands"),
         ("movb %ah, %sil", "does not take these operands"),
         ("addb $300, %al", "does not take these operands"),
-        ("inc (%rax)", "size suffix"),
-        ("mov %foo, %eax", "unknown register"),
-        ("jmp 1f", "does not define"),
+        ("inc (%rax)", "needs the size"),
+        ("mov %foo, %eax", "expected a register"),
+        ("jmp 1f", "does not follow"),
         ("jmp 1b", "no label comes before"),
         ("a: a:", "defined twice"),
-        (".section x", "'.section' is not supported"),
+        (".section x", "does not return to its section"),
+        (".org 4", "'.org' is not supported"),
+        (".macro m; m; m; .endm; m", "limit"),
+        (".rept 1 << 60; .endr", "limit"),
+        (".zero 1 << 40", "limit"),
+        (".if 1; nop", "lacks an '.endif'"),
+        (".rept 2; nop", "no '.endr' follows"),
         (".byte 256", "does not fit"),
         (".long 1/0", "division by zero"),
         (".p2align 40", "power of two"),

@@ -10,7 +10,7 @@ mod vectors;
 
 use iced_x86::{Code, ConditionCode, Instruction};
 use rcc_codegen::machine::{Finished, Step};
-use rcc_ir::{Align, Block, EntityRef, Result, SecondaryMap};
+use rcc_ir::{Align, Block, EntityRef, Error, Result, SecondaryMap};
 use rcc_object::LocalData;
 use regalloc2::{Allocation, RegClass};
 
@@ -18,7 +18,7 @@ use crate::X86;
 use crate::encode::{Emitter, Label};
 use crate::inst::{Condition, Inst};
 use crate::lower::Extras;
-use crate::registers::Size;
+use crate::registers::{RBP, Size};
 use frame::{StackFrame, UnwindState};
 use operands::Arg;
 
@@ -49,6 +49,11 @@ pub fn emit(
     function: &Finished<Inst>,
     extras: &Extras,
 ) -> Result<(rcc_object::Code, Vec<LocalData>)> {
+    if function.machine.frame.has_frame_pointer() && function.saved.contains(RBP) {
+        return Err(Error::new(
+            "inline assembly uses rbp, which this function needs to find its frame",
+        ));
+    }
     out.begin(function.id, function.settings.assembly, function.unwinds());
     out.set_handlers(&function.tables.handlers);
     let mut emit = Emit {

@@ -91,11 +91,12 @@ impl Emit<'_, '_> {
     }
 
     fn inline_asm(&mut self, index: u32, places: &[Allocation]) -> Result<()> {
-        let (asm, operands) = &self.extras.asms[index as usize];
+        let (texts, operands) = &self.extras.asms[index as usize];
         let operands = operands.iter().map(|operand| match *operand {
             AsmPlace::Register(number, size) => {
                 AsmOperand::Register(register(places[usize::from(number)], size))
             }
+            AsmPlace::Named(register) => AsmOperand::Register(register),
             AsmPlace::Memory(address) => {
                 AsmOperand::Memory(self.memory(&address, places), self.reference(&address))
             }
@@ -109,6 +110,6 @@ impl Emit<'_, '_> {
             }),
         });
         let operands: Vec<AsmOperand> = operands.collect();
-        self.out.inline_asm(asm, &operands)
+        (texts.iter()).try_for_each(|asm| self.out.inline_asm(asm, &operands))
     }
 }

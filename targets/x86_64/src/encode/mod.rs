@@ -27,6 +27,8 @@ pub struct Emitter {
     pub(crate) buffer: CodeBuffer<X86Encoding>,
     /// The labels of the function's inline assembly.
     pub(crate) scope: Scope,
+    /// Whether that assembly is in Intel syntax at this point.
+    pub(crate) is_intel: bool,
     encoder: Encoder,
     /// Made on first use, since its tables take time to build.
     formatter: Option<GasFormatter>,
@@ -39,6 +41,7 @@ impl Emitter {
         Emitter {
             buffer: CodeBuffer::default(),
             scope: Scope::default(),
+            is_intel: false,
             encoder: Encoder::new(64),
             formatter: None,
             error: None,
@@ -48,7 +51,7 @@ impl Emitter {
     /// Starts a function, as `assembly` text or as bytes, with or without an `unwind` table.
     pub fn begin(&mut self, function: GlobalId, assembly: bool, unwind: bool) {
         self.buffer.begin(function, assembly, unwind);
-        self.scope = Scope::default();
+        self.scope.begin(function);
         self.error = None;
     }
 
@@ -93,6 +96,12 @@ impl Emitter {
 impl Default for Emitter {
     fn default() -> Self {
         Emitter::new()
+    }
+}
+
+impl AsMut<Scope> for Emitter {
+    fn as_mut(&mut self) -> &mut Scope {
+        &mut self.scope
     }
 }
 

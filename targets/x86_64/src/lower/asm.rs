@@ -2,32 +2,38 @@
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+use iced_x86::Code;
+use rcc_codegen::asm::{Operands, Placed};
 use rcc_codegen::constraints::{self, Clobber, Constraint};
 use rcc_codegen::dag::{Kind, Memory, Node};
 use rcc_codegen::machine::Role;
-use rcc_ir::{Align, GlobalId, InlineAsm, Result, Type};
-use regalloc2::{
-    Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass, VReg,
-};
+use rcc_ir::{Align, Error, GlobalId, InlineAsm, Result, Type};
+use regalloc2::{Operand, PReg, PRegSet, RegClass};
 
 use super::Lower;
-use super::operands::Operands;
+use super::operands::Arg;
 use crate::asm::find_register;
 use crate::features::Features;
 use crate::inst::{Address, Base, Inst};
 use crate::registers::*;
 
+const FLAG_PREFIX: &str = "{@cc";
+/// Stands for the next free place on the x87 stack.
+const ANY_X87: u8 = u8::MAX;
+
 /// What does not fit in an [`Inst`].
 #[derive(Default)]
 pub struct Extras {
-    /// Each use of inline assembly, with its operands in the template's order.
-    pub asms: Vec<(Arc<InlineAsm>, Vec<AsmPlace>)>,
+    /// Each use of inline assembly, as texts that share operands, and those in their order.
+    pub asms: Vec<(Vec<Arc<InlineAsm>>, Vec<AsmPlace>)>,
 }
 
 /// Registers are numbers of the allocator's operands.
 #[derive(Clone, Copy)]
 pub enum AsmPlace {
     Register(u8, Size),
+    Named(iced_x86::Register),
     Memory(Address<u8>),
     Immediate(i64),
     Symbol(GlobalId, i64),
@@ -39,12 +45,13 @@ fn named_register(name: &str) -> Option<iced_x86::Register> {
     find_register(&format!("%{}", name.to_ascii_lowercase()))
 }
 
-/// The stack and frame pointers are not the allocator's to give.
+/// The stack pointer is not the allocator's to give.
 fn allocatable(name: &str) -> Option<PReg> {
-    containing(named_register(name)?).filter(|register| ![RSP, RBP].contains(register))
+    containing(named_register(name)?).filter(|register| *register != RSP)
 }
 
 pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
+    let is_x87 = matches!(ty, Type::F32 | Type::F64 | Type::F80);
     Some(match code {
         "m" | "o" | "V" => Constraint::Memory,
         "i" | "n" | "s" => Constraint::Constant,
@@ -56,9 +63,17 @@ pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
         "O" => Constraint::Integer(0..=127),
         "e" => Constraint::Integer(i32::MIN.into()..=i32::MAX.into()),
         "Z" => Constraint::Integer(0..=u32::MAX.into()),
+        "L" => Constraint::Satisfies(|value| matches!(value, 0xff | 0xffff | 0xffff_ffff)),
+        "^Ws" => Constraint::Constant,
+        "{st}" | "t" if is_x87 => Constraint::Reserved(0),
+        "{st(1)}" | "u" if is_x87 => Constraint::Reserved(1),
+        "f" if is_x87 => Constraint::Reserved(ANY_X87),
         _ if ty == Type::F80 => return None,
+        _ if code.starts_with(FLAG_PREFIX) && ty.is_int() => Constraint::Register(RegClass::Int),
+        "k" | "^Yk" => Constraint::Register(RegClass::Vector),
+        "^Yz" => Constraint::Fixed(xmm(0)),
         "x" | "v" => Constraint::Register(RegClass::Float),
-        "r" | "q" | "l" if ty.bits() <= 64 => Constraint::Register(RegClass::Int),
+        "r" | "q" | "l" | "p" if ty.bits() <= 64 => Constraint::Register(RegClass::Int),
         "Q" => Constraint::OneOf(&[RAX, RCX, RDX, RBX]),
         "R" => Constraint::OneOf(&[RAX, RCX, RDX, RSI, RDI, RBX]),
         "a" => Constraint::Fixed(RAX),
@@ -67,10 +82,7 @@ pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
         "d" => Constraint::Fixed(RDX),
         "S" => Constraint::Fixed(RSI),
         "D" => Constraint::Fixed(RDI),
-        _ => Constraint::Fixed(
-            allocatable(code.strip_prefix('{')?.strip_suffix('}')?)
-                .filter(|register| register.class() != RegClass::Vector)?,
-        ),
+        _ => Constraint::Fixed(allocatable(code.strip_prefix('{')?.strip_suffix('}')?)?),
     })
 }
 
@@ -79,6 +91,7 @@ pub fn asm_clobber(features: Features, name: &str) -> Option<Clobber> {
         name,
         "memory" | "cc" | "flags" | "eflags" | "dirflag" | "fpsr" | "fpcr" | "mxcsr"
     ) || name.starts_with("st")
+        || name.starts_with("tmm")
         || name.starts_with('k') && !features.contains(Features::AVX512F)
         || named_register(name)
             .is_some_and(|register| containing(register).is_none_or(|whole| whole == RSP));
@@ -89,123 +102,141 @@ pub fn asm_clobber(features: Features, name: &str) -> Option<Clobber> {
     }
 }
 
-fn operand(
-    register: VReg,
-    fixed: Option<PReg>,
-    kind: OperandKind,
-    position: OperandPos,
-) -> Operand {
-    Operand::new(
-        register,
-        fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg),
-        kind,
-        position,
-    )
+fn operand_size(ty: Type) -> Size {
+    match ty {
+        _ if ty.is_int() => Size::of(ty),
+        _ if ty.scalar() == Type::I1 => Size::Mask,
+        _ => Size::of_vector(ty.bits()),
+    }
+}
+
+/// The instructions that turn the flag outputs among `constraints` into numbers.
+fn flag_readers(constraints: &[u8]) -> Option<InlineAsm> {
+    let mut template = String::new();
+    for (number, item) in constraints.split_str(",").enumerate() {
+        if let Some((_, condition)) = item.split_once_str(FLAG_PREFIX) {
+            let condition = condition.trim_end_with(|sign| sign == '}').as_bstr();
+            template += &format!(
+                "set{condition} ${{{number}:b}}; movzbl ${{{number}:b}}, ${{{number}:k}};"
+            );
+        }
+    }
+    (!template.is_empty()).then(|| InlineAsm {
+        template: template.into(),
+        ..InlineAsm::default()
+    })
 }
 
 impl Lower<'_, '_> {
     pub(super) fn inline_asm(&mut self, node: Node, site: u32) -> Result<()> {
-        use constraints::AsmPlace::*;
-        let dag = self.dag;
+        let (dag, width) = (self.dag, self.width);
         let site = &dag.tables.asms[site as usize];
-        let (mut results, mut inputs) = (dag.results(node), dag.operands(node).iter().copied());
-        let (mut operands, mut places) = (Operands::new(), Vec::new());
-        for &place in &site.places {
-            let is_output = matches!(place, Output { .. });
-            let value = if is_output {
-                results.next()
-            } else {
-                inputs.next()
-            }
-            .expect("each place has a node");
-            let (ty, number) = (dag.ty(value), operands.len());
-            let size = if ty.is_int() {
-                Size::of(ty)
-            } else {
-                Size::of_vector(ty.bits())
-            };
-            if size.is_wide() {
-                let register = self.register(value);
-                self.note_size(register, size);
-            }
-            let in_register = AsmPlace::Register(number as u8, size);
-            places.push(match (place, dag.kind(value)) {
-                (Output { fixed, early }, _) => {
-                    let position = if early {
-                        OperandPos::Early
+        let (operands, placed) =
+            self.asm_operands(node, site, |selector, address, space, operands| {
+                super::address::segment(space)?;
+                Ok(Lower { selector, width }.asm_address(address, space, operands))
+            })?;
+        // The x87 inputs with their depths, and likewise the outputs.
+        let mut stacked: [Vec<(u8, Node)>; 2] = Default::default();
+        let named = |place: &constraints::AsmPlace| {
+            matches!(
+                place,
+                constraints::AsmPlace::Reserved {
+                    number: 0 | 1,
+                    output: false
+                }
+            )
+        };
+        let mut depths = site.places.iter().filter(|place| named(place)).count() as u8..;
+        let mut places = Vec::new();
+        for (placed, place) in placed.into_iter().zip(&site.places) {
+            places.push(match placed {
+                Placed::Register(value, number) => {
+                    let size = operand_size(dag.ty(value));
+                    if size.is_wide() {
+                        let source = self.register(value);
+                        self.note_size(source, size);
+                        self.note_size(operands[number].vreg(), size);
+                    }
+                    AsmPlace::Register(number as u8, size)
+                }
+                Placed::Reserved(value, number) => {
+                    let depth = if number == ANY_X87 {
+                        depths.next()
                     } else {
-                        OperandPos::Late
-                    };
-                    operands.push(operand(
-                        self.result(value),
-                        fixed,
-                        OperandKind::Def,
-                        position,
-                    ));
-                    in_register
+                        None
+                    }
+                    .unwrap_or(number);
+                    let is_output =
+                        matches!(place, constraints::AsmPlace::Reserved { output: true, .. });
+                    stacked[usize::from(is_output)].push((depth, value));
+                    AsmPlace::Named(iced_x86::Register::ST0 + u32::from(depth % 8))
                 }
-                (Input { fixed }, _) => {
-                    operands.push(operand(
-                        self.register(value),
-                        fixed,
-                        OperandKind::Use,
-                        OperandPos::Early,
-                    ));
-                    in_register
-                }
-                (Tied(output), _) => {
-                    let AsmPlace::Register(output, _) = places[output] else {
-                        self.unselectable(node)
-                    };
-                    self.tie(&mut operands, output.into(), value);
-                    in_register
-                }
-                (Memory { address_space }, _) => {
-                    super::address::segment(address_space)?;
-                    AsmPlace::Memory(self.asm_address(value, address_space, &mut operands))
-                }
-                (Constant, Kind::Global { id, offset }) => AsmPlace::Symbol(id, offset),
-                (Constant, _) => AsmPlace::Immediate(
-                    self.small_constant(value)
-                        .or(dag.as_signed(value))
-                        .unwrap_or(0),
-                ),
+                Placed::Memory(address) => AsmPlace::Memory(address),
+                Placed::Constant(value) => match dag.kind(value) {
+                    Kind::Global { id, offset } => AsmPlace::Symbol(id, offset),
+                    _ => AsmPlace::Immediate(
+                        self.small_constant(value)
+                            .or(dag.as_signed(value))
+                            .unwrap_or(0),
+                    ),
+                },
             });
         }
         places.extend(site.labels.clone().map(AsmPlace::Label));
-        // As early results, clobbered registers are kept from the inputs too.
-        for register in site.clobbers {
-            operands.push(Operand::reg_fixed_def_at_start(
-                self.machine.new_register(register.class()),
-                register,
-            ));
-        }
-        if site.asm.align_stack {
-            self.note_call(0);
-        }
-        self.extras().asms.push((Arc::clone(&site.asm), places));
+        let texts = [
+            Some(Arc::clone(&site.asm)),
+            flag_readers(&site.asm.constraints).map(Arc::new),
+        ];
+        self.extras()
+            .asms
+            .push((texts.into_iter().flatten().collect(), places));
         let inst = Inst::Asm(self.extras().asms.len() as u32 - 1);
-        self.emit_as(Role::Unique, inst, &operands, PRegSet::empty());
-        Ok(())
+        self.around_x87(stacked, &site.asm, |this| {
+            this.emit_as(Role::Unique, inst, &operands, PRegSet::empty())
+        })
     }
 
-    /// Appends an input in the register of operand `output`. The input is a copy of its own, so
-    /// that no other operand shares the register.
-    fn tie(&mut self, operands: &mut Operands, output: usize, input: Node) {
-        let (result, source) = (operands[output], self.register(input));
-        let copy = self.machine.new_register(source.class());
-        self.note_size(copy, Size::of_vector(self.dag.ty(input).bits()));
-        self.emit_marker(
-            Role::Copy,
-            &[Operand::reg_def(copy), Operand::reg_use(source)],
-        );
-        if let OperandConstraint::FixedReg(register) = result.constraint() {
-            operands[output] = Operand::reg_fixed_def(result.vreg(), register);
-            operands.push(Operand::reg_fixed_use(copy, register));
-        } else {
-            operands[output] = Operand::reg_reuse_def(result.vreg(), operands.len());
-            operands.push(Operand::reg_use(copy));
+    /// Pushes the x87 inputs before `emit`, and leaves that stack empty after it. The assembly pops
+    /// an input that it clobbers, or whose place an output takes.
+    fn around_x87(
+        &mut self,
+        mut stacked: [Vec<(u8, Node)>; 2],
+        asm: &InlineAsm,
+        emit: impl FnOnce(&mut Self),
+    ) -> Result<()> {
+        for values in &mut stacked {
+            values.sort_unstable();
+            if values.len() > 8 || (0..).zip(&*values).any(|(depth, value)| depth != value.0) {
+                return Err(Error::new(
+                    "the x87 operands of inline assembly must lie at the top of the stack",
+                ));
+            }
         }
+        let [inputs, outputs] = stacked;
+        inputs
+            .iter()
+            .rev()
+            .for_each(|&(_, value)| self.push_x87(value));
+        emit(self);
+        for &(_, result) in &outputs {
+            let value = self.pop_x87(self.dag.ty(result));
+            self.define_as(result, value);
+        }
+        let named = inputs.len()
+            - asm
+                .constraints
+                .split_str(",")
+                .filter(|item| *item == b"f")
+                .count();
+        for depth in 0..inputs.len() {
+            let is_clobbered = asm.constraints.contains_str(format!("~{{st({depth})}}"))
+                || depth == 0 && asm.constraints.contains_str("~{st}");
+            if depth >= named || depth >= outputs.len() && !is_clobbered {
+                self.op(Code::Fstp_sti, &[Arg::Named(iced_x86::Register::ST0)]);
+            }
+        }
+        Ok(())
     }
 
     /// An address that needs at most one register, which stays valid throughout the assembly.
@@ -232,6 +263,12 @@ impl Lower<'_, '_> {
                 ..Address::new(Base::Register(computed), 0)
             };
         }
-        self.number_address(address, operands, Operand::reg_use_at_end)
+        if let Base::Stack(area) = address.base {
+            self.use_area(area);
+        }
+        address.map(|register| {
+            operands.push(Operand::reg_use_at_end(register));
+            operands.len() as u8 - 1
+        })
     }
 }

@@ -131,7 +131,11 @@ impl Body<'_, '_> {
     }
 
     fn metadata_argument(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
-        let node = self.entries.node(self.operand_number(fields)?)?;
+        let number = self.operand_number(fields)?;
+        if let crate::bitcode::metadata::Entry::String(word) = self.entries.get(number)? {
+            return Ok(self.function.int(Type::I32, constrained::number_of(word)?));
+        }
+        let node = self.entries.node(number)?;
         let node = node.ok_or_else(|| damaged("an argument is no metadata node"))?;
         Ok(self.function.metadata(node))
     }

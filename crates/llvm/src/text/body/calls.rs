@@ -130,6 +130,11 @@ impl Body<'_, '_> {
             return self.operand(ty);
         }
         let start = *self.text;
+        if self.text.peek() == b'!' && self.text.peek_at(1) == b'"' {
+            self.text.expect(b'!')?;
+            let number = at(start.offset(), constrained::number_of(&self.text.string()?))?;
+            return Ok(self.function.int(Type::I32, number));
+        }
         let node = self.text.node_reference()?;
         let node = node.ok_or_else(|| start.expected("a numbered metadata node"))?;
         Ok(self.function.metadata(node))
