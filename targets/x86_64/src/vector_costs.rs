@@ -220,6 +220,8 @@ impl Vectors {
                 let each = match factor.is_power_of_two() {
                     true if !is_field => factor.ilog2(),
                     true => (factor - 1) * if bits < 32 { 3 } else { 1 },
+                    // The bytes then go one by one through general registers.
+                    false if bits == 8 && !self.has(Features::SSSE3) => 16 * 5,
                     false => factor * (any_order + 1) - 1,
                 };
                 parts * (each + crosses_halves * factor / 2)

@@ -24,7 +24,7 @@ impl<T: Target> Builder<'_, T> {
     /// One walk over the function before any block is built.
     pub(super) fn survey(&mut self, order: &[Block]) {
         let function = self.function;
-        let (mut allocas, mut marked) = (Vec::new(), Vec::new());
+        let (mut allocas, mut marked, mut fields) = (Vec::new(), Vec::new(), Vec::new());
         for &block in order {
             for inst in function.insts(block) {
                 let op = function.op(inst);
@@ -43,6 +43,11 @@ impl<T: Target> Builder<'_, T> {
                     Op::Alloca { .. } | Op::Intrinsic(Intrinsic::StackRestore, _) => {
                         self.machine.frame.is_dynamic = true
                     }
+                    Op::Address { scale: 0, .. }
+                        if function.is_static_alloca(function.operand(inst, 0)) =>
+                    {
+                        fields.push(inst)
+                    }
                     Op::Intrinsic(Intrinsic::LifetimeStart, _) => {
                         marked.push(function.operand(inst, 0))
                     }
@@ -55,12 +60,19 @@ impl<T: Target> Builder<'_, T> {
                 }
             }
         }
+        // A marker on a choice of locals could start any of them.
+        if (marked.iter()).any(|&local| !matches!(function.op(local), Op::Alloca { .. })) {
+            marked.clear();
+        }
         marked.retain(|&local| function.is_static_alloca(local) && !self.may_overflow(local));
         let owners = match marked.len() > 1 && self.settings.optimise && !self.returns_twice {
             true => share_slots(self.module, function, order, marked),
             false => FxHashMap::default(),
         };
         self.assign_slots(&allocas, &owners);
+        for field in fields {
+            self.homes[field.index()] = Home::Field;
+        }
         self.machine.labels = function.labels.clone();
         for (label, block) in function
             .labels

@@ -30,6 +30,8 @@ pub(super) enum Home {
     Stack(Area),
     /// It is the first address in this slot with this alignment.
     AlignedWithin(u32, Align),
+    /// It is a constant offset from a local, which is cheaper to add again than to keep.
+    Field,
 }
 
 /// The type of each leaf, and its offset in memory.
@@ -155,6 +157,10 @@ impl<T: Target> Builder<'_, T> {
             (Home::AlignedWithin(slot, align), _) => {
                 let start = self.dag.stack(Area::Slot(slot), 0);
                 Ok(self.align_up(start, align))
+            }
+            (Home::Field, Op::Address { offset, .. }) => {
+                let local = self.operand(value, 0)?;
+                Ok(self.dag.offset(local, offset as u64))
             }
             (Home::Registers(first), _) => self.import_registers(ty, first),
             _ => match self.function.as_constant(value) {

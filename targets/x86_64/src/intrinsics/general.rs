@@ -20,6 +20,7 @@ impl Call<'_, '_> {
             "maskload" => self.masked_load(),
             "maskstore" => return Some(self.masked_store("mvv", [0, 2, 1])),
             "maskmov" => return Some(self.masked_store("vvm", [2, 0, 1])),
+            "vcomi" => self.compare_by_number(),
             "kadd" | "ktestz" | "ktestc" => self.on_mask_bits(family),
             _ if family.starts_with("gather") => self.gather(),
             _ if family.starts_with("scatter") => return Some(self.scatter()),
@@ -66,6 +67,18 @@ impl Call<'_, '_> {
         let [left, right] = [0, 1].map(|index| self.dag.lane(self.operands[index], 0));
         let holds = self.dag.fcmp(predicate, left, right);
         Ok(self.dag.resize(holds, Type::I32, false))
+    }
+
+    /// The third argument is the predicate of `vcmpss`. Its bit 4 only says whether NaNs signal.
+    fn compare_by_number(&mut self) -> Result<Node> {
+        use FloatPredicate::*;
+        const PREDICATES: [FloatPredicate; 16] = [
+            Oeq, Olt, Ole, Uno, Une, Uge, Ugt, Ord, Ueq, Ult, Ule, False, One, Oge, Ogt, True,
+        ];
+        self.check("vvii")?;
+        let number = self.constant(self.operands[2])? as usize;
+        self.operands = &self.operands[..2];
+        self.compare_lowest(PREDICATES[number % PREDICATES.len()])
     }
 
     fn on_mask_bits(&mut self, family: &str) -> Result<Node> {

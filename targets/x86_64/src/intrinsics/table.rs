@@ -404,6 +404,7 @@ pub const SYSTEM: &[System] = system! {
     "mfence" Mfence ""
     "serialize" Serialize ""
     "wbinvd" Wbinvd ""
+    "wbnoinvd" Wbnoinvd ""
     "vzeroupper" VEX_Vzeroupper ">X"
     "vzeroall" VEX_Vzeroall ">X"
     "clflush" Clflush_m8 "m"

@@ -29,10 +29,14 @@ impl Lower<'_, '_> {
             self.locked(code, &[target, source]);
             return None;
         }
-        let mut input = self.register(value);
-        if op == RmwOp::Sub {
-            input = self.modify(NEG[size], size, input, &[]);
-        }
+        let input = match (op, self.dag.as_signed(value)) {
+            (RmwOp::Sub, Some(constant)) => self.integer_constant(constant.wrapping_neg() as u64),
+            (RmwOp::Sub, None) => {
+                let amount = self.register(value);
+                self.modify(NEG[size], size, amount, &[])
+            }
+            _ => self.register(value),
+        };
         let old = self.fresh(size);
         match op {
             RmwOp::Xchg => self.op(XCHG[size], &[target, Arg::Tied(old, input, size)]),
