@@ -6,6 +6,7 @@ mod increments;
 mod returns;
 mod selects;
 mod sink;
+mod three_way;
 
 use rcc_ir::Function;
 
@@ -17,6 +18,7 @@ pub fn codegen_prepare(function: &mut Function, context: &mut Context) {
         selects::branch_around_slow_arms(function);
     }
     returns::copy_returns_after_tail_calls(function);
+    three_way::split_three_way_switches(function, context.module);
     branches::split_conditions(function);
     let loops = context.loops(function);
     sink::sink_foldable_operands(function, context, &loops);

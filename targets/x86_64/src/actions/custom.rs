@@ -27,6 +27,10 @@ pub fn lower(
             whole.or_else(|| (ty.bits() > 128).then(|| dag.split(kind, ty, operands)))?
         }
         (Kind::ICmp(predicate), &[left, right]) => compare(features, dag, predicate, left, right),
+        (Kind::Binary(Mul), &[left, right]) if let Some((count, op)) = near_power(dag, right) => {
+            let shifted = dag.binary_int(Shl, left, count);
+            dag.binary(op, shifted, left)
+        }
         (Kind::Binary(Mul), &[left, right]) => multiply_bytes(dag, left, right),
         (Kind::Binary(op), &[value, counts]) => shift(dag, op, value, counts),
         (Kind::Intrinsic(Round), &[value]) => round(dag, value),
@@ -186,4 +190,14 @@ fn count_ones(dag: &mut Dag, value: Node) -> Node {
         totals = dag.binary(Add, totals, raised);
     }
     dag.binary_int(LShr, totals, ty.scalar_bits() - 8)
+}
+
+/// For a constant that is one more or less than a power of two: the exponent, and `Add` or `Sub`.
+pub fn near_power(dag: &Dag, factor: Node) -> Option<(u32, BinaryOp)> {
+    let factor = dag
+        .as_splat(factor)
+        .filter(|factor| (3..128).contains(factor))?;
+    let powers = [(factor - 1, Add), (factor + 1, Sub)];
+    let (power, op) = powers.into_iter().find(|power| power.0.is_power_of_two())?;
+    Some((power.ilog2(), op))
 }

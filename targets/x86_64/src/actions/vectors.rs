@@ -7,6 +7,7 @@ use rcc_codegen::target::Action::{self, *};
 use rcc_ir::BinaryOp::{self, *};
 use rcc_ir::{CastOp, FloatPredicate, IntPredicate, Intrinsic, Type};
 
+use super::custom::near_power;
 use super::float_action;
 use crate::features::Features;
 use crate::lower::as_extreme;
@@ -212,6 +213,7 @@ fn integer_action(
         _ if features.has_lanewise(kind, ty) => Legal,
         _ if !features.computes_on(ty) => Split,
         Kind::Binary(op) if op.is_shift() => shift_action(features, dag, op, ty, operands[1]),
+        Kind::Binary(Mul) if size != Size::Word && near_power(dag, operands[1]).is_some() => Custom,
         Kind::Binary(Mul) if size == Size::Byte => Custom,
         Kind::MulHigh { .. } if size == Size::Byte => Promote(doubled),
         Kind::Binary(Mul) | Kind::MulHigh { .. } => Legal,
