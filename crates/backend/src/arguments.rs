@@ -112,7 +112,7 @@ impl<'a> Flag<'a> {
             "data-sections" => options.data_sections = self.switch()?,
             "passes" => {
                 let list = self.value()?;
-                options.passes = Some(Pipeline::parse(&list)?);
+                options.passes = Some(Pipeline::parse_with(&list, rcc_dxil::PASSES)?);
                 options.prints_analysis = list.contains("print<");
             }
             "verify-each" => options.verify_each = self.switch()?,
@@ -121,7 +121,7 @@ impl<'a> Flag<'a> {
                 options
                     .print_after
                     .iter()
-                    .try_for_each(|name| Pipeline::check_name(name, &[]))?;
+                    .try_for_each(|name| Pipeline::check_name(name, rcc_dxil::PASSES))?;
             }
             "opt-bisect-limit" => {
                 // As in LLVM, -1 lists the passes and runs them all.

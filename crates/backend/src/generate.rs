@@ -6,7 +6,7 @@ use rcc_analysis::{GenericTarget, TargetInfos};
 use rcc_arm::Arm;
 use rcc_codegen::target::Target;
 use rcc_codegen::{Generator, ModuleSettings};
-use rcc_ir::{Architecture, BinaryFormat, Error, Module, Triple, Type};
+use rcc_ir::{Architecture, BinaryFormat, Error, Module, Program, Triple, Type};
 use rcc_object::ElfTarget;
 use rcc_x86_64::X86;
 
@@ -19,6 +19,7 @@ pub fn target_infos(triple: &Triple, options: &Options) -> TargetInfos<'static> 
     match triple.architecture() {
         Architecture::X86_64 => infos_for::<X86>(triple, options),
         _ if triple.is_arm() => infos_for::<Arm>(triple, options),
+        _ if triple.is_dxil() => TargetInfos::new(|_| Arc::new(rcc_dxil::Dxil)),
         _ => TargetInfos::generic(),
     }
 }
@@ -58,6 +59,14 @@ pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Ve
         }
         _ => Err(Error::unsupported(format_args!("generating code for {triple}")).into()),
     }
+}
+
+/// A container, or DXIL as text, from a program that the passes have legalised.
+pub fn write_shader(program: &Program, options: &Options) -> Result<Vec<u8>, Failure> {
+    Ok(match options.emit {
+        Emit::Assembly => rcc_dxil::write_assembly(program)?,
+        _ => rcc_dxil::write_container(program)?,
+    })
 }
 
 fn generate_for<T: Target>(

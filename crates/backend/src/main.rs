@@ -60,9 +60,13 @@ fn compile(text: &[u8], options: &Options) -> Result<Vec<u8>, Failure> {
     };
     let (module, reader) = Reader::new(text, &read_options)?;
     let (module, bodies) = optimise::optimise(module, Bodies::Unread(&reader), options)?;
-    if options.emit != Emit::LlvmIr {
+    if options.emit != Emit::LlvmIr && !module.triple.is_dxil() {
         return generate::generate(&module, bodies, options);
     }
     let functions = bodies.into_functions(&module, options.threads)?;
-    Ok(rcc_llvm::print_program(&Program { module, functions }).into_bytes())
+    let program = Program { module, functions };
+    match options.emit {
+        Emit::LlvmIr => Ok(rcc_llvm::print_program(&program).into_bytes()),
+        _ => generate::write_shader(&program, options),
+    }
 }

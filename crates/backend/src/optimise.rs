@@ -6,7 +6,7 @@ use rcc_passes::Pipeline;
 use crate::bodies::Bodies;
 use crate::failure::Failure;
 use crate::files;
-use crate::options::Options;
+use crate::options::{Emit, Options};
 
 /// If there is nothing to do, the bodies stay unread, so that they never all live at once.
 pub fn optimise<'r, 't>(
@@ -14,7 +14,7 @@ pub fn optimise<'r, 't>(
     bodies: Bodies<'r, 't>,
     options: &Options,
 ) -> Result<(Module, Bodies<'r, 't>), Failure> {
-    let pipeline = (options.passes.clone()).unwrap_or_else(|| Pipeline::for_level(options.level));
+    let pipeline = pipeline(&module, options);
     if pipeline.is_idle(&module) {
         return Ok((module, bodies));
     }
@@ -33,4 +33,21 @@ pub fn optimise<'r, 't>(
     };
     pipeline.run(&mut program, &pass_options)?;
     Ok((program.module, Bodies::Read(program.functions)))
+}
+
+/// DXIL is legalised by passes, which go round the optimiser's. `--emit llvm-ir` prints before the last
+/// of them, and with `--passes` it runs only what that names.
+fn pipeline(module: &Module, options: &Options) -> Pipeline {
+    let chosen = options.passes.clone();
+    if !module.triple.is_dxil() {
+        return chosen.unwrap_or_else(|| Pipeline::for_level(options.level));
+    }
+    let optimiser = || rcc_dxil::optimiser(options.level);
+    match (options.emit, chosen) {
+        (Emit::LlvmIr, Some(chosen)) => chosen,
+        (Emit::LlvmIr, None) => rcc_dxil::front().then(optimiser()),
+        (_, chosen) => rcc_dxil::front()
+            .then(chosen.unwrap_or_else(optimiser))
+            .then(rcc_dxil::legalisation()),
+    }
 }
