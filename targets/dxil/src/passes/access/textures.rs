@@ -9,8 +9,8 @@ use crate::operations::Operation::{self, *};
 use crate::resource::{Class, Kind, Resource};
 
 /// A call of an intrinsic on a texture.
-struct Call<'a> {
-    e: &'a Emitter<'a>,
+struct Call<'a, 'f> {
+    e: &'a Emitter<'f>,
     row: &'a Row,
     arguments: &'a [Value],
     texture: Resource,
@@ -51,7 +51,7 @@ fn gathers(operation: Operation) -> bool {
     matches!(operation, TextureGather | TextureGatherCmp)
 }
 
-impl Call<'_> {
+impl Call<'_, '_> {
     fn require(&self, condition: bool, fault: &str) -> Result<()> {
         let error = || Error::new(format!("@llvm.dx.{} {fault}", self.row.0));
         condition.then_some(()).ok_or_else(error)

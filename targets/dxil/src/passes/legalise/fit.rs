@@ -68,15 +68,15 @@ pub fn run(
     Ok(())
 }
 
-struct Fitter<'a> {
-    e: &'a Emitter<'a>,
+struct Fitter<'a, 'f> {
+    e: &'a Emitter<'f>,
     cells: Cells,
     /// Of a cell.
     size: i64,
     access: Access,
 }
 
-impl Fitter<'_> {
+impl Fitter<'_, '_> {
     fn integer(&self) -> Type {
         Type::int(self.cells.ty.bits())
     }

@@ -19,7 +19,7 @@ impl Widening {
         match ty.bits() {
             _ if !ty.is_int() || is_legal(ty, self.has_16_bits) => ty,
             ..=32 => Type::I32,
-            ..=64 => Type::I64,
+            33..=64 => Type::I64,
             _ => ty,
         }
     }
