@@ -25,13 +25,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn build_entry(module: &mut Module) -> Result<Function> {
     let mut signature = Signature::new(Type::VOID, &[]);
     let attributes = [("hlsl.shader", "compute"), ("hlsl.numthreads", "64,1,1")];
-    signature.attributes.strings = Some(attributes.map(|(key, value)| (key.into(), value.into())).into());
+    signature.attributes.strings = Some(
+        attributes
+            .map(|(key, value)| (key.into(), value.into()))
+            .into(),
+    );
     let kind = GlobalKind::Function {
         signature: Arc::new(signature.clone()),
         defined: true,
         personality: None,
     };
-    let mut function = Function::new(module.add_global(Global::new("main".into(), kind))?, &signature);
+    let mut function = Function::new(
+        module.add_global(Global::new("main".into(), kind))?,
+        &signature,
+    );
 
     // RWStructuredBuffer<uint>: writable, and not ordered.
     let buffer = module.types.intern(Composite::Extension {
@@ -40,8 +47,13 @@ fn build_entry(module: &mut Module) -> Result<Function> {
         integers: [1, 0].into(),
     })?;
     // The target knows the effects of its intrinsics.
-    let dx = |name: &str| module.target_intrinsics.get(&format!("dx.{name}"), Effects::Unknown);
-    let [space, register, count, index] = [0, 0, 1, 0].map(|number| function.int(Type::I32, number));
+    let dx = |name: &str| {
+        module
+            .target_intrinsics
+            .get(&format!("dx.{name}"), Effects::Unknown)
+    };
+    let [space, register, count, index] =
+        [0, 0, 1, 0].map(|number| function.int(Type::I32, number));
     let binding = [space, register, count, index, function.zero(Type::PTR)];
 
     let block = function.entry();

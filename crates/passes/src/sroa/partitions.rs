@@ -38,6 +38,9 @@ struct Survey {
     slices: u32,
     accesses: u32,
     pinned: bool,
+    filled: bool,
+    /// Whether some access has a target's own type, whose bits cannot be read as another's.
+    opaque: bool,
     /// The most telling type among the accesses of the whole range, and how many have it.
     whole: Option<(Type, u32)>,
 }
@@ -123,9 +126,11 @@ impl Survey {
     fn add(&mut self, module: &Module, slice: &Slice, range: Range<u64>) {
         self.slices += 1;
         self.pinned |= slice.pinned;
+        self.filled |= slice.kind == Use::Fill;
         let Use::Access(ty) = slice.kind else {
             return;
         };
+        self.opaque |= !ty.is_primitive();
         self.accesses += 1;
         // A pointer held as an integer would lose its object, and a float its register class.
         let rank = |ty: Type| {
@@ -149,6 +154,10 @@ impl Survey {
     fn form(&self, module: &Module, size: u64) -> Form {
         match self.whole {
             _ if self.pinned => Form::Memory,
+            Some((ty, count)) if self.opaque && count == self.accesses && !self.filled => {
+                Form::Register(ty)
+            }
+            _ if self.opaque => Form::Memory,
             Some((ty, count)) if fills_its_bytes(module, ty) || count == self.slices => {
                 Form::Register(ty)
             }

@@ -112,9 +112,10 @@ impl Uses {
             |operand| strip_offsets(function, function.operand(slice.inst, operand)).0 == alloca;
         let is_compound = match slice.kind {
             Use::Access(ty) => {
-                slice.pinned |= !ty.is_primitive() && !expand::is_small_aggregate(module, ty)
+                let is_aggregate = module.types.member_count(ty).is_some();
+                slice.pinned |= is_aggregate && !expand::is_small_aggregate(module, ty)
                     || length > MAX_VALUE_SIZE;
-                !ty.is_primitive() && !slice.pinned
+                is_aggregate && !slice.pinned
             }
             Use::CopyInto | Use::CopyFrom if is_within(0) && is_within(1) => {
                 (!slice.pinned && length <= expand::MAX_COPY).then_some(true)?

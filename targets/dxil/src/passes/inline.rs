@@ -25,6 +25,8 @@ pub fn run(program: &mut Program) -> Result<()> {
     check_calls(module, &bodies, shader.entry)?;
     let mut entry = bodies.remove(&shader.entry).expect("the entry is defined");
     rcc_passes::inline_everything(module, &mut entry, |id| bodies.get(&id));
+    // Clang 22 fills the copy of an `inout` argument before it starts that copy's lifetime.
+    super::tidy::drop_hints(&mut entry);
     let name = module.globals[entry.id].name.clone();
     check_entry(module, &mut entry)
         .and_then(|()| choose_16_bits(module, &entry, &shader))

@@ -47,7 +47,7 @@ pub const PASSES: &[Pass] = &[
 /// Accesses to buffers stay whole, so that the optimiser cannot tear apart a typed element.
 pub fn front() -> Pipeline {
     let names = "
-        dxil-inline globaldce lower-expect dxil-forward-handles
+        dxil-inline globaldce dxil-forward-handles
         dxil-intrinsic-expansion scalarizer<keep-buffer-accesses> infer-address-spaces globaldce
     ";
     pipeline(names).required()
@@ -71,12 +71,14 @@ pub fn optimiser(level: Level) -> Pipeline {
 }
 
 /// What comes after the optimiser, at every level.
+///
+/// Drivers make structured control flow of DXIL, and may go wrong on a loop with several ways in or back.
 pub fn legalisation() -> Pipeline {
     let names = "
         lower-constant-intrinsics infer-address-spaces globaldce
         dxil-trace-pointers dxil-legalize<accesses> dxil-resource-access
         dxil-data-scalarization dxil-flatten-arrays dxil-legalize
-        dxil-op-lower dxil-resource-implicit-binding globaldce dxil-prepare
+        dxil-op-lower dxil-resource-implicit-binding loop-simplify globaldce dxil-prepare
     ";
     pipeline(names).required()
 }

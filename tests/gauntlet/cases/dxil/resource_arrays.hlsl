@@ -21,7 +21,8 @@ void main(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID, uint local :
     case 2: picked = R[31 - local]; break;
     default: picked = S[31 - local]; break;
   }
-  put(Outs, group.x, id.x, uint2(picked, b));
+  RWStructuredBuffer<uint2> swapped[2] = {Outs[1], Outs[0]};
+  put(swapped, group.x, id.x, uint2(picked, b));
   if (b & 1) Left[id.x] = float4(a & 7, 1, 2, 3);
   else Right[id.x] = float4(b & 7, 4, 5, 6);
 }

@@ -122,27 +122,39 @@ fn search<I: Iterator<Item = Block>>(
 /// Sends every edge to one of `entries` through a new header, which goes on to the one that was meant.
 /// What dominated an entry from outside the cycle dominates them all, so only phis have to move.
 fn join_entries(function: &mut Function, entries: &[Block]) {
-    let header = function.create_block();
-    let numbers: Vec<Value> = (0..entries.len())
-        .map(|x| function.int(Type::I32, x as i64))
-        .collect();
-    let mut phis = Vec::new();
+    let number =
+        |function: &mut Function, position: usize| function.int(Type::I32, position as i64);
+    let mut edges = Vec::new();
     for (position, &entry) in entries.iter().enumerate() {
-        let edges = function.predecessors(entry).to_vec();
-        let gathered = function.gather_edges(&edges);
+        edges.extend(
+            function
+                .predecessors(entry)
+                .iter()
+                .map(|&edge| (position, edge)),
+        );
+    }
+    let header = function.create_block();
+    let mut first_edge = 0;
+    for &entry in entries {
         for phi in function.phis(entry).collect::<Vec<Value>>() {
-            let mut incoming = vec![function.zero(function.ty(phi)); entries.len()];
-            incoming[position] = function.operand(phi, 0);
-            function.detach(phi);
-            phis.push((phi, incoming));
+            let mut incoming = vec![function.zero(function.ty(phi)); edges.len()];
+            (incoming[first_edge..]
+                .iter_mut()
+                .zip(function.operands(phi)))
+            .for_each(|(x, own)| *x = own);
+            function.set_operands(phi, &incoming);
+            function.append(phi, header);
         }
-        function.redirect_edge(gathered, 0, header);
+        first_edge += function.predecessors(entry).len();
     }
-    for (phi, incoming) in phis {
-        function.set_operands(phi, &incoming);
-        function.append(phi, header);
+    let mut meant = Vec::new();
+    for (position, edge) in edges {
+        // Two edges from one block may now bring different values.
+        let between = function.split_edge(edge.block, edge.index as usize);
+        function.redirect_edge(between, 0, header);
+        meant.push(number(function, position));
     }
-    let mut operands = numbers.clone();
-    operands[0] = function.add_phi(header, Type::I32, &numbers);
+    let mut operands = vec![function.add_phi(header, Type::I32, &meant)];
+    operands.extend((1..entries.len()).map(|position| number(function, position)));
     Builder::at_end(function, header).terminate(Op::Switch, &operands, entries);
 }
