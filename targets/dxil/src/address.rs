@@ -61,7 +61,8 @@ impl Place {
             place.constant = place.constant.wrapping_add(offset);
             if scale != 0 {
                 place.add(function, function.operand(pointer, 1), scale.into());
-                place.may_wrap |= !function.flags(pointer).contains(Flags::INBOUNDS);
+                place.may_wrap |= !function.flags(pointer).contains(Flags::INBOUNDS)
+                    && !is_small(function, function.operand(pointer, 1));
             }
             pointer = function.operand(pointer, 0);
         }
@@ -140,6 +141,14 @@ impl Place {
         }
         index
     }
+}
+
+/// Whether an index is plainly too small to wrap round when it is scaled.
+fn is_small(function: &Function, index: Value) -> bool {
+    matches!(
+        function.op(index),
+        Op::Binary(BinaryOp::And | BinaryOp::URem)
+    ) && (function.as_unsigned(function.operand(index, 1))).is_some_and(|limit| limit <= 256)
 }
 
 /// How many of the lowest bits of `value` are plainly zero.

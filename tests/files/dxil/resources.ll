@@ -55,7 +55,8 @@ define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="8,1,1" {
 ; CHECK: load float, ptr addrspace(2)
 target triple = "dxil-unknown-shadermodel6.0-compute"
 
-define float @f(target("dx.CBuffer", <{ float, float }>) %handle) {
+define float @f() {
+  %handle = call target("dx.CBuffer", <{ float, float }>) @llvm.dx.resource.handlefrombinding.tdx.CBuffer_sl_f32f32st(i32 0, i32 0, i32 1, i32 0, ptr null)
   %start = call ptr @llvm.dx.resource.getpointer.p0.tdx.CBuffer_sl_f32f32st(target("dx.CBuffer", <{ float, float }>) %handle, i32 0)
   %at = getelementptr i8, ptr %start, i32 4
   %x = load float, ptr %at

@@ -35,6 +35,9 @@ pub const PASSES: &[Pass] = &[
     Pass::lowering("dxil-legalize<accesses>", |p, _| {
         each(p, legalise::accesses)
     }),
+    Pass::lowering("dxil-legalize<copies>", |p, _| {
+        each(p, legalise::copies::run)
+    }),
     Pass::lowering("dxil-op-lower", |p, _| lower::run(p)),
     Pass::lowering("dxil-resource-implicit-binding", |p, _| {
         each(p, bindings::run)
@@ -63,7 +66,7 @@ pub fn optimiser(level: Level) -> Pipeline {
             "
             globalopt instcombine simplifycfg memcpyopt sroa instcombine
             loop-rotate licm instcombine loop-deletion loop-unroll-full
-            sroa memcpyopt sccp instcombine licm dse simplifycfg instcombine simplifycfg
+            sroa memcpyopt dxil-legalize<copies> sccp instcombine licm dse simplifycfg instcombine simplifycfg
             simplifycfg<switch-to-lookup>
             "
         }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Interface;
 use super::interface::BoundResource;
 use super::typed::{self, Attributes, ConstantData, Inst, Opcode, Operand, TypeData, TypeId};
+use crate::address::access_of;
 use crate::intrinsics::{self, Meaning};
 use crate::operations::{self, Operation, type_suffix};
 use crate::resource::{Binding, Class, Kind};
@@ -35,6 +36,7 @@ pub fn translate(
         blocks: order.iter().copied().zip(0..).collect(),
         values: FxHashMap::default(),
         variables: FxHashMap::default(),
+        first_elements: FxHashMap::default(),
         non_uniform: non_uniform_values(module, function),
         shared_bytes: 0,
     };
@@ -47,11 +49,10 @@ pub fn translate(
     let void = out.scalar(Type::VOID);
     out.declare(&interface.name, vec![void], None);
     let insts = || order.iter().flat_map(|&block| function.insts(block));
-    for inst in insts() {
-        if let Some(operand) = translator.inst(inst)? {
-            translator.values.insert(inst, operand);
-        }
-    }
+    let is_alloca = |inst: &Value| matches!(function.op(*inst), Op::Alloca { .. });
+    translator.add(insts().filter(is_alloca))?;
+    translator.point_at_first_elements();
+    translator.add(insts().filter(|inst| !is_alloca(inst)))?;
     for phi in insts().filter(|&inst| function.op(inst) == Op::Phi) {
         if let Operand::Inst(index) = translator.values[&phi] {
             translator.out.insts[index].operands = translator.operands(phi)?;
@@ -98,6 +99,7 @@ struct Translator<'a> {
     blocks: FxHashMap<Block, usize>,
     values: FxHashMap<Value, Operand>,
     variables: FxHashMap<GlobalId, usize>,
+    first_elements: FxHashMap<Value, Operand>,
     non_uniform: FxHashSet<Value>,
     shared_bytes: u64,
 }
@@ -231,7 +233,6 @@ impl Translator<'_> {
 
     /// The address of the element that an access names. A variable alone stands for its first.
     fn element(&mut self, address: Value) -> Result<Operand> {
-        let zero = self.out.number(Type::I32, 0);
         match self.function.op(address) {
             Op::Global { id, offset } => {
                 let variable = self.variable(id)?;
@@ -240,13 +241,11 @@ impl Translator<'_> {
                 let index = self
                     .out
                     .number(Type::I32, offset as u64 / u64::from(size.max(1)));
-                let element = ConstantData::Element(variable, [zero, index]);
+                let element =
+                    ConstantData::Element(variable, [self.out.number(Type::I32, 0), index]);
                 Ok(Operand::Constant(self.out.constant(pointer, element)))
             }
-            Op::Alloca { .. } => {
-                let array = self.operand(address)?;
-                Ok(self.index(array, Operand::Constant(zero)))
-            }
+            Op::Alloca { .. } => Ok(self.first_elements[&address]),
             _ => self.operand(address),
         }
     }
@@ -265,6 +264,33 @@ impl Translator<'_> {
     fn index(&mut self, array: Operand, index: Operand) -> Operand {
         let (ty, zero) = (self.element_pointer(array), self.number(Type::I32, 0u32));
         self.push(Opcode::Element, ty, vec![array, zero, index])
+    }
+
+    fn alloca(&mut self, inst: Value, ty: Type) -> Result<Operand> {
+        let (opcode, array) = (Opcode::Alloca(self.module.types.align(ty)), self.array(ty)?);
+        let (pointer, count) = (
+            self.out.ty(TypeData::Pointer(array, PRIVATE)),
+            self.operands(inst)?,
+        );
+        Ok(self.push(opcode, pointer, count))
+    }
+
+    /// Gives the allocas that are accessed as they are the address of their first element.
+    fn point_at_first_elements(&mut self) {
+        let function = self.function;
+        for inst in function
+            .all_insts()
+            .filter(|&x| access_of(function, x).is_some())
+        {
+            let address = function.operand(inst, 0);
+            if matches!(function.op(address), Op::Alloca { .. })
+                && !self.first_elements.contains_key(&address)
+            {
+                let zero = self.number(Type::I32, 0u32);
+                let first = self.index(self.values[&address], zero);
+                self.first_elements.insert(address, first);
+            }
+        }
     }
 
     fn address(&mut self, inst: Value, offset: i64) -> Result<Operand> {
@@ -287,6 +313,14 @@ impl Translator<'_> {
         Operand::Inst(self.out.insts.len() - 1)
     }
 
+    fn add(&mut self, insts: impl Iterator<Item = Value>) -> Result<()> {
+        for inst in insts {
+            let result = self.inst(inst)?;
+            self.values.extend(result.map(|operand| (inst, operand)));
+        }
+        Ok(())
+    }
+
     /// `None` if it leaves no value behind.
     fn inst(&mut self, inst: Value) -> Result<Option<Operand>> {
         let (function, op) = (self.function, self.function.op(inst));
@@ -295,14 +329,7 @@ impl Translator<'_> {
         let opcode = match op {
             Op::Intrinsic(intrinsic, _) => return self.call(inst, intrinsic),
             Op::Address { offset, .. } => return self.address(inst, offset).map(Some),
-            Op::Alloca { element, .. } => {
-                let (opcode, array) = (Opcode::Alloca(align(element)), self.array(element)?);
-                let (pointer, count) = (
-                    self.out.ty(TypeData::Pointer(array, PRIVATE)),
-                    self.operands(inst)?,
-                );
-                return Ok(Some(self.push(opcode, pointer, count)));
-            }
+            Op::Alloca { element, .. } => return self.alloca(inst, element).map(Some),
             Op::Binary(op) => Opcode::Binary(op),
             Op::Cast(op) => Opcode::Cast(op),
             Op::ICmp(predicate) => Opcode::ICmp(predicate),
@@ -339,7 +366,7 @@ impl Translator<'_> {
                 .structure("", &[function.ty(function.operand(inst, 1)), Type::I1]),
             _ => self.scalar(function.ty(inst))?,
         };
-        let is_access = crate::address::access_of(function, inst).is_some();
+        let is_access = access_of(function, inst).is_some();
         let mut operands = Vec::new();
         for (index, operand) in function.operands(inst).enumerate() {
             match opcode {

@@ -20,7 +20,7 @@ struct Transfer {
     may_overlap: bool,
 }
 
-pub fn run(module: &Module, function: &mut Function) {
+pub fn run(module: &Module, function: &mut Function) -> Result<()> {
     use Intrinsic::{Memcpy, MemcpyInline, Memmove, Memset, MemsetInline};
     // Taking the last first means that splitting its block moves few instructions.
     for inst in function
@@ -53,6 +53,7 @@ pub fn run(module: &Module, function: &mut Function) {
         }
         function.erase(inst);
     }
+    Ok(())
 }
 
 impl Transfer {

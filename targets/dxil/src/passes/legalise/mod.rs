@@ -2,7 +2,7 @@
 
 mod atomics;
 mod control;
-mod copies;
+pub mod copies;
 pub mod fit;
 mod floats;
 mod integers;
@@ -40,7 +40,7 @@ pub fn run(program: &mut Program) -> Result<()> {
 /// Leaves only loads and stores of scalars, and the atomic operations that DXIL has.
 pub fn accesses(module: &Module, function: &mut Function) -> Result<()> {
     tidy::drop_hints(function);
-    copies::run(module, function);
+    copies::run(module, function)?;
     atomics::run(module, function)?;
     scalarise::run(module, function)?;
     tidy::run(module, function)
