@@ -29,6 +29,11 @@ pub trait TargetInfo: Send + Sync {
     /// when truncated or zero-extended.
     fn is_free_resize(&self, from: Type, to: Type) -> bool;
 
+    /// Whether an access can step its pointer, and a loop needs no counter that could be an index.
+    fn steps_pointers_freely(&self) -> bool {
+        false
+    }
+
     /// Whether one instruction can shift a value right and keep its low bits.
     fn has_bit_field_extract(&self) -> bool {
         false

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rcc_analysis::TargetInfo;
 use rcc_ir::{Align, Convention, Function, FunctionAttributes, Module, Result, RmwOp, Type};
 use rcc_object::{Code, LocalData};
+use rcc_passes::Context;
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 
 use crate::abi::{Assignment, Part};
@@ -66,6 +67,15 @@ pub trait Lowering {
     fn offers(&self, _kind: Kind, _ty: Type, _from: Type) -> bool {
         false
     }
+
+    /// Whether a vector of integers that is too short for a register has wider lanes there, rather
+    /// than spare ones. Such a target offers loads that extend and stores that truncate.
+    fn widens_lanes(&self) -> bool {
+        false
+    }
+
+    /// The target's own passes over the IR, which run before strength reduction when optimising.
+    fn prepare(&self, _function: &mut Function, _context: &mut Context) {}
 
     /// The `wanted` lanes of more than two legal vectors laid end to end, if the target knows better
     /// than to take in one after the other.

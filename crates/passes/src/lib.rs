@@ -35,7 +35,7 @@ mod variables;
 
 pub use inline::inline_everything;
 pub use interprocedural::matches_definition;
-pub use loops::reduce_strength;
+pub use loops::{add_preheaders, reduce_strength};
 pub use lower_constant_intrinsics::lower_constant_intrinsics;
 pub use lower_expect::lower_expect;
 pub use manager::{CallGraph, Context, Level, Options, Pass, Pipeline};

@@ -17,7 +17,7 @@ const DOUBLE_WORD: Align = Align::of(8);
 const MOST_MEMBERS: usize = 4;
 
 /// Whether the standard knows `ty` as one value that the VFP variant passes in its registers.
-fn is_vfp_candidate(ty: Type) -> bool {
+pub fn is_vfp_candidate(ty: Type) -> bool {
     match ty.is_vector() {
         true => matches!(ty.bits(), 64 | 128) && ty.scalar_bits() >= 8,
         false => ty.is_float() && ty.bits() <= 64,

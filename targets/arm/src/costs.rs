@@ -15,6 +15,10 @@ impl TargetInfo for ArmInfo {
     fn is_legal_address(&self, _: &Module, shape: AddressShape, ty: Type) -> bool {
         let is_soft = ty.is_float() && !self.features.contains(Features::FP_REGISTERS);
         let reach = match ty.bits() {
+            _ if !ty.is_primitive() => Reach::scaled(0, 1),
+            _ if ty.is_vector() && self.features.contains(Features::MVE) => {
+                Reach::vector(ty.scalar_bits().clamp(8, 32))
+            }
             _ if ty.is_pointer() => Reach::CORE,
             ..=32 if ty.is_int() || is_soft => Reach::CORE,
             _ => Reach::VFP,
@@ -54,6 +58,10 @@ impl TargetInfo for ArmInfo {
 
     fn is_free_resize(&self, from: Type, to: Type) -> bool {
         from.is_int() && to.bits() < from.bits() && to != Type::I1
+    }
+
+    fn steps_pointers_freely(&self) -> bool {
+        self.features.contains(Features::LOOPS)
     }
 
     fn has_bit_field_extract(&self) -> bool {

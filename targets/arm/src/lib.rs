@@ -12,6 +12,8 @@ pub mod features;
 pub mod inst;
 mod lower;
 pub mod mnemonic;
+mod mve;
+mod prepare;
 mod registers;
 mod routines;
 mod selected;
@@ -20,7 +22,6 @@ mod table;
 mod target;
 #[cfg(test)]
 mod testing;
-mod vector_costs;
 
 pub use features::check_names;
 pub use target::{Arm, elf_target};

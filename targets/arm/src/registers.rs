@@ -10,8 +10,7 @@ use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 use crate::features::Features;
 use crate::inst::{Bank, Register};
 
-/// The core registers in the allocator's order, in which a limit of 4 means an even low register,
-/// and one of 8 any low register.
+/// The core registers in the allocator's order, the even low ones first.
 const CORE_ORDER: [u8; 16] = [0, 2, 4, 6, 1, 3, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 pub const fn core(number: u8) -> PReg {
@@ -28,6 +27,12 @@ pub const fn float(number: usize) -> PReg {
     PReg::new(number, RegClass::Float)
 }
 
+/// The allocator's limits for an even low register, and for any low one.
+pub const EVEN_LIMIT: usize = 4;
+pub const LOW_LIMIT: usize = 8;
+
+/// P0, which is a class by itself.
+pub const PREDICATE: PReg = PReg::new(0, RegClass::Vector);
 pub const ARGUMENTS: [PReg; 4] = [core(0), core(1), core(2), core(3)];
 pub const R0: PReg = core(0);
 pub const IP: PReg = core(12);
@@ -70,6 +75,15 @@ pub const fn span(bank: Bank) -> usize {
     }
 }
 
+#[inline]
+pub fn class_of(ty: Type) -> RegClass {
+    match ty {
+        _ if ty.is_int() => RegClass::Int,
+        _ if crate::mve::is_predicate(ty) => RegClass::Vector,
+        _ => RegClass::Float,
+    }
+}
+
 /// The bank whose registers are just large enough for a legal type.
 #[inline]
 pub fn bank_of(ty: Type) -> Bank {
@@ -107,7 +121,14 @@ impl Unit {
     }
 
     pub fn call_clobbers(self) -> PRegSet {
-        cores([0, 1, 2, 3, 12, 14]) | self.covering(0..FIRST_SAVED_SINGLE)
+        cores([0, 1, 2, 3, 12, 14]) | self.covering(0..FIRST_SAVED_SINGLE) | self.predicates()
+    }
+
+    pub fn predicates(self) -> PRegSet {
+        (self.0 == Bank::Q)
+            .then_some(PREDICATE)
+            .into_iter()
+            .collect()
     }
 
     pub fn callee_saved(self) -> PRegSet {
@@ -124,7 +145,11 @@ impl Unit {
         let others = (4..=12).chain([14]).filter(|number| !is_reserved(number));
         let none = PRegSet::empty();
         MachineEnv {
-            preferred_regs_by_class: [cores(0..4), self.covering(0..FIRST_SAVED_SINGLE), none],
+            preferred_regs_by_class: [
+                cores(0..4),
+                self.covering(0..FIRST_SAVED_SINGLE),
+                self.predicates(),
+            ],
             non_preferred_regs_by_class: [
                 cores(others),
                 self.covering(FIRST_SAVED_SINGLE..SINGLES),

@@ -6,6 +6,7 @@ use rcc_ir::{GlobalId, RmwOp};
 
 use crate::encode::Reach;
 use crate::inst::{Bank, Condition, Inst, Register};
+use crate::mnemonic::{Data, Mnemonic};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Selected {
@@ -14,6 +15,14 @@ pub enum Selected {
     Word(u32),
     /// Loads its operand from the literal pool.
     Literal(Bank, u64),
+    /// Loads a vector from the literal pool, by halves.
+    Vector([u64; 2]),
+    /// The first of the [`stages`] that load a group, which stands for them all.
+    LoadGroup(Plain),
+    /// Puts in `lr` the count of a loop over so many elements of this size.
+    LoopStart(Data),
+    /// Takes one from the count in `lr`.
+    LoopStep,
     /// Puts an address in its operand. For a slot of the global offset table, it loads the slot.
     Address(Reference),
     Branch(Condition),
@@ -48,6 +57,29 @@ pub struct Plain {
     pub mergeable: bool,
     /// Whether no later pass may change it, or move anything past it.
     pub is_pinned: bool,
+}
+
+impl Plain {
+    #[inline]
+    pub fn new(inst: Inst) -> Self {
+        Plain {
+            inst,
+            area: None,
+            mergeable: false,
+            is_pinned: false,
+        }
+    }
+}
+
+/// The instructions that load or store a group of two or four interleaved vectors.
+pub fn stages(is_store: bool, count: usize) -> &'static [Mnemonic] {
+    use Mnemonic::*;
+    match (is_store, count) {
+        (false, 2) => &[Vld20, Vld21],
+        (false, _) => &[Vld40, Vld41, Vld42, Vld43],
+        (true, 2) => &[Vst20, Vst21],
+        (true, _) => &[Vst40, Vst41, Vst42, Vst43],
+    }
 }
 
 /// The size of an exclusive access in bytes, and whether it acquires and releases by itself.

@@ -15,6 +15,7 @@ use rcc_ir::{
     Module, Result, RmwOp, Type, Value,
 };
 use rcc_object::{Code, ElfTarget, LocalData};
+use rcc_passes::Context;
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -22,9 +23,9 @@ use crate::costs::ArmInfo;
 use crate::encode::Writer;
 use crate::features::Features;
 use crate::inst::Bank;
-use crate::registers::{ARGUMENTS, Unit, cores, rank};
+use crate::registers::{ARGUMENTS, Unit, class_of, cores, rank};
 use crate::selected::Selected;
-use crate::{abi, emit, lower, routines};
+use crate::{abi, emit, lower, mve, routines};
 
 const INTEGER_TYPES: [Type; 4] = [Type::I32, Type::I1, Type::I8, Type::I16];
 const COPY_TYPES: [Type; 3] = [Type::I32, Type::I16, Type::I8];
@@ -106,6 +107,10 @@ pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
     ))
 }
 
+fn value_types(function: &Function) -> impl Iterator<Item = Type> {
+    (0..function.value_count()).map(|index| function.ty(Value::new(index)))
+}
+
 fn exception_return(kind: &str) -> Result<i32> {
     match kind {
         "" | "IRQ" | "FIQ" | "ABORT" => Ok(4),
@@ -135,6 +140,21 @@ impl Arm {
                 .into_iter()
                 .filter_map(|(ty, is_there)| is_there.then_some(ty)),
         );
+        if bank == Bank::Q {
+            let elements = [Type::I32, Type::I16, Type::I8, Type::F32, Type::F16];
+            let held = elements
+                .into_iter()
+                .filter(|ty| self.legal_types.contains(ty));
+            let vectors: SmallVec<[Type; 5]> = held.map(mve::full).collect();
+            self.legal_types.extend(vectors);
+            self.legal_types
+                .extend([4, 8, 16].map(|lanes| Type::I1.vector(lanes)));
+        }
+    }
+
+    /// Whether the function has vectors, and the processor has registers for them.
+    pub(crate) fn has_vectors(&self, function: &Function) -> bool {
+        self.has(Features::MVE) && value_types(function).any(Type::is_vector)
     }
 }
 
@@ -145,15 +165,27 @@ impl Lowering for Arm {
 
     #[inline]
     fn register_class(&self, ty: Type) -> RegClass {
-        if ty.is_int() {
-            RegClass::Int
-        } else {
-            RegClass::Float
-        }
+        class_of(ty)
     }
 
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
         self.action_for(dag, kind, ty, operands)
+    }
+
+    fn lower(&self, dag: &mut Dag, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
+        self.lower_vector(dag, kind, ty, operands)
+    }
+
+    fn offers(&self, kind: Kind, ty: Type, from: Type) -> bool {
+        mve::offers(kind, ty, from)
+    }
+
+    fn widens_lanes(&self) -> bool {
+        true
+    }
+
+    fn prepare(&self, function: &mut Function, context: &mut Context) {
+        self.prepare_function(function, context);
     }
 
     fn lower_intrinsic(
@@ -164,6 +196,9 @@ impl Lowering for Arm {
         operands: &[Node],
     ) -> Result<Option<Nodes>> {
         match name.strip_prefix("arm.") {
+            Some(name) if let Some(name) = name.strip_prefix("mve.") => {
+                self.vector_intrinsic(dag, name, results, operands)
+            }
             Some(name) => self.scalar_intrinsic(dag, name, results, operands),
             None => Ok(None),
         }
@@ -223,7 +258,11 @@ impl Lowering for Arm {
 
     #[inline]
     fn carrier(&self, convention: Convention, ty: Type) -> Option<Type> {
-        (!ty.is_int()).then(|| abi::carrier(convention, ty, self.legal_types.contains(&ty)))?
+        (!ty.is_int()).then_some(())?;
+        let carrier = abi::carrier(convention, ty, self.legal_types.contains(&ty));
+        // Whether a function holds other vectors in vector registers is its own affair.
+        let is_odd = self.has(Features::MVE) && ty.is_vector() && !abi::is_vfp_candidate(ty);
+        carrier.or(is_odd.then_some(Type::I32))
     }
 
     fn trusts_extensions(&self) -> bool {
@@ -369,10 +408,10 @@ impl Target for Arm {
     /// Picks the unit. Without a double in the IR, the few that legalisation makes are soft.
     fn survey(&mut self, function: &Function, settings: Settings) {
         self.for_size = settings.for_size;
-        let mut types = (0..function.value_count()).map(|index| function.ty(Value::new(index)));
-        if self.has(Features::DOUBLE)
-            && types.any(|ty| ty.is_primitive() && ty.scalar() == Type::F64)
-        {
+        let is_double = |ty: Type| ty.is_primitive() && ty.scalar() == Type::F64;
+        if self.has_vectors(function) {
+            self.set_unit(Bank::Q);
+        } else if self.has(Features::DOUBLE) && value_types(function).any(is_double) {
             self.set_unit(Bank::D);
         }
     }

@@ -20,7 +20,7 @@ __attribute__((noinline)) static double far_arguments(int a, int b, int c, int d
   float last[300];
   buffer[69999] = a, last[299] = b;
   touch(buffer), touch(last);
-  return buffer[69999] + last[299] + c + d + e + f + g;
+  return buffer[69999] + (double)last[299] + c + d + e + f + g;
 }
 
 // Three hundred floats that live across calls lie further off than `vldr` reaches.

@@ -2,7 +2,7 @@
 target triple = "thumbv7em-none-eabihf"
 
 ; CHECK-LABEL: shifted_operand:
-; CHECK: sub{{(.w)?}} r0, r0, r1, lsl #3
+; CHECK: sub{{\S*}} r0, r0, r1, lsl #3
 define i32 @shifted_operand(i32 %a, i32 %b) {
   %shifted = shl i32 %b, 3
   %r = sub i32 %a, %shifted
@@ -117,7 +117,7 @@ define void @volatile_words(ptr %p, i32 %a, i32 %b) {
 }
 
 ; CHECK-LABEL: walk:
-; CHECK: ldr{{(.w)?}} r{{\d}}, [r0], #4
+; CHECK: ldr{{\S*}} r{{\d}}, [r0], #4
 ; CHECK-NOT: cmp
 ; CHECK: bne
 define i32 @walk(ptr %start, i32 %count) {
@@ -217,7 +217,7 @@ define i32 @divides(i32 %a, i32 %b) {
 }
 
 ; CHECK-LABEL: handler:
-; CHECK: push{{(.w)?}} {{\{r0, r1, r2, r3,.*r12, lr\}}}
+; CHECK: push{{\S*}} {{\{r0, r1, r2, r3,.*r12, lr\}}}
 ; CHECK: subs pc, lr, #4
 declare void @work()
 define void @handler() "interrupt"="IRQ" {

@@ -6,7 +6,7 @@ use rcc_ir::{
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::dag::{Kind, LaneAccess, Layout, Memory, Node, Nodes};
+use crate::dag::{Kind, LaneAccess, Layout, Memory, Node, Nodes, int_like};
 use crate::target::Target;
 
 /// How many uniform terms are taken out of a vector of addresses.
@@ -43,7 +43,7 @@ impl<T: Target> Builder<'_, T> {
             Intrinsic::ExpandLoad | Intrinsic::CompressStore => Layout::Packed,
             _ => {
                 let (base, offsets) = self.split_uniform_base(address);
-                let (index, layout) = self.split_scale(offsets);
+                let (index, layout) = self.split_scale(offsets, ty);
                 operands[0] = base;
                 operands.push(index);
                 layout
@@ -82,8 +82,8 @@ impl<T: Target> Builder<'_, T> {
         (base, addresses)
     }
 
-    /// The narrowest indexes that give `offsets`, and how they do.
-    fn split_scale(&mut self, offsets: Node) -> (Node, Layout) {
+    /// The narrowest indexes that give `offsets` to the lanes of a `ty`, and how they do.
+    fn split_scale(&mut self, offsets: Node, ty: Type) -> (Node, Layout) {
         let dag = &mut self.dag;
         let shift = (dag.kind(offsets) == Kind::Binary(BinaryOp::Shl))
             .then(|| dag.as_splat(dag.operand(offsets, 1)));
@@ -92,7 +92,16 @@ impl<T: Target> Builder<'_, T> {
             _ => (offsets, 0),
         };
         let words = dag.ty(index).with_scalar(Type::I32);
+        let lanes = dag.container(ty).unwrap_or(int_like(ty));
         let (index, signed) = match dag.kind(index) {
+            _ if dag.target.widens_lanes()
+                && lanes.scalar_bits() < 32
+                && dag.is_constant_vector(index)
+                && dag.fits_in(index, lanes.scalar_bits(), false) =>
+            {
+                (dag.resize(index, lanes, false), false)
+            }
+            Kind::Cast(CastOp::ZExt) if dag.target.widens_lanes() => (dag.operand(index, 0), false),
             Kind::Cast(op @ (CastOp::SExt | CastOp::ZExt)) => {
                 let narrow = dag.operand(index, 0);
                 (narrow, op == CastOp::SExt || dag.top_bits(narrow).zeros > 0)

@@ -279,6 +279,29 @@ pub enum Reach {
 }
 
 impl Kind {
+    /// The operation that a reduction repeats.
+    pub fn reduction_step(intrinsic: Intrinsic) -> Option<Kind> {
+        use Intrinsic::*;
+        Some(match intrinsic {
+            ReduceAdd => Kind::Binary(BinaryOp::Add),
+            ReduceMul => Kind::Binary(BinaryOp::Mul),
+            ReduceAnd => Kind::Binary(BinaryOp::And),
+            ReduceOr => Kind::Binary(BinaryOp::Or),
+            ReduceXor => Kind::Binary(BinaryOp::Xor),
+            ReduceFAdd => Kind::Binary(BinaryOp::FAdd),
+            ReduceFMul => Kind::Binary(BinaryOp::FMul),
+            ReduceSMin => Kind::Intrinsic(SMin),
+            ReduceSMax => Kind::Intrinsic(SMax),
+            ReduceUMin => Kind::Intrinsic(UMin),
+            ReduceUMax => Kind::Intrinsic(UMax),
+            ReduceFMin => Kind::Intrinsic(MinNum),
+            ReduceFMax => Kind::Intrinsic(MaxNum),
+            ReduceFMinimum => Kind::Intrinsic(Minimum),
+            ReduceFMaximum => Kind::Intrinsic(Maximum),
+            _ => return None,
+        })
+    }
+
     /// Whether the value depends on the writes before it.
     #[inline]
     pub fn reads_memory(self) -> bool {

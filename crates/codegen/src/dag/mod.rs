@@ -148,6 +148,11 @@ impl<'a> Dag<'a> {
         self.nodes[node].epoch
     }
 
+    /// Whether nothing may have been written since the node.
+    pub(crate) fn is_current(&self, node: Node) -> bool {
+        self.epoch(node) == self.epoch
+    }
+
     /// The results of a tuple.
     pub fn results(&self, tuple: Node) -> impl Iterator<Item = Node> + '_ {
         let following = (tuple.index() + 1..self.nodes.len()).map(Node::new);

@@ -296,6 +296,10 @@ impl Dag<'_> {
                 TopBits::new(inner.zeros, inner.signs + by)
             }
             Kind::Select => of(1).meet(of(2)),
+            Kind::LoadLanes(access) if access.signed => {
+                TopBits::new(0, bits - u32::from(access.bits) + 1)
+            }
+            Kind::LoadLanes(access) => TopBits::new(bits - u32::from(access.bits), 1),
             _ => TopBits::UNKNOWN,
         };
         TopBits::new(known.zeros.min(bits), known.signs.min(bits))

@@ -64,7 +64,8 @@ impl Dag<'_> {
             }
             return self.join(ty, &pieces);
         } else {
-            for lane in self.members(vector) {
+            for index in 0..from.lanes() {
+                let lane = self.lane(vector, index);
                 pieces.push(self.to_int(lane));
             }
         }

@@ -21,6 +21,9 @@ pub enum Form {
     /// A vector of `i1` as one of wider integers, each all ones or zero. Within a block they have
     /// whatever width their producer gave; between blocks, the value has this type.
     Mask(Type),
+    /// A short vector of integers in the legal one with as many lanes, whose high bits are
+    /// unspecified. See [`Lowering::widens_lanes`](crate::target::Lowering::widens_lanes).
+    Widened(Type),
     /// A vector as its separate elements.
     Lanes,
 }
@@ -44,6 +47,7 @@ impl Dag<'_> {
         }
         match self.vector_for(ty.scalar(), ty.lanes()) {
             _ if ty.lanes() == 1 => Form::Lanes,
+            _ if let Some(wide) = self.container(ty) => Form::Widened(wide),
             Some(chunk) => Form::Chunks {
                 chunk,
                 count: ty.lanes().div_ceil(chunk.lanes()),
@@ -91,7 +95,7 @@ impl Dag<'_> {
                 chunk: member,
                 count,
             } => (member, count),
-            Form::Mask(wide) => (wide, 1),
+            Form::Mask(wide) | Form::Widened(wide) => (wide, 1),
             Form::Lanes => (ty.scalar(), ty.lanes()),
         }
     }

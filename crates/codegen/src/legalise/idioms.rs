@@ -27,15 +27,20 @@ impl Idioms<'_, '_> {
     pub(crate) fn find(&mut self) -> Option<Node> {
         let (dag, root) = (&*self.dag, self.root);
         let (kind, ty, first) = (dag.kind(root), dag.ty(root), dag.operand(root, 0));
-        (dag.is_packed(dag.ty(first)) && dag.ty(first).has_ints()).then_some(())?;
+        let (from, address) = (dag.ty(first), dag.operands(root).get(1).copied());
+        if let Some(access) = self.reinterpreted_access(first) {
+            return Some(access);
+        }
+        (from.has_ints() && matches!(from.scalar_bits(), 8 | 16 | 32 | 64)).then_some(())?;
         match kind {
             ZEXT | SEXT => self.extending_load(first, ty, kind == SEXT),
             Kind::Store(memory) if memory.access.is_plain() => {
-                let access = LaneAccess::new(memory, Layout::Whole, dag.ty(first));
-                self.truncating_store(access, &[dag.operand(root, 1), first])
+                let access = LaneAccess::new(memory, Layout::Whole, from);
+                self.truncating_store(access, &[address?, first])
             }
-            TRUNC if dag.is_packed(ty) => self
+            TRUNC if self.dag.is_packed(ty) => self
                 .average(first, ty)
+                .or_else(|| self.truncated_shuffle(first, ty))
                 .or_else(|| self.high_product(first, ty))
                 .or_else(|| self.clamped(first, ty)),
             Kind::Binary(Mul) => self.product_of_halves(ty),
@@ -47,6 +52,42 @@ impl Idioms<'_, '_> {
             Kind::Intrinsic(Intrinsic::ReduceAdd) => self.widening_sum(first, ty),
             _ => None,
         }
+    }
+
+    /// A vector that no register holds is loaded or stored as the legal one that it is cast to or from.
+    fn reinterpreted_access(&mut self, old: Node) -> Option<Node> {
+        const BITCAST: Kind = Kind::Cast(CastOp::Bitcast);
+        let (dag, root) = (&*self.dag, self.root);
+        let is_usable = |ty: Type| dag.is_packed(ty) && !dag.is_packed(dag.ty(old));
+        match (dag.kind(root), dag.kind(old)) {
+            (BITCAST, Kind::Load(memory))
+                if memory.access.is_plain()
+                    && dag.epoch(old) == dag.epoch(root)
+                    && is_usable(dag.ty(root)) =>
+            {
+                let (ty, address) = (dag.ty(root), self.twin(dag.operand(old, 0)));
+                Some(self.dag.load(ty, address, memory))
+            }
+            (Kind::Store(memory), BITCAST) if is_usable(dag.ty(dag.operand(old, 0))) => {
+                let [value, address] =
+                    [dag.operand(old, 0), dag.operand(root, 1)].map(|old| self.twin(old));
+                Some(self.dag.store(value, address, memory))
+            }
+            _ => None,
+        }
+    }
+
+    /// Truncates before a shuffle, where that costs nothing.
+    fn truncated_shuffle(&mut self, old: Node, ty: Type) -> Option<Node> {
+        let Kind::Shuffle(mask) = self.dag.kind(old) else {
+            return None;
+        };
+        let sources = <[Node; 2]>::from(self.dag.pair(old));
+        let wide = self.dag.ty(sources[0]);
+        let narrow = wide.with_scalar(ty.scalar());
+        (self.dag.container(narrow) == Some(wide)).then_some(())?;
+        let sources = sources.map(|source| self.dag.resize(self.twin(source), narrow, false));
+        Some(self.dag.node(Kind::Shuffle(mask), ty, &sources))
     }
 
     fn twin(&self, old: Node) -> Node {
@@ -83,7 +124,7 @@ impl Idioms<'_, '_> {
             _ => return None,
         };
         let may_move = self.dag.epoch(old) == self.dag.epoch(self.root);
-        (may_move && self.dag.is_packed(self.dag.ty(old))).then_some(())?;
+        may_move.then_some(())?;
         let mut operands = self.twins(self.dag.operands(old));
         if let Some(others) = operands.get_mut(1) {
             *others = self.dag.resize(*others, ty, signed);
@@ -105,8 +146,13 @@ impl Idioms<'_, '_> {
             && (self
                 .average(wide, ty)
                 .or_else(|| self.high_product(wide, ty))
+                .or_else(|| self.truncated_shuffle(wide, ty))
                 .is_some()
-                || self.clamp_of(wide, ty).is_some());
+                || self.clamp_of(wide, ty).is_some_and(|(_, clamp)| {
+                    let (kind, from) = (Kind::Narrow(clamp), self.dag.ty(wide));
+                    !self.dag.target.widens_lanes()
+                        || self.dag.offered_lanes(kind, from, from).is_some()
+                }));
         let mut operands = self.twins(operands);
         operands[1] = self.twin(wide);
         let request = Request::new(self.dag, access, Type::VOID, &operands);
@@ -322,8 +368,24 @@ impl Idioms<'_, '_> {
         self.dag.if_offered(Kind::MulAddPairs, ty, &pair)
     }
 
+    /// The mask and the other arm, if `old` is a select whose lanes that are off are zero.
+    fn masked(&self, old: Node) -> (Option<Node>, Node) {
+        match (self.dag.kind(old), self.dag.operands(old)) {
+            (Kind::Select, &[mask, value, zeros]) if self.dag.is_zeros(zeros) => {
+                (Some(self.twin(mask)), value)
+            }
+            _ => (None, old),
+        }
+    }
+
+    fn keep_lanes(&mut self, mask: Option<Node>, vector: Node) -> Node {
+        let zeros = self.dag.int(self.dag.ty(vector), 0);
+        mask.map_or(vector, |mask| self.dag.select(mask, vector, zeros))
+    }
+
     /// The sum of extended lanes, or of their products.
     fn widening_sum(&mut self, old: Node, ty: Type) -> Option<Node> {
+        let (mask, old) = self.masked(old);
         let mut choices = narrower(ty).flat_map(|bits| [(bits, false), (bits, true)]);
         choices.find_map(|(bits, signed)| {
             let lanes = self.dag.ty(old).with_scalar(Type::int(bits));
@@ -335,6 +397,7 @@ impl Idioms<'_, '_> {
             if self.dag.target.offers(plain, ty, chunk)
                 && let Some(terms) = self.narrowed(old, bits, signed)
             {
+                let terms = self.keep_lanes(mask, terms);
                 return Some(self.dag.sum_by_chunks(plain, ty, &[terms]));
             }
             self.dag.target.offers(products, ty, chunk).then_some(())?;
@@ -347,8 +410,9 @@ impl Idioms<'_, '_> {
                 old
             };
             let factors = self.operands_of(product, Kind::Binary(Mul))?;
+            let first = self.narrowed(factors[0], bits, signed)?;
             let pair = [
-                self.narrowed(factors[0], bits, signed)?,
+                self.keep_lanes(mask, first),
                 self.narrowed(factors[1], bits, signed)?,
             ];
             Some(self.dag.sum_by_chunks(products, ty, &pair))

@@ -80,6 +80,9 @@ impl Dag<'_> {
 
     /// `None` if the target does not offer the access.
     pub(super) fn access_in_pieces(&mut self, request: Request) -> Option<Node> {
+        if let Some(wide) = self.container(request.ty) {
+            return self.access_in_container(request, wide);
+        }
         let (mut request, lanes) = self.offered_access(request)?;
         let ty = request.ty;
         if request.access.layout == Layout::Whole && !ty.lanes().is_multiple_of(lanes) {
@@ -96,6 +99,25 @@ impl Dag<'_> {
         Some(self.undef(Type::VOID))
     }
 
+    fn access_in_container(&mut self, request: Request, ty: Type) -> Option<Node> {
+        let data = match request.data.get() {
+            None => Node::NONE,
+            Some(data) if request.is_store => self.member(data, 0),
+            // Every lane of the result is an extension, also one that is off.
+            Some(data) if self.is_undefined(data) => self.int(ty, 0),
+            Some(data) => self.resize(data, ty, request.access.signed),
+        };
+        let result = self.access_in_pieces(Request {
+            ty,
+            data,
+            ..request
+        })?;
+        Some(match request.is_store {
+            true => result,
+            false => self.bundle(request.ty, &[result]),
+        })
+    }
+
     /// The request with the narrowest indexes that the target takes, and its lanes at a time.
     fn offered_access(&mut self, mut request: Request) -> Option<(Request, u32)> {
         let ty = request.ty;
@@ -103,15 +125,17 @@ impl Dag<'_> {
             return Some((request, self.offered_lanes(request.kind(), ty, ty)?));
         };
         let (own, pointer) = (self.ty(request.index).scalar(), self.pointer);
-        for (element, kept) in [
-            (own, shift),
-            (Type::I32, shift),
-            (pointer, shift),
-            (pointer, 0),
+        // Indexes that are extended with zeros, or as wide as addresses, pass as signed too.
+        for (element, kept, as_signed) in [
+            (own, shift, signed || own == pointer),
+            (Type::I32, shift, signed || own != Type::I32),
+            (pointer, shift, true),
+            (int_like(ty.scalar()), shift, signed),
+            (pointer, 0, true),
         ] {
             request.access.layout = Layout::Indexed {
                 shift: kept,
-                signed: signed || element != own || element == pointer,
+                signed: as_signed,
             };
             let indexes = ty.with_scalar(element);
             if element.bits() >= own.bits()

@@ -17,7 +17,7 @@ fn pieces(bytes: u32) -> impl Iterator<Item = (Type, u32)> {
 impl Dag<'_> {
     /// The integer that `ty` is accessed as, if its members do not each have bytes of their own.
     fn packed_bits_type(&mut self, ty: Type) -> Option<Type> {
-        if ty.scalar_bits().is_multiple_of(8) {
+        if ty.scalar_bits().is_multiple_of(8) && self.container(ty).is_none() {
             return None;
         }
         if ty.bits() > Type::MAX_INT_BITS - 7 {
@@ -48,6 +48,9 @@ impl Dag<'_> {
     }
 
     pub(super) fn load_in_pieces(&mut self, ty: Type, address: Node, memory: Memory) -> Node {
+        if let Some(loaded) = self.access_widened(ty, address, None, memory) {
+            return loaded;
+        }
         if let Some(integer) = self.packed_bits_type(ty) {
             let bits = self.load(integer, address, memory);
             return self.cast(
@@ -149,6 +152,9 @@ impl Dag<'_> {
 
     pub(super) fn store_in_pieces(&mut self, value: Node, address: Node, memory: Memory) -> Node {
         let ty = self.ty(value);
+        if let Some(stored) = self.access_widened(ty, address, Some(value), memory) {
+            return stored;
+        }
         if let Some(integer) = self.packed_bits_type(ty) {
             let bits = self.cast(
                 if ty.is_vector() {

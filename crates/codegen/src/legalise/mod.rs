@@ -23,6 +23,7 @@ mod promote;
 mod shuffles;
 mod soft_float;
 mod vectors;
+mod widened;
 
 pub(crate) use forms::Form;
 pub(crate) use idioms::Idioms;

@@ -6,34 +6,12 @@ use super::Form;
 use super::masked::Request;
 use crate::dag::{Dag, Kind, Node, Nodes, int_like};
 
-/// The operation that a reduction repeats.
-fn reduction_step(intrinsic: Intrinsic) -> Option<Kind> {
-    use Intrinsic::*;
-    Some(match intrinsic {
-        ReduceAdd => Kind::Binary(BinaryOp::Add),
-        ReduceMul => Kind::Binary(BinaryOp::Mul),
-        ReduceAnd => Kind::Binary(BinaryOp::And),
-        ReduceOr => Kind::Binary(BinaryOp::Or),
-        ReduceXor => Kind::Binary(BinaryOp::Xor),
-        ReduceFAdd => Kind::Binary(BinaryOp::FAdd),
-        ReduceFMul => Kind::Binary(BinaryOp::FMul),
-        ReduceSMin => Kind::Intrinsic(SMin),
-        ReduceSMax => Kind::Intrinsic(SMax),
-        ReduceUMin => Kind::Intrinsic(UMin),
-        ReduceUMax => Kind::Intrinsic(UMax),
-        ReduceFMin => Kind::Intrinsic(MinNum),
-        ReduceFMax => Kind::Intrinsic(MaxNum),
-        ReduceFMinimum => Kind::Intrinsic(Minimum),
-        ReduceFMaximum => Kind::Intrinsic(Maximum),
-        _ => return None,
-    })
-}
-
 impl Dag<'_> {
     pub(super) fn legalise_vector(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         use BinaryOp::{And, Or, Xor};
         let first = operands[0];
         match kind {
+            _ if let Some(widened) = self.legalise_widened(kind, ty, operands) => widened,
             Kind::BuildVector => self.build_illegal_vector(ty, operands),
             Kind::ExtractLane(lane) => self.extract_from_illegal(first, lane),
             Kind::InsertLane(lane) => self.insert_into_illegal(first, lane, operands[1]),
@@ -135,11 +113,11 @@ impl Dag<'_> {
                 self.shuffle_by_lanes(ty, &mask, left, right)
             }
             (Kind::Intrinsic(intrinsic), &[vector]) => {
-                self.reduce(kind, reduction_step(intrinsic)?, vector)
+                self.reduce(kind, Kind::reduction_step(intrinsic)?, vector)
             }
             // Reductions with a starting value are those that keep their order.
             (Kind::Intrinsic(intrinsic), &[start, vector]) => {
-                self.reduce_in_order(reduction_step(intrinsic)?, start, vector, 0)
+                self.reduce_in_order(Kind::reduction_step(intrinsic)?, start, vector, 0)
             }
             _ => return None,
         })

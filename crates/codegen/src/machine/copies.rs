@@ -6,7 +6,7 @@
 //! value. Nothing is assumed at the top of a loop.
 
 use rcc_ir::{Block, SecondaryMap};
-use regalloc2::{Allocation, OperandConstraint, OperandKind};
+use regalloc2::{Allocation, OperandConstraint, OperandKind, OperandPos};
 use smallvec::SmallVec;
 
 use super::bodies::Bodies;
@@ -108,8 +108,13 @@ fn pass_instruction<I: Copy>(
 ) {
     let entry = function.entries[index as usize];
     let operands = function.operands_of(entry);
+    // An input that must differ from a result stays where it is.
+    let writes_early = operands
+        .iter()
+        .any(|it| (it.kind(), it.pos()) == (OperandKind::Def, OperandPos::Early));
     for (number, (operand, place)) in operands.iter().zip(places.iter_mut()).enumerate() {
-        let is_free = operand.kind() == OperandKind::Use
+        let is_free = (operand.kind(), operand.pos()) == (OperandKind::Use, OperandPos::Early)
+            && !writes_early
             && matches!(
                 operand.constraint(),
                 OperandConstraint::Reg | OperandConstraint::Any

@@ -1,4 +1,4 @@
-//! Finds the moves after register allocation whose destination is never read.
+//! Liveness after register allocation, and the moves whose destination is never read.
 
 use rcc_ir::{Block, FlowGraph, SecondaryMap};
 use regalloc2::{Allocation, OperandKind};
@@ -14,7 +14,7 @@ const FIRST_SLOT: usize = 96;
 
 /// A set of registers and spill slots.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Live([u64; WORDS]);
+pub(super) struct Live([u64; WORDS]);
 
 impl Live {
     /// The word and the bit in it.
@@ -28,7 +28,7 @@ impl Live {
     }
 
     #[inline]
-    fn contains(&self, place: Allocation) -> bool {
+    pub(super) fn contains(&self, place: Allocation) -> bool {
         let (word, bit) = Self::position(place);
         self.0.get(word).is_none_or(|word| word & bit != 0)
     }
@@ -47,12 +47,13 @@ impl Live {
 }
 
 /// Marks the dead moves as `removed`. A move that is dead does not keep its source alive.
+/// Gives what is live at the start of each block, if that was settled.
 pub(super) fn find<I: Copy>(
     function: &MachineFunction<I>,
     shape: &Shape,
     bodies: &Bodies,
     removed: &mut [bool],
-) {
+) -> Option<SecondaryMap<Block, Live>> {
     let mut at_start: SecondaryMap<Block, Live> =
         SecondaryMap::with_capacity(function.blocks.len());
     let mut is_current: SecondaryMap<Block, bool> =
@@ -97,9 +98,11 @@ pub(super) fn find<I: Copy>(
             }
         }
         if !changed {
-            return removed.copy_from_slice(&dead);
+            removed.copy_from_slice(&dead);
+            return Some(at_start);
         }
     }
+    None
 }
 
 #[inline]

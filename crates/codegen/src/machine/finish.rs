@@ -2,7 +2,7 @@
 //! final order, with the allocator's moves, the prologue and epilogues, and only the jumps needed.
 
 use rcc_ir::{Align, Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
-use regalloc2::{Allocation, Operand, Output, PRegSet};
+use regalloc2::{Allocation, Operand, Output, PReg, PRegSet};
 
 use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
@@ -45,6 +45,7 @@ pub enum Step {
         inst: u32,
         inverted: bool,
         to: Block,
+        otherwise: Block,
     },
     /// The calls since the last such step unwind to this block with this action; with `NONE`, to
     /// the caller.
@@ -63,6 +64,7 @@ pub struct Finished<'a, I> {
     pub steps: Vec<Step>,
     pub wide: WideBlocks,
     places: Places,
+    live: Option<SecondaryMap<Block, dead_moves::Live>>,
     destinations: SecondaryMap<Block, Block>,
 }
 
@@ -82,6 +84,13 @@ impl<I: Copy> Finished<'_, I> {
     pub fn operands(&self, index: u32) -> &[Operand] {
         self.machine
             .operands_of(self.machine.entries[index as usize])
+    }
+
+    /// Whether `register` may be read from the start of `block` on, before it is written. The answer
+    /// is always yes without [`MachineFunction::wants_liveness`].
+    pub fn is_live(&self, block: Block, register: PReg) -> bool {
+        let place = Allocation::reg(register);
+        (self.live.as_ref()).is_none_or(|live| live[block].contains(place))
     }
 
     /// One more than the highest block.
@@ -178,6 +187,10 @@ pub(crate) fn finish<'a, T: Target>(
             settings.for_size,
         );
     }
+    let live = function.wants_liveness.then(|| {
+        let mut removed = vec![false; bodies.steps.len()];
+        dead_moves::find(function, shape, &bodies, &mut removed)
+    });
     let preserved = target.callee_saved() & function.frame.result_registers.invert();
     let (saved, needy) = frame_users(function, shape, &bodies, preserved);
     // A loop that probes the stack needs a register, and only at the entry is one sure to be free.
@@ -216,6 +229,7 @@ pub(crate) fn finish<'a, T: Target>(
         steps,
         wide: lineariser.wide,
         places: lineariser.bodies.places,
+        live: live.flatten(),
         destinations,
     })
 }
@@ -340,6 +354,7 @@ impl<I: Copy> Lineariser<'_, I> {
                     inst,
                     inverted,
                     to: successor(usize::from(inverted)),
+                    otherwise: successor(usize::from(!inverted)),
                 });
                 successor(usize::from(!inverted))
             }

@@ -101,6 +101,8 @@ pub(crate) struct JumpTable {
 
 pub struct MachineFunction<I> {
     pub frame: Frame,
+    /// Whether emission will ask [`Finished::is_live`].
+    pub wants_liveness: bool,
     /// Data that the instructions read.
     pub constants: Vec<SmallVec<[u8; 16]>>,
     pub(crate) blocks: PrimaryMap<Block, MachineBlock>,
@@ -130,6 +132,7 @@ impl<I: Copy> MachineFunction<I> {
     pub(crate) fn with_capacity(size: usize, blocks: usize) -> Self {
         MachineFunction {
             frame: Frame::default(),
+            wants_liveness: false,
             constants: Vec::new(),
             blocks: PrimaryMap::with_capacity(2 * blocks),
             entries: Vec::with_capacity(size),

@@ -96,6 +96,7 @@ pub(crate) fn prepare(
     }
     if settings.optimise {
         function.remove_unreachable_blocks();
+        target.prepare(function, context);
         rcc_passes::reduce_strength(function, context);
         rcc_passes::codegen_prepare(function, context);
         demote::limit_live_ranges(function, context);

@@ -30,7 +30,7 @@ pub use indvars::simplify_inductions;
 pub use lcssa::form_lcssa;
 pub use licm::move_invariants;
 pub use print::*;
-pub use reduce::reduce_strength;
+pub use reduce::{add_preheaders, reduce_strength};
 pub use rotate::rotate_loops;
 pub use simplify::simplify_loops;
 pub use unroll::{unroll_fully, unroll_loops};

@@ -3,7 +3,9 @@
 //! register.
 
 use rcc_analysis::{AddressShape, Loops};
-use rcc_ir::{BinaryOp, Block, CastOp, Function, FunctionFlags, Op, SecondaryMap, Type, Value};
+use rcc_ir::{
+    BinaryOp, Block, CastOp, Function, FunctionFlags, Intrinsic, Op, SecondaryMap, Type, Value,
+};
 use smallvec::SmallVec;
 
 use crate::Context;
@@ -97,6 +99,8 @@ impl Sinker<'_> {
             (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, 0) => {
                 Use::Address { may_index: true }
             }
+            (Op::Intrinsic(Intrinsic::MaskedLoad, _), 0)
+            | (Op::Intrinsic(Intrinsic::MaskedStore, _), 1) => Use::Address { may_index: true },
             (Op::Branch | Op::Select, 0) => Use::Condition,
             (Op::ICmp(predicate), 0)
                 if predicate.is_equality() && is_zero(function.operand(user, 1)) =>

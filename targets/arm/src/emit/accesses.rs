@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::item::{Item, Machine, Registers, bit};
 use crate::encode::size;
 use crate::features::Features;
-use crate::inst::{Arg, Bank, Flags, Indexing, Register, SP};
+use crate::inst::{Arg, Bank, Condition, Flags, Indexing, Register, SP};
 use crate::mnemonic::Mnemonic::*;
 
 /// How far an access looks for its neighbour.
@@ -248,7 +248,15 @@ fn displaced(mut machine: Machine, distance: i32) -> Option<Machine> {
 
 /// The access at `offset` from the unstepped base, as one that steps it too.
 fn stepping(mut machine: Machine, base: Register, offset: i32, step: i32) -> Option<Machine> {
-    machine.is_unconditional().then_some(())?;
+    // A predicate does not hold back the step.
+    (machine.inst.condition == Condition::Always).then_some(())?;
+    if let Arg::List(Bank::Q, registers) = machine.inst.args[0] {
+        // The step of a group is its size, whichever of its stages comes last.
+        (offset == 0 && step == 4 * WORD * registers.count_ones() as i32).then_some(())?;
+        machine.inst.args[1] = Arg::Memory(base, 0, Indexing::Before);
+        machine.writes |= bit(base);
+        return Some(machine);
+    }
     let list = match machine.inst.args {
         [_, Arg::List(bank, mask), ..] => Some((bank, mask)),
         [Arg::Register(register), ..] if matches!(machine.inst.name, Vldr | Vstr) => {

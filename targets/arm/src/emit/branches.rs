@@ -14,7 +14,7 @@ const MOST_PREDICATED: [usize; 2] = [2, 4];
 
 impl Emit<'_, '_> {
     /// How many jumps go to each label. One whose address is known elsewhere counts as many.
-    fn references(&mut self) -> SecondaryMap<Label, u32> {
+    pub(super) fn references(&mut self) -> SecondaryMap<Label, u32> {
         let mut counts = SecondaryMap::new();
         self.function
             .labels()

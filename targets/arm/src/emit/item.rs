@@ -3,7 +3,8 @@
 use rcc_codegen::buffer::Label;
 
 use crate::encode::Save;
-use crate::inst::{Arg, Bank, Condition, Flags, Indexing, Inst, Register};
+use crate::inst::{Arg, Bank, Condition, Flags, Indexing, Inst, LR, Register};
+use crate::mnemonic::Data;
 use crate::mnemonic::Mnemonic::{self, *};
 use crate::registers::span;
 use crate::selected::{Reference, Symbol};
@@ -32,6 +33,19 @@ pub enum Item {
     Jump(Condition, Label),
     JumpIfZero(Register, bool, Label),
     JumpTable(Register, u32),
+    /// These two are what selection made of a loop's count: see [`Selected`](crate::selected::Selected).
+    LoopCount(Register, Data),
+    LoopStep,
+    /// `dls`, or with an exit `wls`. With a lane, the count is of elements.
+    LoopStart {
+        count: Register,
+        lane: Data,
+        exit: Option<Label>,
+    },
+    LoopEnd {
+        has_tail: bool,
+        to: Label,
+    },
     /// A return or an indirect jump.
     Exit(Inst),
     TailCall(Symbol),
@@ -140,6 +154,7 @@ impl Item {
     pub fn footprint(&self) -> Option<(Registers, Registers)> {
         match self {
             Item::Nothing => Some((0, 0)),
+            Item::LoopStep => Some((bit(LR), bit(LR))),
             Item::Plain(machine) => Some((machine.mentions(), machine.writes)),
             Item::Literal(register, _) | Item::Address(register, _) => {
                 Some((bit(*register), bit(*register)))
@@ -160,7 +175,8 @@ impl Item {
 
     pub fn target_mut(&mut self) -> Option<&mut Label> {
         match self {
-            Item::Jump(_, to) | Item::JumpIfZero(_, _, to) => Some(to),
+            Item::Jump(_, to) | Item::JumpIfZero(_, _, to) | Item::LoopEnd { to, .. } => Some(to),
+            Item::LoopStart { exit, .. } => exit.as_mut(),
             _ => None,
         }
     }

@@ -6,8 +6,10 @@ mod branches;
 mod flags;
 mod frame;
 mod item;
+mod loops;
 mod moves;
 mod sequences;
+mod tail_predication;
 mod tails;
 mod write;
 
@@ -17,16 +19,17 @@ use rcc_codegen::machine::{Finished, Step};
 use rcc_ir::{Block, EntityRef, Result};
 use rcc_object::{Code, LocalData};
 use regalloc2::{Allocation, OperandKind};
+use rustc_hash::FxHashMap;
 pub use sequences::has_atomic_loop;
 
 use crate::Arm;
 use crate::encode::Writer;
-use crate::inst::{Bank, Condition, Inst, LR, Register, SP};
+use crate::inst::{Arg, Bank, Condition, Inst, LR, Register, SP};
 use crate::lower::Extras;
 use crate::mnemonic::Mnemonic::*;
-use crate::selected::{Plain, Selected, operand_of};
+use crate::selected::{Plain, Selected, operand_of, stages};
 use frame::StackFrame;
-use item::{Item, Machine, bit};
+use item::{Item, Machine, Registers, bit};
 
 #[derive(Default)]
 pub struct Emitter {
@@ -49,6 +52,9 @@ struct Emit<'e, 'f> {
     frame: StackFrame,
     labels: Vec<Label>,
     guard_failure: Option<Label>,
+    has_loop_counts: bool,
+    /// For the start of each loop's body, the registers that are read after the loop.
+    live_after_loops: FxHashMap<Label, Registers>,
 }
 
 pub fn emit(
@@ -71,6 +77,8 @@ pub fn emit(
         extras,
         frame: StackFrame::new(target, function)?,
         guard_failure: None,
+        has_loop_counts: false,
+        live_after_loops: FxHashMap::default(),
     };
     for (position, &step) in function.steps.iter().enumerate() {
         emit.step(step, position);
@@ -78,6 +86,8 @@ pub fn emit(
     emit.guard_failure_path();
     if function.settings.optimise {
         emit.improve();
+    } else {
+        emit.form_loops();
     }
     flags::mark_dead(emit.items);
     emit.write()?;
@@ -95,6 +105,7 @@ impl Emit<'_, '_> {
         accesses::merge(self.items, features);
         accesses::write_back(self.items, features, for_size);
         moves::pair_transfers(self.items);
+        self.form_loops();
         flags::spare_comparisons(self.items, features, for_size);
         // Calls that look alike may unwind to different places.
         let has_pads = self.function.tables.handlers.personality.is_some();
@@ -128,7 +139,23 @@ impl Emit<'_, '_> {
             Step::Jump(block) => self
                 .items
                 .push(Item::Jump(Condition::Always, self.label(block))),
-            Step::Branch { inst, inverted, to } => {
+            Step::Branch {
+                inst,
+                inverted,
+                to,
+                otherwise,
+            } => {
+                if let (&Selected::BranchIfZero(is_zero), places) = self.function.inst(inst)
+                    && self.function.machine.wants_liveness
+                    && self.core(places[0]) == LR
+                {
+                    let [body, exit] = if is_zero == inverted {
+                        [to, otherwise]
+                    } else {
+                        [otherwise, to]
+                    };
+                    self.note_loop_exit(body, exit);
+                }
                 let to = self.label(to);
                 self.items.push(match self.function.inst(inst) {
                     (&Selected::BranchIfZero(is_zero), places) => {
@@ -170,6 +197,18 @@ impl Emit<'_, '_> {
             Selected::Literal(bank, bits) => {
                 Item::Literal(self.allocated(places[0], bank, 0), bits)
             }
+            Selected::Vector(halves) => {
+                for (lane, bits) in (0..).zip(halves) {
+                    self.items.push(Item::Literal(
+                        self.allocated(places[0], Bank::D, lane),
+                        bits,
+                    ));
+                }
+                return;
+            }
+            Selected::LoadGroup(plain) => return self.load_group(plain, index),
+            Selected::LoopStart(lane) => Item::LoopCount(self.core(places[1]), lane),
+            Selected::LoopStep => Item::LoopStep,
             Selected::Address(reference) => return self.address(first(), reference),
             Selected::Call(symbol, popped) => {
                 let through_register = || Item::Fixed(Inst::new(Blx, &[first().into()]));
@@ -198,7 +237,21 @@ impl Emit<'_, '_> {
                 unreachable!("branches are steps of their own")
             }
         };
+        self.has_loop_counts |= matches!(item, Item::LoopCount(..) | Item::LoopStep);
         self.items.push(item);
+    }
+
+    fn load_group(&mut self, mut plain: Plain, index: u32) {
+        let Arg::List(_, registers) = plain.inst.args[0] else {
+            unreachable!("a group starts with its registers")
+        };
+        for &name in stages(false, registers.count_ones() as usize) {
+            plain.inst.name = name;
+            self.plain(&plain, index);
+            if let Some(Item::Plain(machine)) = self.items.last_mut() {
+                machine.writes = item::named_by(&plain.inst.args[0]);
+            }
+        }
     }
 
     #[inline]

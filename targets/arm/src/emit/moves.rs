@@ -9,6 +9,7 @@ use crate::features::Features;
 use crate::inst::{Arg, Bank, Indexing, Register, SP};
 use crate::mnemonic::Data;
 use crate::mnemonic::Mnemonic::*;
+use crate::registers::PREDICATE;
 use crate::selected::Reference;
 
 impl Emit<'_, '_> {
@@ -17,12 +18,14 @@ impl Emit<'_, '_> {
             .as_reg()
             .or(from.as_reg())
             .expect("no move is between slots");
-        let bank = if register.class() == RegClass::Int {
-            Bank::Core
-        } else {
-            self.target.unit.0
+        let bank = match register.class() {
+            RegClass::Int => Bank::Core,
+            _ => self.target.unit.0,
         };
-        let own = Arg::from(self.target.unit.register(register, bank, 0));
+        let own = match register {
+            PREDICATE => Arg::Name("p0"),
+            _ => self.target.unit.register(register, bank, 0).into(),
+        };
         let Some(slot) = from.as_stack().or(to.as_stack()) else {
             let mut copy = Machine::defining(
                 if bank == Bank::Core { Mov } else { Vmov },
@@ -36,19 +39,19 @@ impl Emit<'_, '_> {
             return self.push(copy);
         };
         let args = [own, Arg::Memory(SP, 0, Indexing::Offset)];
-        let access = match (bank == Bank::Core, to.is_stack()) {
-            (true, true) => Machine::reading(Str, &args),
-            (true, false) => Machine::defining(Ldr, &args),
-            (false, true) => Machine::reading(Vstr, &args),
-            (false, false) => Machine::defining(Vldr, &args),
+        let is_vector = bank == Bank::Q && register != PREDICATE;
+        let names = match bank {
+            Bank::Core => [Str, Ldr],
+            _ if is_vector => [Vstrw, Vldrw],
+            _ => [Vstr, Vldr],
         };
-        self.in_frame(
-            Machine {
-                mergeable: true,
-                ..access
-            },
-            self.frame.locate_spill(slot),
-        );
+        let mut access = match to.is_stack() {
+            true => Machine::reading(names[0], &args),
+            false => Machine::defining(names[1], &args),
+        };
+        access.mergeable = bank != Bank::Q;
+        access.inst.data[0] = if is_vector { Data::B32 } else { Data::None };
+        self.in_frame(access, self.frame.locate_spill(slot));
     }
 
     /// Whether to load a word from the literal pool, rather than make it by halves. On Cortex-M

@@ -74,6 +74,9 @@ impl Emit<'_, '_> {
                 Item::JumpIfZero(register, is_zero, to) => {
                     self.out.jump_if_zero(register, is_zero, to)
                 }
+                Item::LoopStart { count, lane, exit } => self.out.loop_start(count, lane, exit),
+                Item::LoopEnd { has_tail, to } => self.out.loop_end(has_tail, to),
+                Item::LoopCount(..) | Item::LoopStep => unreachable!("loops have been formed"),
                 Item::JumpTable(register, table) => {
                     let targets: Vec<_> = self
                         .function

@@ -39,6 +39,11 @@ impl Reach {
     pub const VFP: Reach = Reach::scaled(255, 4);
     pub const HALF: Reach = Reach::scaled(255, 2);
 
+    /// For a vector with elements of this many bits.
+    pub const fn vector(bits: u32) -> Self {
+        Reach::scaled(127, bits as i32 / 8)
+    }
+
     /// Up to `count` steps in either direction.
     pub const fn scaled(count: i32, step: i32) -> Self {
         Reach {

@@ -17,6 +17,8 @@ use crate::registers::{bank_of, core, float, span};
 use crate::selected::{Selected, operand_register};
 
 const LOW: [PReg; 6] = [core(0), core(1), core(2), core(3), core(4), core(5)];
+const EVEN: [PReg; 6] = [core(0), core(2), core(4), core(12), core(8), core(10)];
+const ODD: [PReg; 4] = [core(1), core(3), core(5), core(11)];
 const HIGH: [PReg; 4] = [core(12), core(8), core(10), core(11)];
 /// Whatever the unit, these are among the lower half of the floating-point registers.
 const LOW_FLOATS: [PReg; 4] = [float(0), float(1), float(2), float(3)];
@@ -73,6 +75,8 @@ impl Arm {
             "j" => Constraint::Integer(0..=0xffff),
             "r" if ty.bits() <= 32 => Constraint::Register(RegClass::Int),
             "r" if ty.bits() == 64 => Constraint::Pair,
+            "^Te" => Constraint::OneOf(&EVEN),
+            "^To" => Constraint::OneOf(&ODD),
             "l" => Constraint::OneOf(&LOW),
             "h" => Constraint::OneOf(&HIGH),
             "t" | "w" if has_floats => Constraint::Register(RegClass::Float),
@@ -97,11 +101,10 @@ impl Arm {
     }
 
     pub(crate) fn clobber(&self, name: &str) -> Option<Clobber> {
-        if matches!(
-            name,
-            "memory" | "cc" | "cpsr" | "apsr" | "fpscr" | "vpr" | "p0"
-        ) {
-            return Some(Clobber::Other);
+        match name {
+            "memory" | "cc" | "cpsr" | "apsr" | "fpscr" => return Some(Clobber::Other),
+            "vpr" | "p0" => return Some(Clobber::Registers(self.unit.predicates())),
+            _ => {}
         }
         let register = named_register(name)?;
         let first = usize::from(register.number) * span(register.bank);

@@ -11,6 +11,7 @@ use crate::encode::{Reach, is_float_immediate};
 use crate::features::Features;
 use crate::inst::{Arg, Bank, SP};
 use crate::mnemonic::Mnemonic::*;
+use crate::mve::is_predicate;
 use crate::registers::{R0, bank_of, cores};
 use crate::selected::{Reference, Selected, Symbol};
 
@@ -42,6 +43,7 @@ impl Lower<'_, '_> {
             }
             Kind::Stack { area, offset } => self.stack_address(area, offset),
             _ if ty == Type::I1 => self.word_constant(0),
+            _ if is_predicate(ty) => self.predicate_with(0),
             _ => self.undefined(bank_of(ty)),
         }
     }
@@ -52,7 +54,7 @@ impl Lower<'_, '_> {
         result
     }
 
-    fn emit_constant(&mut self, bank: Bank, constant: Selected) -> VReg {
+    pub(super) fn emit_constant(&mut self, bank: Bank, constant: Selected) -> VReg {
         let result = self.fresh_in(bank).register;
         self.emit_as(
             Role::Constant,

@@ -57,6 +57,7 @@ impl Lower<'_, '_> {
                 .find_map(|(sum, term)| {
                     self.accumulate(sum, term)
                         .or_else(|| self.add_extended(sum, term))
+                        .or_else(|| Some(self.accumulate_lanes(node, &[sum], &[term])?[0]))
                 }),
             BinaryOp::Sub => self.multiply_subtract(left, right),
             BinaryOp::Mul => Some(self.multiply(left, right)),

@@ -91,7 +91,7 @@ fn slots(name: Mnemonic) -> Option<(&'static [Slot], bool)> {
     })
 }
 
-fn mismatch() -> Error {
+pub fn mismatch() -> Error {
     Error::new("its arguments or its result are not those of the intrinsic")
 }
 

@@ -99,6 +99,11 @@ impl Lower<'_, '_> {
             {
                 (Type::F32, View::new(self.float_to_integer(value), Bank::S))
             }
+            _ if is_word_aligned(memory)
+                && let Some(word) = self.word_in_vector(value) =>
+            {
+                (Type::F32, word)
+            }
             _ => (ty, self.view(value)),
         }
     }

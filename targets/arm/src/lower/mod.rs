@@ -18,6 +18,7 @@ mod memory;
 mod multiply;
 mod operands;
 mod system;
+mod vector;
 mod wide;
 
 use std::ops::{Deref, DerefMut};
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub use address::Reach;
 pub use asm::AsmPlace;
+pub use intrinsics::mismatch;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::select::Selector;
 use rcc_ir::{Error, InlineAsm, Result, Type};
@@ -34,6 +36,7 @@ pub use system::TRAP;
 
 use crate::Arm;
 use crate::features::Features;
+use crate::mve::Operation;
 
 /// What selection keeps besides its instructions.
 #[derive(Default)]
@@ -47,6 +50,7 @@ pub struct Extras {
     done: Vec<Node>,
     /// About how far from the stack pointer each slot will be.
     slot_distances: Vec<u32>,
+    choices: vector::Choices,
 }
 
 /// The selector, with this target's methods.
@@ -92,6 +96,11 @@ pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> 
             return Ok(lower.atomic_load(node, memory));
         }
         Kind::Store(memory) if memory.access.is_atomic() => lower.atomic_store(node, memory),
+        Kind::Store(_) if dag.ty(dag.operand(node, 0)).is_vector() => return Ok(lower.vector(node)),
+        Kind::StoreLanes(_) | Kind::SumLanes { .. } | Kind::SumProducts { .. } => {
+            return Ok(lower.vector(node));
+        }
+        Kind::Target(_) if Operation::of(dag, node).is_some() => return Ok(lower.vector(node)),
         Kind::Store(memory) => lower.store(node, memory),
         Kind::AtomicRmw(op, memory) => return Ok(Some(lower.atomic_update(node, op, memory))),
         Kind::CmpXchg(memory) => return Ok(lower.compare_exchange(node, memory)),
@@ -129,6 +138,9 @@ impl Lower<'_, '_> {
             .map_or(ty, |&first| self.dag.ty(first));
         match kind {
             _ if kind.is_rematerialised() => self.constant(node),
+            _ if ty.is_vector() || from.is_vector() => {
+                self.vector(node).unwrap_or_else(|| self.unselectable(node))
+            }
             Kind::ThreadLocal(id) => self.thread_local(id),
             Kind::Load(memory) => self.load(node, memory),
             Kind::Allocate => self.allocate(node),

@@ -3,7 +3,7 @@
 pub use rcc_codegen::asm::Operands;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
-use rcc_ir::{BinaryOp, Intrinsic};
+use rcc_ir::{BinaryOp, Intrinsic, Type};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -188,17 +188,12 @@ impl Description {
 #[inline]
 pub fn describe(opcode: Opcode, given: &[Given]) -> (Plain, Operands) {
     let mut description = Description::default();
-    let mut plain = Plain {
-        inst: Inst {
-            data: opcode.data,
-            condition: opcode.condition,
-            flags: opcode.flags,
-            ..Inst::new(opcode.name, &[])
-        },
-        area: None,
-        mergeable: false,
-        is_pinned: false,
-    };
+    let mut plain = Plain::new(Inst {
+        data: opcode.data,
+        condition: opcode.condition,
+        flags: opcode.flags,
+        ..Inst::new(opcode.name, &[])
+    });
     for (arg, &given) in plain.inst.args.iter_mut().zip(given) {
         *arg = description.describe(given);
         if let Given::Memory(Address::Stack(area, _)) = given {
@@ -281,7 +276,8 @@ impl Lower<'_, '_> {
 
     #[inline]
     pub(super) fn input(&mut self, node: Node) -> Given {
-        Given::Read(self.view(node))
+        let word = (self.dag.ty(node) == Type::F32).then(|| self.word_in_vector(node));
+        Given::Read(word.flatten().unwrap_or_else(|| self.view(node)))
     }
 
     /// The first `N` operands of a node, in registers.

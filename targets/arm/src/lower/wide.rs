@@ -17,8 +17,8 @@ impl Lower<'_, '_> {
         let (left, right) = operands.split_at(operands.len() / 2);
         let is_sum = op == BinaryOp::Add;
         let accumulated = is_sum.then(|| {
-            self.accumulate_long(left, right)
-                .or_else(|| self.accumulate_long(right, left))
+            self.accumulate_long(node, left, right)
+                .or_else(|| self.accumulate_long(node, right, left))
         });
         if let Some(Some(halves)) = accumulated {
             return self.define_results(node, &halves);
@@ -78,8 +78,11 @@ impl Lower<'_, '_> {
     }
 
     /// `smlal` and its kin, where `term` is a product that is only there to be added.
-    fn accumulate_long(&mut self, sum: &[Node], term: &[Node]) -> Option<[VReg; 2]> {
+    fn accumulate_long(&mut self, node: Node, sum: &[Node], term: &[Node]) -> Option<[VReg; 2]> {
         let &[low, high] = term else { return None };
+        if let Some(words) = self.accumulate_lanes(self.dag.results(node).next()?, sum, term) {
+            return Some([words[0], words[1]]);
+        }
         let (name, factors) = self
             .long_term(low, high)
             .or_else(|| self.extended_term(low, high))?;

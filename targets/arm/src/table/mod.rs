@@ -102,6 +102,15 @@ struct Index {
 
 static INDEX: LazyLock<Index> = LazyLock::new(parse::index);
 
+/// Whether some form of the instruction with lanes of this size may not write a register that it reads.
+pub(crate) fn keeps_operands_apart(name: Mnemonic, data: Data) -> bool {
+    let applies =
+        |row: &Row| row.traits.contains(Traits::VECTOR) && row.data[0].bits() == data.bits();
+    rows(name)
+        .iter()
+        .any(|row| applies(row) && !row.different.is_empty())
+}
+
 /// The encodings of `name`, shortest first. They are read on first use, as a program needs few.
 #[inline]
 pub(crate) fn rows(name: Mnemonic) -> &'static [Row] {

@@ -50,7 +50,7 @@ impl Random {
                 let count = if *shifts == Shifts::Rotate {
                     8 * self.below(4)
                 } else {
-                    self.below(33)
+                    1 + self.below(32)
                 };
                 Arg::Shifted(self.register(class), self.pick(Shift::ALL), count as u8)
             }

@@ -132,7 +132,9 @@ impl Emit<'_, '_> {
             Step::Prologue => self.prologue(),
             Step::Epilogue => self.epilogue(),
             Step::Jump(block) => self.out.jump(self.labels[block.index()]),
-            Step::Branch { inst, inverted, to } => {
+            Step::Branch {
+                inst, inverted, to, ..
+            } => {
                 if let (&Inst::Branch(condition), _) = self.function.inst(inst) {
                     self.jump_if(
                         if inverted {

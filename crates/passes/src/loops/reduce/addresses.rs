@@ -5,7 +5,7 @@ use rcc_analysis::{AddressShape, ScalarEvolution, Scev, TargetInfo, strip_offset
 use rcc_ir::*;
 use rustc_hash::FxHashSet;
 
-use super::access_type;
+use super::address_operand;
 use crate::loops::SimpleLoop;
 
 /// The most that a pointer may cost to compute before the loop.
@@ -53,7 +53,8 @@ pub(super) fn reduce_addresses(
                 }
                 None => builder.offset(pointer, offset, Flags::empty()),
             };
-            evolution.function.set_operand(inst, 0, address);
+            let (operand, _) = address_operand(evolution.function, inst)?;
+            evolution.function.set_operand(inst, operand, address);
         }
     }
     Some(())
@@ -88,9 +89,9 @@ fn find_groups(
     let accesses = evolution
         .loops
         .insts(function, it.id)
-        .filter_map(|inst| Some((inst, access_type(function, inst)?)));
-    for (inst, ty) in accesses.collect::<Vec<_>>() {
-        let address = evolution.function.operand(inst, 0);
+        .filter_map(|inst| Some((inst, address_operand(function, inst)?)));
+    for (inst, (operand, ty)) in accesses.collect::<Vec<_>>() {
+        let address = evolution.function.operand(inst, operand);
         let scev = evolution
             .of(address)
             .filter(|&scev| evolution.as_affine(scev, it.id).is_some());
@@ -154,7 +155,7 @@ fn is_free(
         Op::Address {
             scale,
             offset: inner,
-        } if function.operand_count(pointer) == 2 => {
+        } if function.operand_count(pointer) == 2 && !target.steps_pointers_freely() => {
             let [base, index] = function.leading_operands(pointer);
             let shape = AddressShape {
                 global: None,
@@ -177,6 +178,7 @@ fn indexed(
     it: &SimpleLoop,
     group: &Group,
 ) -> Option<(Value, Option<(Value, i32)>)> {
+    (!target.steps_pointers_freely()).then_some(())?;
     let phis: Vec<Value> = evolution.function.phis(it.header).collect();
     phis.into_iter().find_map(|phi| {
         let own = evolution

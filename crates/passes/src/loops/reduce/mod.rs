@@ -7,7 +7,7 @@
 mod addresses;
 mod counters;
 
-use rcc_analysis::Loops;
+use rcc_analysis::{Loop, Loops};
 use rcc_ir::*;
 
 use super::{Forest, SimpleLoop};
@@ -19,16 +19,7 @@ pub fn reduce_strength(function: &mut Function, cx: &mut Context) {
     let Some(forest) = Forest::new(function, cx) else {
         return;
     };
-    // Only these loops get preheaders, so that the rest of the code stays as it was.
-    for id in forest.loops.all() {
-        if is_candidate(function, &forest.loops, id)
-            && let Some(entry) = forest.loops.entry(function, id)
-            && function.op(function.terminator(entry.block)) == Op::Branch
-        {
-            let edge = function.predecessors(forest.loops.header(id))[entry.index as usize];
-            function.split_edge(edge.block, edge.index as usize);
-        }
-    }
+    add_preheaders(function, &forest.loops, is_candidate);
     let Some(forest) = Forest::new(function, cx) else {
         return;
     };
@@ -46,12 +37,46 @@ pub fn reduce_strength(function: &mut Function, cx: &mut Context) {
     }
 }
 
-fn is_candidate(function: &Function, loops: &Loops, id: rcc_analysis::Loop) -> bool {
+/// Gives preheaders to the loops that are `wanted` alone, so that the rest of the code stays as it was.
+pub fn add_preheaders(
+    function: &mut Function,
+    loops: &Loops,
+    wanted: fn(&Function, &Loops, Loop) -> bool,
+) {
+    for id in loops.all() {
+        if wanted(function, loops, id)
+            && let Some(entry) = loops.entry(function, id)
+            && function.op(function.terminator(entry.block)) == Op::Branch
+        {
+            let edge = function.predecessors(loops.header(id))[entry.index as usize];
+            function.split_edge(edge.block, edge.index as usize);
+        }
+    }
+}
+
+fn is_candidate(function: &Function, loops: &Loops, id: Loop) -> bool {
     let is_plain =
         |(count, inst)| count < MAX_INSTRUCTIONS && function.op(inst).signature().is_none();
     loops.height(id) == 0
         && loops.latch(function, id).is_some()
         && loops.insts(function, id).enumerate().all(is_plain)
+}
+
+/// Which operand is an address that the instruction's own address mode could form, and what is there.
+fn address_operand(function: &Function, inst: Value) -> Option<(usize, Type)> {
+    match function.op(inst) {
+        Op::Intrinsic(Intrinsic::MaskedLoad, _) => Some((0, function.ty(inst))),
+        Op::Intrinsic(Intrinsic::MaskedStore, _) => {
+            Some((1, function.ty(function.operand(inst, 0))))
+        }
+        Op::Intrinsic(Intrinsic::Target(own), _) if matches!(own.effects, Effects::Memory(_)) => {
+            function
+                .ty(function.operands(inst).next()?)
+                .is_pointer()
+                .then_some((0, Type::VOID))
+        }
+        _ => Some((0, access_type(function, inst)?)),
+    }
 }
 
 /// The type that a load or store accesses.

@@ -12,10 +12,10 @@ use rcc_ir::BinaryOp::*;
 use rcc_ir::Intrinsic::*;
 use rcc_ir::*;
 
+use super::BITS;
 use crate::costs::ArmInfo;
 use crate::features::Features;
 
-const BITS: u32 = 128;
 const CALL: u32 = 20;
 
 fn parts(ty: Type) -> u32 {
