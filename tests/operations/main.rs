@@ -266,6 +266,8 @@ fn whole_integer_vectors() {
 fn short_and_long_integer_vectors() {
     check_vectors(&[
         (int(8), 3),
+        (int(8), 4),
+        (int(8), 8),
         (int(16), 4),
         (int(32), 1),
         (int(32), 7),
@@ -305,6 +307,7 @@ fn wide_vectors() {
 fn masked_memory() {
     let shapes = [
         int(8).times(32),
+        int(8).times(4),
         int(16).times(5),
         int(32).times(2),
         int(32).times(20),

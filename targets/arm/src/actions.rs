@@ -20,6 +20,7 @@ impl Arm {
         let from = operands.first().map_or(ty, |&first| dag.ty(first));
         match kind {
             _ if ty.is_vector() || from.is_vector() => self.vector_action(dag, kind, ty, operands),
+            Kind::Intrinsic(Intrinsic::ReduceFAdd | Intrinsic::ReduceFMul) => Expand,
             Kind::Load(memory) => self.access_action(ty, memory),
             Kind::Store(memory) => self.access_action(from, memory),
             Kind::Cast(op) => self.cast_action(op, dag.kind(operands[0]), from, ty),

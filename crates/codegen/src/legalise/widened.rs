@@ -13,7 +13,10 @@ impl Dag<'_> {
         let is_short = ty.is_vector() && ty.has_ints() && matches!(ty.scalar_bits(), 8 | 16 | 32);
         (is_short && self.target.widens_lanes() && !self.is_legal_type(ty)).then_some(())?;
         let holds = |legal: &Type| {
-            legal.has_ints() && legal.lanes() == ty.lanes() && legal.bits() > ty.bits()
+            legal.is_vector()
+                && legal.has_ints()
+                && legal.lanes() == ty.lanes()
+                && legal.bits() > ty.bits()
         };
         self.target.legal_types().iter().copied().find(holds)
     }
@@ -47,7 +50,8 @@ impl Dag<'_> {
             }
             Kind::ExtractLane(lane) => {
                 let holder = self.member(first, 0);
-                self.lane(holder, lane)
+                let held = self.lane(holder, lane);
+                return Some(self.cast(Trunc, held, ty));
             }
             Kind::InsertLane(lane) => {
                 let (holder, value) = (self.member(first, 0), self.widen_lane(operands[1], wide));
@@ -59,7 +63,7 @@ impl Dag<'_> {
             }
             _ => return None,
         };
-        Some(self.cast(Trunc, result, ty))
+        Some(self.bundle(ty, &[result]))
     }
 
     fn widen_lane(&mut self, lane: Node, wide: Type) -> Node {

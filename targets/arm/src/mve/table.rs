@@ -81,7 +81,7 @@ pub fn stem(mut name: &str) -> &str {
     let is_type = |word: &str| {
         matches!(
             word.as_bytes(),
-            [b'v' | b'i' | b'f' | b'p', b'0'..=b'9', ..]
+            [b'v' | b'i' | b'f' | b'p', b'0'..=b'9', .., b'0'..=b'9'] | b"p0"
         )
     };
     while let Some((start, _)) = name.rsplit_once('.').filter(|parts| is_type(parts.1)) {

@@ -68,6 +68,9 @@ struct Assembly {
     keeps_apart: bool,
     /// The even register of the instruction's pair.
     pair: Option<u8>,
+    /// The register of a vector that is updated beside the pair. The allocator cannot tie one operand
+    /// and have another stay in a fixed register.
+    vector: Option<PReg>,
 }
 
 impl Assembly {
@@ -111,7 +114,8 @@ impl Assembly {
     }
 
     fn write(&mut self, result: VReg, home: Home, old: Option<VReg>) -> Arg {
-        let constraint = self.constraint(home);
+        let fixed = self.vector.filter(|_| home == Home::Vector);
+        let constraint = fixed.map_or(self.constraint(home), OperandConstraint::FixedReg);
         self.results.push(result);
         self.ties.extend(old.map(|old| (self.operands.len(), old)));
         self.push(Operand::new(
@@ -164,6 +168,9 @@ impl Lower<'_, '_> {
             pair: self.choose_pair(&plan, sum),
             ..Assembly::default()
         };
+        if assembly.pair.is_some() && matches!(plan.parts[0], Part::Result(Home::Vector, Some(_))) {
+            assembly.vector = self.extras().choices.run(1, None).next();
+        }
         if let Some(status) = plan.carry {
             self.set_carry(&mut plan, status);
         }
