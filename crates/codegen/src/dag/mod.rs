@@ -19,7 +19,9 @@ use std::ops::Range;
 
 pub use kind::{Clamp, Kind, LaneAccess, Layout, Memory, Reach, TargetOp};
 pub use make::int_like;
-use rcc_ir::{Align, BString, EntityRef, Error, PrimaryMap, Result, Type, WideInt, entity};
+use rcc_ir::{
+    Align, BString, BinaryOp, EntityRef, Error, PrimaryMap, Result, Type, WideInt, entity,
+};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -321,7 +323,13 @@ impl<'a> Dag<'a> {
 
     #[inline]
     pub(crate) fn intern(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
-        if !self.optimise || kind.is_root() {
+        // An offset costs an access nothing, and a pointer's step must stay after its other uses.
+        let is_offset = kind == Kind::Binary(BinaryOp::Add)
+            && matches!(
+                (self.kind(operands[0]), self.kind(operands[1])),
+                (Kind::Input(_), Kind::Int(_))
+            );
+        if !self.optimise || kind.is_root() || is_offset {
             return self.push(kind, ty, operands);
         }
         let slot = FxBuildHasher.hash_one((kind, ty, operands)) as usize % CACHE_SIZE;

@@ -161,6 +161,16 @@ impl Dag<'_> {
                         no
                     }
                 }
+                None if let (Kind::Select, &[inner, chosen, other]) =
+                    (self.kind(yes), self.operands(yes))
+                    && other == no
+                    && self.ty(inner) == self.ty(mask)
+                    && self.ty(mask).scalar() == Type::I1
+                    && self.is_legal_type(self.ty(mask)) =>
+                {
+                    let both = self.binary(And, mask, inner);
+                    self.select(both, chosen, no)
+                }
                 None if self.ty(mask).is_vector() => self.select(self.inverted(mask)?, no, yes),
                 None => return None,
             },

@@ -127,7 +127,10 @@ impl Idioms<'_, '_> {
         may_move.then_some(())?;
         let mut operands = self.twins(self.dag.operands(old));
         if let Some(others) = operands.get_mut(1) {
-            *others = self.dag.resize(*others, ty, signed);
+            *others = match self.dag.is_undefined(*others) {
+                true => self.dag.undef(ty),
+                false => self.dag.resize(*others, ty, signed),
+            };
         }
         let request = Request::new(self.dag, LaneAccess { signed, ..access }, ty, &operands);
         self.dag.access_in_pieces(request)

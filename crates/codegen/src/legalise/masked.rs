@@ -246,7 +246,7 @@ impl Dag<'_> {
         }
     }
 
-    fn is_undefined(&mut self, vector: Node) -> bool {
+    pub(super) fn is_undefined(&mut self, vector: Node) -> bool {
         self.members(vector)
             .iter()
             .all(|&member| self.kind(member) == Kind::Undef)

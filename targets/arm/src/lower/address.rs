@@ -74,6 +74,10 @@ impl Lower<'_, '_> {
             Kind::Binary(BinaryOp::Add) => {
                 let (left, right) = self.dag.pair(node);
                 match self.dag.as_signed(right) {
+                    // A pointer that has been stepped may have taken the old one's register.
+                    Some(_)
+                        if self.is_wanted(node)
+                            && matches!(self.dag.kind(left), Kind::Input(_)) => {}
                     Some(offset) if reach.allows(offset) => {
                         return Address::Offset(self.register(left), offset as i32);
                     }

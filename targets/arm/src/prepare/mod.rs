@@ -1,6 +1,7 @@
 //! The target's own passes over the IR, for what selection cannot see within one block.
 
 mod groups;
+mod long_lanes;
 mod loops;
 mod predicates;
 mod splats;
@@ -20,6 +21,7 @@ impl Arm {
         if has_vectors {
             predicates::fold_conversions(module, function);
             groups::form_groups(module, function);
+            long_lanes::pass_as_words(module, function);
             splats::sink_splats(module, function);
         }
         if self.has(Features::LOOPS) {

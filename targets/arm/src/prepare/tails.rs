@@ -88,13 +88,14 @@ fn runs_for(evolution: &mut ScalarEvolution, it: &Counted, elements: Scev, lanes
     );
     let beyond = evolution.offset(elements, lanes - 1);
     let vectors = evolution.divide(beyond, divisor);
-    let rounded = evolution.scale(vectors, lanes);
     // Should the sum wrap, the loop goes all the way round, which is as often as it should.
     let ends_at_rounded = exit_comparison(evolution, it).is_some_and(|(predicate, next, limit)| {
         let steps = evolution
             .as_affine(next, it.id)
             .map(|own| [own.start, own.step]);
-        predicate == IntPredicate::Ne && limit == rounded && steps == Some([divisor; 2])
+        predicate == IntPredicate::Ne
+            && steps == Some([divisor; 2])
+            && is_rounded_down(evolution, it, limit, beyond, lanes)
     });
     let is_some = |evolution: &mut ScalarEvolution, count: Scev| {
         evolution.holds_on_entry(it.id, IntPredicate::Ne, count, zero)
@@ -107,11 +108,34 @@ fn runs_for(evolution: &mut ScalarEvolution, it: &Counted, elements: Scev, lanes
         })
 }
 
+/// Whether `value` is `whole`, less what remains of its division by `lanes`.
+fn is_rounded_down(
+    evolution: &mut ScalarEvolution,
+    it: &Counted,
+    value: Value,
+    whole: Scev,
+    lanes: i64,
+) -> bool {
+    let function = &*evolution.function;
+    if function.op(value) != Op::Binary(BinaryOp::And) {
+        return false;
+    }
+    let [masked, mask] = function.leading_operands(value);
+    let (mask, low_bits) = (function.as_unsigned(mask), lanes as u64 - 1);
+    // High bits that cannot be set need not be in the mask.
+    let keeps_rest = |evolution: &mut ScalarEvolution, mask: u64| {
+        mask & low_bits == 0
+            && (mask + low_bits + 1).is_power_of_two()
+            && evolution.range_on_entry(it.id, whole).umax <= mask + low_bits
+    };
+    evolution.of(masked) == Some(whole) && mask.is_some_and(|mask| keeps_rest(evolution, mask))
+}
+
 /// The comparison under which the loop goes round, with what varies first.
 fn exit_comparison(
     evolution: &mut ScalarEvolution,
     it: &Counted,
-) -> Option<(IntPredicate, Scev, Scev)> {
+) -> Option<(IntPredicate, Scev, Value)> {
     let test = evolution.function.operand(it.branch, 0);
     let Op::ICmp(predicate) = evolution.function.op(test) else {
         return None;
@@ -122,11 +146,12 @@ fn exit_comparison(
         predicate.inverse()
     };
     let [left, right] = evolution.function.leading_operands(test);
-    let (left, right) = (evolution.of(left)?, evolution.of(right)?);
-    Some(match evolution.is_invariant(left, it.id) {
-        true => (predicate.swapped(), right, left),
-        false => (predicate, left, right),
-    })
+    Some(
+        match evolution.loops.defines(evolution.function, it.id, left) {
+            true => (predicate, evolution.of(left)?, right),
+            false => (predicate.swapped(), evolution.of(right)?, left),
+        },
+    )
 }
 
 /// The elements for a loop whose `vctp` is of `remaining`, which is `start` at first.
@@ -163,6 +188,7 @@ fn ends_with_last_vector(
     use IntPredicate::*;
     let (predicate, compared, limit) = exit_comparison(evolution, it)?;
     let highest_left = evolution
+        .function
         .as_signed(limit)?
         .checked_sub(matches!(predicate, Sge | Uge).into())?;
     matches!(predicate, Sgt | Sge | Ugt | Uge).then_some(())?;

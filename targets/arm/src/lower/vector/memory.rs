@@ -75,17 +75,13 @@ impl Lower<'_, '_> {
     pub(super) fn load_lanes(&mut self, node: Node) -> VReg {
         let plan = self.access_plan(node);
         let mask = plan.predicate;
-        let loaded = self.carry_out(plan, None)[0];
         let others = mask.map(|_| self.dag.operand(node, 1));
         let is_free =
             |&others: &Node| self.dag.is_zeros(others) || self.dag.kind(others) == Kind::Undef;
-        match mask.zip(others.filter(|others| !is_free(others))) {
-            Some((mask, others)) => {
-                let [mask, others] = [mask, others].map(|node| self.register(node));
-                self.blend(mask, loaded, others)
-            }
-            None => loaded,
-        }
+        let blended = mask.zip(others.filter(|others| !is_free(others)));
+        let blended = blended.map(|(mask, others)| [mask, others].map(|node| self.register(node)));
+        let loaded = self.carry_out(plan, None)[0];
+        blended.map_or(loaded, |[mask, others]| self.blend(mask, loaded, others))
     }
 
     pub(super) fn blend(&mut self, mask: VReg, if_true: VReg, if_false: VReg) -> VReg {

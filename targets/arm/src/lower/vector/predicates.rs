@@ -39,13 +39,14 @@ impl Lower<'_, '_> {
             Kind::ICmp(predicate) => Kind::ICmp(predicate.swapped()),
             Kind::FCmp(predicate) => Kind::FCmp(predicate.swapped()),
             Kind::Binary(BinaryOp::And) => return self.conjunction(left, right),
-            _ => {
+            Kind::Binary(BinaryOp::Xor) => {
                 return Some(Plan::new(
                     Vpnot,
                     Data::None,
                     &[RESULT, Part::Input(Home::Predicate, left)],
                 ));
             }
+            _ => return None,
         };
         let forms = [(kind, left, right), (swapped, right, left)].into_iter();
         let forms = forms.filter_map(|(kind, left, right)| Some((condition(kind)?, left, right)));
@@ -77,6 +78,28 @@ impl Lower<'_, '_> {
         arguments_of(self.dag, mask, "vctp8").is_some()
     }
 
+    fn is_within_tail(&self, mask: Node) -> bool {
+        let is_both = self.dag.kind(mask) == Kind::Binary(BinaryOp::And);
+        self.is_tail(mask)
+            || is_both
+                && self
+                    .dag
+                    .operands(mask)
+                    .iter()
+                    .any(|&side| self.is_tail(side))
+    }
+
+    /// Asks for a predicate. One that has no other use is made right here, so that it need not wait
+    /// in P0, or on the stack.
+    pub(super) fn predicate_register(&mut self, node: Node) -> VReg {
+        let plan =
+            (self.has_one_use(node) && !self.is_wanted(node)).then(|| self.predicate_plan(node));
+        match plan.flatten() {
+            Some(plan) => self.carry_out(plan, None)[0],
+            None => self.register(node),
+        }
+    }
+
     /// The predicate and the value of a select whose other lanes are zero; else only the node.
     pub(super) fn masked_term(&self, node: Node) -> (Option<Node>, Node) {
         match self.lone(node, Kind::Select) {
@@ -102,7 +125,7 @@ impl Lower<'_, '_> {
             return plan.under(Some(mask));
         }
         // A loop that switches off its own tail keeps only what a register had before.
-        if self.is_tail(mask) && matches!(self.dag.kind(if_false), Kind::Input(_)) {
+        if self.is_within_tail(mask) && matches!(self.dag.kind(if_false), Kind::Input(_)) {
             let parts = [Part::updated(if_false), Part::vector(if_true)];
             return Plan::new(Vmov, Data::None, &parts).under(Some(mask));
         }
@@ -115,7 +138,7 @@ impl Lower<'_, '_> {
         Plan::new(Vpsel, Data::None, &parts)
     }
 
-    /// The plan for `new`, if that is computed from `old` and can leave some lanes of it as they are.
+    /// The plan for `new`, if it can take the register of `old` and leave some lanes as they are.
     fn updating_plan(&self, new: Node, old: Node) -> Option<Plan> {
         let is_lanewise = !matches!(
             self.dag.kind(new),
@@ -126,7 +149,9 @@ impl Lower<'_, '_> {
         let is_free = [Part::NEW, Part::updated(old)].contains(&plan.parts[0]);
         let is_simple =
             plan.predicate.is_none() && !plan.parts.iter().any(|part| part.is_address());
-        (is_free && is_simple && plan.reads(old)).then_some(())?;
+        let is_spent = self.has_one_use(old)
+            && !matches!(self.dag.kind(old), Kind::Input(_) | Kind::BuildVector);
+        (is_free && is_simple && (plan.reads(old) || is_spent)).then_some(())?;
         plan.parts[0] = Part::updated(old);
         Some(plan)
     }

@@ -192,7 +192,7 @@ impl Lower<'_, '_> {
             count += 1;
         }
         if let Some(predicate) = plan.predicate {
-            assembly.push(Operand::reg_use(self.register(predicate)));
+            assembly.push(Operand::reg_use(self.predicate_register(predicate)));
         }
         assembly.finish();
         self.emit(Selected::Plain(plain), &assembly.operands);
@@ -277,6 +277,7 @@ impl Lower<'_, '_> {
                 });
                 assembly.write(result, home, old.map(|old| self.register(old)))
             }
+            Part::Input(Home::Predicate, node) => assembly.read(self.predicate_register(node), ANY),
             Part::Input(home, node) => {
                 assembly.read(self.register(node), assembly.constraint(home))
             }
