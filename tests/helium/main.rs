@@ -1,4 +1,7 @@
-//! Every function of `arm_mve.h` gives the results of LLVM's code, on Cortex-M55 under QEMU.
+//! C with the intrinsics of MVE gives the results of LLVM's code, on Cortex-M55 under QEMU.
+
+mod intrinsics;
+mod tails;
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,154 +9,83 @@ use std::process::Command;
 
 use rcc_tests::platform::{CORTEX_M55, program_output};
 use rcc_tests::{backend, run};
-use regex_lite::Regex;
+use tempfile::TempDir;
 
 const PRELUDE: &str = "\
 #include <arm_mve.h>
+#define PARAMETERS const char *in, char *out, char *middle
 #define AT(type, index) (*(type *)(in + 64 * index))
 // Gives each lane of `size` bytes the bit of its first byte.
 #define LANES(bits, size) (((bits) & 0xffff / ((1 << size) - 1)) * ((1 << size) - 1))
 ";
 
-/// A function of the header.
-struct Intrinsic<'h> {
-    result: &'h str,
-    name: &'h str,
-    parameters: Vec<&'h str>,
+/// A function that reads `in`, and writes at `out` and around `middle`.
+struct Case {
+    name: String,
+    body: String,
 }
 
-impl Intrinsic<'_> {
-    fn widest_lane(&self) -> usize {
-        let mentions = |size: &usize| {
-            let mut types = self.parameters.iter().chain([&self.result]);
-            types.any(|ty| ty.contains(&format!("{}x", 8 * size)))
-                || self.name.starts_with(&format!("vctp{}", 8 * size))
-        };
-        [8, 4, 2].into_iter().find(mentions).unwrap_or(1)
-    }
-
-    /// A constant that every function of the kind accepts.
-    fn immediate(&self) -> i32 {
-        match self.name {
-            name if name.contains("_base") => -16,
-            name if name.contains("_lane") => 1,
-            _ => 4,
-        }
-    }
-
-    fn argument(&self, index: usize, ty: &str) -> String {
-        let (name, own) = (self.name, format!("AT({ty}, {index})"));
-        let takes_constant = ["vbicq", "vorrq", "vmvnq"]
-            .iter()
-            .any(|start| name.starts_with(start));
-        match ty {
-            "int" => self.immediate().to_string(),
-            // What these leave in the lanes that are off is not defined.
-            "mve_pred16_t" if name.contains("_x_") => "AT(mve_pred16_t, 7) | 0xffff".to_owned(),
-            "mve_pred16_t" => format!("LANES({own}, {})", self.widest_lane()),
-            _ if takes_constant && !ty.contains('x') => "0x2100".to_owned(),
-            _ if name.contains("_base_wb") && index == 0 => {
-                let vector = ty.trim_end_matches([' ', '*']);
-                format!(
-                    "(*({ty})(out + 64) = (AT({vector}, 0) & 0x78) + (uintptr_t)middle, ({ty})(out + 64))"
-                )
-            }
-            _ if name.contains("_base") && index == 0 => {
-                format!("({own} & 0x78) + (uintptr_t)middle")
-            }
-            _ if name.contains("_offset") && index == 1 => format!("{own} & 0x18"),
-            _ if ty.ends_with('*') => format!("({ty})middle"),
-            _ => own,
-        }
-    }
-
-    fn case(&self) -> String {
-        let arguments = self.parameters.iter().enumerate();
-        let arguments: Vec<String> = arguments
-            .map(|(index, ty)| self.argument(index, ty))
-            .collect();
-        let store = match self.result {
-            "void" => String::new(),
-            ty => format!("*({ty} *)out = "),
-        };
-        // Addresses differ between programs.
-        let tidying = match self.name.contains("_base_wb") {
-            true => format!("*({})(out + 64) -= (uintptr_t)middle;", self.parameters[0]),
-            false => String::new(),
-        };
-        format!(
-            "static void case_{0}(const char *in, char *out, char *middle) {{ {store}__arm_{0}({1}); {tidying} }}\n",
-            self.name,
-            arguments.join(", ")
+fn source(cases: &[Case]) -> String {
+    let (mut functions, mut table) = (String::new(), String::new());
+    for Case { name, body } in cases {
+        writeln!(
+            functions,
+            "static void case_{name}(PARAMETERS) {{ {body} }}"
         )
+        .unwrap();
+        writeln!(table, "{{\"{name}\", case_{name}}},").unwrap();
+    }
+    format!(
+        "{PRELUDE}{functions}const struct {{ const char *name; void (*run)(PARAMETERS); }} tests[] = {{{table}{{0}}}};"
+    )
+}
+
+struct Suite(TempDir);
+
+impl Default for Suite {
+    fn default() -> Self {
+        Suite(tempfile::tempdir().unwrap())
     }
 }
 
-fn intrinsics(header: &str) -> Vec<Intrinsic<'_>> {
-    let pattern = r"__attribute__\(\(__clang_arm_builtin_alias.*\n(\w+) __arm_(\w+)\((.*)\);";
-    let declarations = Regex::new(pattern).unwrap();
-    let found = declarations.captures_iter(header).map(|found| {
-        let (_, [result, name, list]) = found.extract();
-        let parameters = list.split(", ").filter(|ty| !matches!(*ty, "" | "void"));
-        Intrinsic {
-            result,
-            name,
-            parameters: parameters.collect(),
-        }
-    });
-    found
-        .filter(|it| !it.name.starts_with("vuninitialized"))
-        .collect()
-}
-
-fn source(intrinsics: &[Intrinsic]) -> String {
-    let mut text: String = [PRELUDE.to_owned()]
-        .into_iter()
-        .chain(intrinsics.iter().map(Intrinsic::case))
-        .collect();
-    text += "const struct { const char *name; void (*run)(const char *, char *, char *); } tests[] = {\n";
-    for Intrinsic { name, .. } in intrinsics {
-        writeln!(text, "{{\"{name}\", case_{name}}},").unwrap();
-    }
-    text + "{0}};\n"
-}
-
-#[test]
-fn every_intrinsic_gives_llvms_result() {
-    let folder = tempfile::tempdir().unwrap();
-    let output = |mut command: Command, arguments: &str| {
+impl Suite {
+    fn run(&self, mut command: Command, arguments: &str) -> String {
         let command = command
             .args(arguments.split_whitespace())
-            .current_dir(&folder);
+            .current_dir(&self.0);
         program_output(&run(command, 0).unwrap())
-    };
-    let resources = output(CORTEX_M55.clang(), "-print-resource-dir");
-    let header =
-        std::fs::read_to_string(Path::new(resources.trim()).join("include/arm_mve.h")).unwrap();
-    let intrinsics = intrinsics(&header);
-    assert!(intrinsics.len() > 2000, "only {} found", intrinsics.len());
-    std::fs::write(folder.path().join("cases.c"), source(&intrinsics)).unwrap();
-    std::fs::write(folder.path().join("driver.c"), include_str!("driver.c")).unwrap();
-    output(
-        CORTEX_M55.clang(),
-        "-O2 -fno-strict-aliasing -Xclang -disable-llvm-passes -S -emit-llvm cases.c",
-    );
-    output(CORTEX_M55.gcc(), "-O2 -c driver.c");
+    }
 
-    let results = |compiler: Command, flags: &str| {
-        output(compiler, &format!("{flags} cases.ll -o cases.o"));
-        output(CORTEX_M55.linker(), "driver.o cases.o -o cases");
-        output(CORTEX_M55.runner(Path::new("./cases")), "")
-    };
-    let expected = results(CORTEX_M55.clang(), "-O1 -w -c");
-    assert_eq!(expected.lines().count(), intrinsics.len());
-    for level in ["-O0", "-O2"] {
-        let got = results(Command::new(backend()), &format!("{level} --verify-each"));
-        let wrong = expected
-            .lines()
-            .zip(got.lines())
-            .filter(|(expected, got)| expected != got);
-        let wrong: Vec<&str> = wrong.map(|(line, _)| line).collect();
-        assert!(got == expected, "at {level}, these differ: {wrong:?}");
+    /// A line for each case.
+    fn results(&self, compiler: Command, flags: &str) -> String {
+        self.run(compiler, &format!("{flags} cases.ll -o cases.o"));
+        self.run(CORTEX_M55.linker(), "driver.o cases.o -o cases");
+        self.run(CORTEX_M55.runner(Path::new("./cases")), "")
+    }
+
+    /// Leaves the code for `-O2` in `cases.o`.
+    fn check(&self, cases: &[Case]) {
+        let write = |name, text: &str| std::fs::write(self.0.path().join(name), text).unwrap();
+        write("cases.c", &source(cases));
+        write("driver.c", include_str!("driver.c"));
+        self.run(
+            CORTEX_M55.clang(),
+            "-O2 -fno-strict-aliasing -Xclang -disable-llvm-passes -S -emit-llvm cases.c",
+        );
+        self.run(CORTEX_M55.gcc(), "-O2 -c driver.c");
+        let expected = self.results(CORTEX_M55.clang(), "-O1 -w -c -mllvm -disable-arm-loloops");
+        assert_eq!(expected.lines().count(), cases.len());
+        for level in ["-O0", "-O2"] {
+            let got = self.results(Command::new(backend()), &format!("{level} --verify-each"));
+            let lines = expected.lines().zip(got.lines()).zip(cases);
+            let wrong = lines.filter(|((expected, got), _)| expected != got);
+            let wrong: Vec<&str> = wrong.map(|(_, case)| &case.body[..]).collect();
+            assert!(
+                got == expected,
+                "{} differ at {level}:\n{:.4000}",
+                wrong.len(),
+                wrong.join("\n\n")
+            );
+        }
     }
 }

@@ -141,7 +141,7 @@ declare i32 @other(i32)
 
 ; CHECK-LABEL: skips:
 ; CHECK: cb{{n?}}z r0
-; CHECK: pop {{\{.*pc\}}}
+; CHECK: pop {{\{.*pc}}}
 define i32 @skips(i32 %a) optsize {
 entry:
   %is_zero = icmp eq i32 %a, 0
@@ -217,7 +217,7 @@ define i32 @divides(i32 %a, i32 %b) {
 }
 
 ; CHECK-LABEL: handler:
-; CHECK: push{{\S*}} {{\{r0, r1, r2, r3,.*r12, lr\}}}
+; CHECK: push{{\S*}} {{\{r0, r1, r2, r3,.*r12, lr}}}
 ; CHECK: subs pc, lr, #4
 declare void @work()
 define void @handler() "interrupt"="IRQ" {

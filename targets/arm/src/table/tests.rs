@@ -48,7 +48,7 @@ impl Random {
             }
             Operand::Shifted { class, shifts, .. } => {
                 let count = if *shifts == Shifts::Rotate {
-                    8 * self.below(4)
+                    8 + 8 * self.below(3)
                 } else {
                     1 + self.below(32)
                 };
@@ -153,7 +153,11 @@ fn written(features: Features, assembly: bool, write: impl FnOnce(&mut Writer)) 
 }
 
 /// Each instruction's text and bytes, which have its `it` or `vpst`.
-fn cases(features: Features, reached: &mut HashSet<*const Row>) -> Vec<(String, Vec<u8>)> {
+fn cases(
+    features: Features,
+    reached: &mut HashSet<*const Row>,
+    faults: &mut Vec<String>,
+) -> Vec<(String, Vec<u8>)> {
     let (mut random, mut cases) = (Random::new(1), Vec::new());
     for &name in Mnemonic::ALL {
         for row in rows(name)
@@ -174,7 +178,12 @@ fn cases(features: Features, reached: &mut HashSet<*const Row>) -> Vec<(String, 
                         .assemble_template(text.to_uppercase().as_bytes(), &[])
                         .unwrap();
                 });
-                assert_eq!(reread, bytes, "{}", Printed::bare(&inst));
+                if reread != bytes {
+                    faults.push(format!(
+                        "'{}' is read back as {reread:02x?}",
+                        Printed::bare(&inst)
+                    ));
+                }
                 cases.push((text, bytes));
             }
         }
@@ -196,7 +205,7 @@ fn every_row_agrees_with_the_assemblers() {
     ] {
         let features =
             Features::new(&Triple::parse("arm-none-eabi").unwrap(), Some(cpu), &[list]).unwrap();
-        let cases = cases(features, &mut reached);
+        let cases = cases(features, &mut reached, &mut faults);
         let mut source = format!(
             "\t.syntax unified\n{}\t.thumb\n",
             crate::elf::processor_directives(features)

@@ -11,6 +11,8 @@ use crate::loops::SimpleLoop;
 /// The most that a pointer may cost to compute before the loop.
 const MAX_COST: u32 = 8;
 
+const LEAST_POINTERS: usize = 4;
+
 /// Accesses whose addresses differ by constants.
 struct Group {
     /// The first one's address.
@@ -33,6 +35,12 @@ pub(super) fn reduce_addresses(
     groups.first()?;
     let spare =
         (target.integer_registers() as usize).saturating_sub(registers_in_use(evolution, it));
+    // Where nothing is left to index with, each pointer only takes the place of its base.
+    let spare = if target.steps_pointers_freely() {
+        spare.max(LEAST_POINTERS)
+    } else {
+        spare
+    };
     for group in groups.iter().take(spare) {
         let (pointer, index) = match indexed(evolution, target, it, group) {
             Some(found) => found,

@@ -23,6 +23,15 @@ pub(super) struct PartialPlan {
     exit: usize,
 }
 
+/// Such a loop has no overhead to save, and with copies of its body could not switch off its own tail.
+fn is_free_vector_loop(function: &Function, cx: &Context, it: SimpleLoop) -> bool {
+    let mut types = function.insts(it.header).map(|inst| function.ty(inst));
+    cx.target
+        .vector_unit()
+        .is_some_and(|unit| unit.prefers_folded_tail())
+        && types.any(Type::is_vector)
+}
+
 impl PartialPlan {
     pub fn new(evolution: &mut ScalarEvolution, cx: &Context, it: SimpleLoop) -> Option<Self> {
         let (function, blocks) = (&*evolution.function, evolution.loops.blocks(it.id));
@@ -48,6 +57,7 @@ impl PartialPlan {
             {
                 return None;
             }
+            None if is_free_vector_loop(function, cx, it) => return None,
             None => (PARTIAL_SIZE / copy_size(cx.module, function, blocks, PARTIAL_SIZE)?)
                 .min(MAX_FACTOR),
         };

@@ -1,7 +1,7 @@
 //! Loads and stores of vectors: adjacent lanes, gathers and scatters, and interleaved groups.
 
 use rcc_codegen::dag::{Kind, LaneAccess, Layout, Node};
-use rcc_ir::Type;
+use rcc_ir::{BinaryOp, EntityRef, Type};
 use regalloc2::{Operand, PReg, VReg};
 
 use super::lanes::vector;
@@ -13,6 +13,9 @@ use crate::mnemonic::Data;
 use crate::mnemonic::Mnemonic::{self, *};
 use crate::mve::{Part, Plan};
 use crate::selected::{Selected, stages};
+
+/// How many nodes back an address looks for the step of its pointer.
+const STEP_WINDOW: usize = 96;
 
 /// The instruction for elements of this many bits.
 pub(super) fn access_name(is_store: bool, bits: u32) -> Mnemonic {
@@ -99,9 +102,30 @@ impl Lower<'_, '_> {
         let is_low = bits != plan.data[0].bits();
         let address = match self.dag.kind(node) {
             Kind::Stack { .. } if is_low => Address::Offset(self.register(node), 0),
+            _ if let Some(address) = self.after_step(node, Reach::vector(bits)) => address,
             _ => self.address(node, Reach::vector(bits)),
         };
         (address, is_low)
+    }
+
+    /// The address as an offset from a pointer that has been stepped already, so that the old one
+    /// need not be kept.
+    fn after_step(&mut self, node: Node, reach: Reach) -> Option<Address> {
+        let (base, offset) = self.with_constant(node, BinaryOp::Add)?;
+        let earlier = (base.index()..node.index())
+            .rev()
+            .take(STEP_WINDOW)
+            .map(Node::new);
+        let (stepped, step) = earlier
+            .filter(|&other| self.is_wanted(other))
+            .find_map(|other| {
+                let (own, step) = self.with_constant(other, BinaryOp::Add)?;
+                (own == base).then_some((other, step))
+            })?;
+        let rest = offset.wrapping_sub(step) as i32;
+        reach
+            .allows(rest.into())
+            .then(|| Address::Offset(self.register(stepped), rest))
     }
 
     /// Emits a stage of a group, whose vectors are the `operands` in their fixed registers.

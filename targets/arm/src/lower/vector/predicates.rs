@@ -9,7 +9,7 @@ use crate::lower::Lower;
 use crate::lower::operands::{describe, read, word};
 use crate::mnemonic::Data;
 use crate::mnemonic::Mnemonic::*;
-use crate::mve::{Home, Part, Plan, arguments_of, joins_predicates};
+use crate::mve::{Home, Part, Plan, arguments_of, is_predicate, joins_predicates};
 use crate::selected::Selected;
 
 const RESULT: Part = Part::Result(Home::Predicate, None);
@@ -92,8 +92,12 @@ impl Lower<'_, '_> {
     /// Asks for a predicate. One that has no other use is made right here, so that it need not wait
     /// in P0, or on the stack.
     pub(super) fn predicate_register(&mut self, node: Node) -> VReg {
-        let plan =
-            (self.has_one_use(node) && !self.is_wanted(node)).then(|| self.predicate_plan(node));
+        let is_joined = |&it: &Node| {
+            is_predicate(self.dag.ty(it)) && matches!(self.dag.kind(it), Kind::Binary(_))
+        };
+        let is_shallow = !self.dag.operands(node).iter().any(is_joined);
+        let is_lone = self.has_one_use(node) && !self.is_wanted(node);
+        let plan = (is_lone && is_shallow).then(|| self.predicate_plan(node));
         match plan.flatten() {
             Some(plan) => self.carry_out(plan, None)[0],
             None => self.register(node),
