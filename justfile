@@ -16,10 +16,16 @@ bench: release
     {{ gauntlet }} programs --input optimised --max-ratio inf
     {{ gauntlet }} programs --max-ratio inf
     {{ gauntlet }} size -Os
+    {{ gauntlet }} loops --max-ratio inf
+    {{ gauntlet }} speed --target armv7
+    {{ gauntlet }} size --target cortex-m4 -Os
+    {{ gauntlet }} cmsis --target cortex-m4 --max-ratio inf
+    {{ gauntlet }} cmsis --max-ratio inf
+    {{ gauntlet }} loops --target cortex-m55 --max-ratio inf
 
 # Run the acceptance suites against their bars.
 bars: release
-    {{ gauntlet }} bars x86-64 optimiser
+    {{ gauntlet }} bars x86-64 optimiser arm vectors
 
 # Fuzz the reader, starting from the file tests. Needs cargo-fuzz and a nightly compiler.
 fuzz seconds="60":

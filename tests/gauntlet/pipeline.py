@@ -64,15 +64,14 @@ class Pipeline:
             return harness.REFERENCE.compile(middle, module.with_suffix(".o"), level, "--passes", "none")
         return self.backend.compile(module, module.with_suffix(".o"), *flags)
 
-    def build(self, modules: list[Path], *link_flags: str) -> Path:
+    def build(self, modules: list[Path], *link_flags: str | Path) -> Path:
         """A program beside the first module."""
         suffix = ".llvm.elf" if self.backend is harness.REFERENCE else ".elf"
         objects = [self.compile(module) for module in modules]
         return self.target.link(objects, modules[0].with_suffix(suffix), *link_flags)
 
     def output(self, program: Path, *args: str, timeout: float = 60) -> str:
-        self.target.require_host()
-        result = harness.run([program, *args], timeout=timeout, check=False)
+        result = self.target.execute(program, *args, timeout=timeout)
         if result.returncode:
             raise harness.Failure(f"{program} ended with {result.returncode} {(result.stdout + result.stderr)[-200:]}")
         return result.stdout

@@ -159,24 +159,19 @@ fn adds_division(features: Features) -> bool {
 /// The lines from which an assembler makes [`needs`].
 pub(crate) fn processor_directives(features: Features) -> String {
     let has = |feature| features.contains(feature);
-    let mut lines = format!("\t.arch\t{}\n", architecture(features).0);
-    // The two assemblers have no name in common for half-precision arithmetic without vectors.
-    if has(Features::HALF | Features::M_PROFILE) && !has(Features::MVE_FLOAT) {
-        return "\t.cpu\tcortex-m55\n".to_owned();
-    }
+    // GNU as and LLVM have no names in common for the extensions of Armv8-M, but both know processors.
+    let mut lines = match features.intersects(Features::DSP | Features::HALF | Features::MVE) {
+        true if has(Features::V8_1M) => return "\t.cpu\tcortex-m55\n".to_owned(),
+        true if has(Features::V8 | Features::M_PROFILE) => "\t.cpu\tcortex-m33\n".to_owned(),
+        _ => format!("\t.arch\t{}\n", architecture(features).0),
+    };
     if let Some((name, _)) = float_unit(features) {
         lines += &format!("\t.fpu\t{name}\n");
     }
     for (name, is_used) in [
         ("idiv", adds_division(features)),
         ("mp", has(Features::MULTIPROCESSING) && !has(Features::V8)),
-        (
-            "dsp",
-            has(Features::DSP | Features::V8 | Features::M_PROFILE),
-        ),
         ("fp16", has(Features::HALF | Features::CLASSIC)),
-        ("mve", has(Features::MVE)),
-        ("mve.fp", has(Features::MVE_FLOAT)),
     ] {
         if is_used {
             lines += &format!("\t.arch_extension\t{name}\n");

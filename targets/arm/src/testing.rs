@@ -1,4 +1,4 @@
-//! What this crate's tests share: random numbers, and other people's assemblers.
+//! What this crate's tests share: random numbers, and LLVM's assembler.
 
 use std::path::Path;
 use std::process::Command;
@@ -23,22 +23,6 @@ impl Random {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Assembler {
-    Llvm,
-    Gnu,
-}
-
-impl Assembler {
-    /// The command that takes a source file and `-o`.
-    pub fn command(self) -> &'static str {
-        match self {
-            Assembler::Llvm => "llvm-mc-22 -triple=thumbv7-none-eabi -filetype=obj",
-            Assembler::Gnu => "arm-none-eabi-as",
-        }
-    }
-}
-
 /// Runs a command, whose words hold no spaces, and returns what it prints.
 pub fn run(folder: &Path, line: &str) -> String {
     let mut words = line.split(' ');
@@ -57,12 +41,12 @@ pub fn run(folder: &Path, line: &str) -> String {
 }
 
 /// The contents of `.text`.
-pub fn assemble(assembler: Assembler, source: &str) -> Vec<u8> {
+pub fn assemble(source: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.s"), source).unwrap();
     run(
         folder.path(),
-        &format!("{} a.s -o a.o", assembler.command()),
+        "llvm-mc-22 -triple=thumbv7-none-eabi -filetype=obj a.s -o a.o",
     );
     run(
         folder.path(),

@@ -118,7 +118,7 @@ define void @volatile_words(ptr %p, i32 %a, i32 %b) {
 
 ; CHECK-LABEL: walk:
 ; CHECK: ldr{{\S*}} r{{\d}}, [r0], #4
-; CHECK-NOT: cmp
+; CHECK-NOT: add
 ; CHECK: bne
 define i32 @walk(ptr %start, i32 %count) {
 entry:

@@ -21,6 +21,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     ours = Pipeline.of(args, backend)
     theirs = ours.reference()
+    if ours.target.board:
+        raise harness.Failure("these programs need an operating system: see the size, torture and cmsis suites")
     text = str(corpus.text())
     built: dict[str, tuple[Path, Path]] = {}
 

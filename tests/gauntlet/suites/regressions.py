@@ -1,7 +1,7 @@
 """Small programs in the shapes that other back ends have miscompiled. Each must exit with 0."""
 
 import argparse
-import shutil
+import re
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +24,10 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
 def check(ours: Pipeline, source: Path) -> None:
     if source.suffix == ".c":
         module = ours.module(source, "regressions")
+    elif ours.target.name.startswith("x86_64"):
+        cpu = f' "target-cpu"="{ours.target.name.replace("_", "-")}" {{'
+        module = harness.folder("ir", ours.input_name, "regressions") / source.name
+        module.write_text(re.sub(r"^(define .*) \{$", rf"\1{cpu}", source.read_text(), flags=re.MULTILINE))
     else:
-        module = Path(shutil.copy(source, harness.folder("ir", ours.input_name, "regressions")))
+        raise harness.Skip("the IR is for x86-64")
     ours.output(ours.build([module], *(["-no-pie"] if source.suffix == ".ll" else [])))

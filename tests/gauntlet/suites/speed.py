@@ -48,7 +48,7 @@ def row(ours: Pipeline, program: corpus.Program, rounds: int) -> tuple[float, fl
         "-filetype=obj",
         "-o",
         module.with_suffix(".llvm.o"),
-        "-relocation-model=pic",
+        f"-relocation-model={'static' if ours.target.board else 'pic'}",
     ]
     llvm = [[*llc, module]] if codegen_only else [["opt-22", level, module, "-o", bitcode], [*llc, bitcode]]
     runs = [

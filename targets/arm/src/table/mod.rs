@@ -10,7 +10,7 @@
 //!
 //! | Operand | Takes |
 //! |---|---|
-//! | `Rd`, `Xd`, `Ad`, `Zd` | a core register that fits field `d`: not `sp` or `pc`; not `pc`; any; `zr` too |
+//! | `Rd`, `Xd`, `Bd`, `Ad`, `Zd` | a core register that fits field `d`: not `sp` or `pc`; not `pc`; not `sp`; any; `zr` too |
 //! | `Ed`, `Od` | an even or an odd core register, halved |
 //! | `Sd`, `Dd`, `Qd`, `Vd` | a register of that bank; for `V`, S or D as the type says |
 //! | `next` | the register after the operand before |

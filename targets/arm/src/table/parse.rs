@@ -218,7 +218,7 @@ impl Pattern {
             b'R' => (Bank::Core, 0xffff & !SP & !PC),
             b'X' => (Bank::Core, 0xffff & !PC),
             b'A' => (Bank::Core, 0xffff),
-            b'Z' => (Bank::Core, 0xffff & !SP),
+            b'B' | b'Z' => (Bank::Core, 0xffff & !SP),
             b'E' => (Bank::Core, 0x5555),
             b'O' => (Bank::Core, 0x0aaa),
             b'V' if self.data == Data::F64 => (Bank::D, u32::MAX),

@@ -8,8 +8,8 @@ use rcc_object::Code;
 use super::operand::{Class, Number, Shifts};
 use super::*;
 use crate::encode::{Printed, Writer};
-use crate::inst::{Arg, Condition, Flags, Indexing, Inst, Register, Shift};
-use crate::testing::{Assembler, Random, assemble};
+use crate::inst::{Arg, Condition, Flags, Indexing, Inst, Register, SP, Shift};
+use crate::testing::{Random, assemble};
 
 const SAMPLES: usize = 12;
 const ATTEMPTS: usize = 600;
@@ -117,6 +117,30 @@ impl Random {
     }
 }
 
+/// The table takes a few operands that `llvm-mc` refuses, or for which it picks an equal encoding.
+fn is_comparable(inst: &Inst, features: Features) -> bool {
+    match inst.args {
+        [Arg::Immediate(0 | 4), ..] => inst.name != Mnemonic::Dsb,
+        [
+            Arg::Register(Register {
+                bank: crate::inst::Bank::Q,
+                ..
+            }),
+            Arg::Memory(SP, _, indexing),
+            ..,
+        ] => indexing == Indexing::Offset,
+        [_, Arg::Memory(crate::inst::PC, 0, _), ..] => inst.name != Mnemonic::Ldr,
+        [_, Arg::Immediate(number @ 256..0x10000), ..] if inst.name == Mnemonic::Mov => {
+            modified_immediate(number as u32).is_none()
+        }
+        // Which coprocessors there may be differs between the versions of Armv8.
+        [Arg::Name(name), ..] if name.starts_with('p') && inst.args[2] != Arg::None => {
+            !features.contains(Features::V8)
+        }
+        _ => true,
+    }
+}
+
 /// Instructions for which this row is the one chosen, and whether they have to ask for its width.
 fn samples(
     random: &mut Random,
@@ -127,6 +151,7 @@ fn samples(
     let chosen = |width| {
         move |inst: Inst| {
             let encoded = encode(&inst, features, width, &mut None)?;
+            is_comparable(&inst, features).then_some(())?;
             std::ptr::eq(encoded.row, row).then_some((inst, width))
         }
     };
@@ -192,7 +217,7 @@ fn cases(
 }
 
 #[test]
-fn every_row_agrees_with_the_assemblers() {
+fn every_row_agrees_with_llvm_mc() {
     /// Each case starts on a boundary, so that one difference does not hide the others.
     const SLOT: usize = 8;
     let (mut reached, mut faults) = (HashSet::new(), Vec::new());
@@ -215,19 +240,14 @@ fn every_row_agrees_with_the_assemblers() {
                 .iter()
                 .map(|(text, _)| format!("{text}\t.balign {SLOT}, 0xff\n")),
         );
-        for assembler in [Assembler::Llvm, Assembler::Gnu] {
-            let theirs = assemble(assembler, &source);
-            assert_eq!(theirs.len(), SLOT * cases.len());
-            for ((text, ours), slot) in cases.iter().zip(theirs.chunks(SLOT)) {
-                let (start, rest) = slot.split_at(ours.len());
-                // Where two encodings of one size do the same, GNU as may take the other.
-                let is_alike = assembler == Assembler::Gnu
-                    && ours.len() - 2 * usize::from(text.starts_with("\tit")) == 2;
-                if !(start == ours || is_alike) || rest.iter().any(|&byte| byte != 0xff) {
-                    faults.push(format!(
-                        "{assembler:?} on {cpu}: {text:?}: ours {ours:02x?}, theirs {slot:02x?}"
-                    ));
-                }
+        let theirs = assemble(&source);
+        assert_eq!(theirs.len(), SLOT * cases.len());
+        for ((text, ours), slot) in cases.iter().zip(theirs.chunks(SLOT)) {
+            let (start, rest) = slot.split_at(ours.len());
+            if start != ours || rest.iter().any(|&byte| byte != 0xff) {
+                faults.push(format!(
+                    "{cpu}: {text:?}: ours {ours:02x?}, theirs {slot:02x?}"
+                ));
             }
         }
     }

@@ -163,7 +163,7 @@ impl Lower<'_, '_> {
     /// `names` are for adding a product to a register, and for multiplying one and adding a scalar.
     fn product_sum(&self, names: [Mnemonic; 2], factors: &[Node], sum: Node) -> Plan {
         let [mut left, mut right] = self.scalar_last(factors, true);
-        let data = Data::of_lanes('i', self.dag.ty(sum));
+        let data = Data::of_lanes('s', self.dag.ty(sum));
         if self.scalar_of(right).is_none() && self.scalar_of(sum).is_some() {
             if !self.has_one_use(left) && self.has_one_use(right) {
                 (left, right) = (right, left);
