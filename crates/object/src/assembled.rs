@@ -16,6 +16,8 @@ pub struct Assembled {
 pub struct Fragment {
     pub section: SectionRequest,
     pub code: Code,
+    /// Its first label that is not temporary.
+    pub defines: Option<BString>,
 }
 
 /// The operands of a `.section` directive.

@@ -7,7 +7,7 @@ use rcc_ir::{
     Align, BString, ComdatId, ComdatKind, Constant, ConstantKind, EntityRef, Error, GlobalId,
     GlobalKind, Linkage, Module, Result, SecondaryMap,
 };
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::image::{Image, MAX_DATA, Sum, too_much_data};
 use crate::names::{VERBATIM, global_name};
@@ -27,6 +27,8 @@ pub(crate) struct Plan<'a> {
     pub assembled: Vec<&'a Assembled>,
     /// The groups that only assembly names. Their ids follow the module's.
     groups: IndexSet<&'a BString, FxBuildHasher>,
+    /// The group and the first symbol of each fragment that has both.
+    grouped_symbols: FxHashSet<[&'a BString; 2]>,
     /// The bytes of variables that the file has to hold.
     data_size: u64,
 }
@@ -78,6 +80,7 @@ impl<'a> Plan<'a> {
             aliases: Vec::new(),
             assembled: Vec::new(),
             groups: IndexSet::default(),
+            grouped_symbols: FxHashSet::default(),
             data_size: 0,
         };
         if let Some(assembled) = module_assembly {
@@ -108,7 +111,18 @@ impl<'a> Plan<'a> {
     /// `home` is the section of the function that the assembly is in.
     fn add_assembled(&mut self, assembled: &'a Assembled, home: usize) -> Result<()> {
         self.assembled.push(assembled);
-        for Fragment { section, code } in &assembled.fragments {
+        for Fragment {
+            section,
+            code,
+            defines,
+        } in &assembled.fragments
+        {
+            // Each function is assembled alone, so an `.ifndef` cannot keep it from repeating a group.
+            if let (Some(group), Some(symbol)) = (&section.group, defines)
+                && !self.grouped_symbols.insert([group, symbol])
+            {
+                continue;
+            }
             let mut header = Section::requested(section, &self.sections.all[home])?;
             if let Some(signature) = &section.group {
                 let number = self.module.comdats.len() + self.groups.insert_full(signature).0;

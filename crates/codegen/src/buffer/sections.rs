@@ -16,6 +16,7 @@ pub(super) struct Written {
     pub part: usize,
     pub section: SectionRequest,
     pub names: Vec<(BString, Label)>,
+    pub first_symbol: Option<BString>,
     pub symbols: Vec<(BString, Attribute)>,
     pub fixups: Vec<(Place, Fixup)>,
     /// Where each stretch with unwind rules of its own starts and ends.
@@ -91,6 +92,11 @@ impl<E: Encoding> CodeBuffer<E> {
     /// Binds `label`, and names it.
     pub fn bind_named(&mut self, name: BString, label: Label) {
         self.bind(label);
+        if !name.starts_with(b".L") {
+            self.written
+                .first_symbol
+                .get_or_insert_with(|| name.clone());
+        }
         if self.is_text {
             self.write_referent(&Symbol::Named(name).into());
             self.write(":\n");
@@ -227,8 +233,11 @@ impl<E: Encoding> CodeBuffer<E> {
                 Code::Assembly(code) => &mut code.assembled,
             };
             assembled.symbols.append(&mut inner.symbols);
-            let section = part.written.section;
-            assembled.fragments.push(Fragment { section, code });
+            assembled.fragments.push(Fragment {
+                section: part.written.section,
+                code,
+                defines: part.written.first_symbol,
+            });
         }
         Ok(assembled)
     }
