@@ -65,6 +65,7 @@ pub(super) fn usual_intel_name(name: &str) -> &str {
         "pushf" => "pushfq",
         "popf" => "popfq",
         "retn" => "ret",
+        "retfq" => "lretq",
         "xlat" => "xlatb",
         _ => name,
     }
