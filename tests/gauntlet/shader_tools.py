@@ -67,6 +67,12 @@ def build_translator(sources: Path, output: Path) -> None:
     settings = ["DXIL_SPIRV_CLI=OFF", "CMAKE_C_COMPILER=clang-22", "CMAKE_CXX_COMPILER=clang++-22"]
     settings += ["CMAKE_CXX_FLAGS=-O0 -w", "CMAKE_UNITY_BUILD=ON"]
     with tempfile.TemporaryDirectory() as scratch:
+        # This one file clashes with a header that others include.
+        apart = Path(scratch) / "apart.cmake"
+        apart.write_text(
+            "set_source_files_properties(opcodes/dxil/dxil_ray_tracing.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)"
+        )
+        settings.append(f"CMAKE_PROJECT_INCLUDE={apart}")
         harness.run(["cmake", "-S", sources, "-B", scratch, "-GNinja", *(f"-D{setting}" for setting in settings)])
         harness.run(["ninja", "-C", scratch, f"-j{os.cpu_count()}", "dxil-spirv-c-shared"], timeout=3000)
         shutil.copyfile(Path(scratch) / "libdxil-spirv-c-shared.so.2", output)

@@ -104,6 +104,9 @@ impl Shader {
             return Err(Error::new("DXIL needs a data layout with 32-bit pointers"));
         }
         let (entry, stage) = find_entry(module)?;
+        if module.globals[entry].name.is_empty() {
+            return Err(Error::new("the entry of a shader must have a name"));
+        }
         let mut shader = Shader {
             entry,
             model,

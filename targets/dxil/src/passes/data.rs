@@ -158,7 +158,7 @@ fn reread(types: &Types, whole: &Constant, offset: u64, ty: Type) -> Option<Cons
         return Some(Constant::aggregate(ty, members.collect::<Option<_>>()?));
     }
     let left = types.size(whole.ty).saturating_sub(offset);
-    if ty.is_int() && left < types.store_size(ty) {
+    if (ty.is_int() || ty.is_float()) && left < types.store_size(ty) {
         let mut bytes = vec![0; types.store_size(ty) as usize];
         fold::read_bytes(types, whole, offset, &mut bytes[..left as usize])?;
         return Some(Constant::from_bits(

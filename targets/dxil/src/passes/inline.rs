@@ -17,6 +17,9 @@ type Bodies = FxHashMap<GlobalId, Function>;
 pub fn run(program: &mut Program) -> Result<()> {
     let shader = Shader::new(&program.module)?;
     let module = &mut program.module;
+    if !module.assembly.is_empty() {
+        return Err(Error::new("DXIL cannot express module assembly"));
+    }
     let mut bodies = Bodies::default();
     for mut function in program.functions.drain(..) {
         function.remove_unreachable_blocks();

@@ -3,14 +3,14 @@
 //! Its methods take `&self`, so that a formula can be written as one nested expression. A number that
 //! folds to `undef` or `poison` becomes zero, because DXIL refuses to compute with those.
 
+mod calls;
+mod folding;
+
 use std::cell::{Ref, RefCell};
 
 use rcc_ir::BinaryOp::*;
 use rcc_ir::*;
 use smallvec::SmallVec;
-
-use crate::operations::{self, Operation, type_suffix};
-use crate::{intrinsics, resource};
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -149,77 +149,6 @@ impl<'a> Emitter<'a> {
             let flags = if is_float { self.flags } else { Flags::empty() };
             self.build(|builder| builder.flagged(op, ty, operands, flags))
         })
-    }
-
-    /// A value that is there already, or a constant, that equals this operation.
-    pub fn fold(&self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        if let Op::Intrinsic(Intrinsic::Target(_), _) = op {
-            return None;
-        }
-        let constants: Option<SmallVec<[Constant; 3]>> =
-            (operands.iter().map(|&x| self.function().as_constant(x))).collect();
-        let constant = constants
-            .filter(|constants| !constants.is_empty())
-            .and_then(|constants| fold::operation(self.module, op, ty, &constants))
-            .filter(|constant| !matches!(constant.kind, ConstantKind::Expression(_)));
-        let folded = match constant {
-            Some(constant) => self.constant(constant),
-            None => self.identity(op, ty, operands)?,
-        };
-        Some(self.defined(folded))
-    }
-
-    fn identity(&self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        match (op, operands) {
-            (Op::Binary(op), &[left, right]) => self
-                .neutral(op, left, right)
-                .or_else(|| op.is_commutative().then(|| self.neutral(op, right, left))?),
-            (Op::Select, &[_, first, second]) if first == second => Some(first),
-            (Op::Select, &[condition, first, second]) => Some(if self.as_signed(condition)? != 0 {
-                first
-            } else {
-                second
-            }),
-            (Op::Cast(_), &[value]) if self.ty(value) == ty => Some(value),
-            (Op::Cast(outer), &[value]) => {
-                let undoes = matches!(
-                    (self.op(value), outer),
-                    (Op::Cast(CastOp::Bitcast), CastOp::Bitcast)
-                        | (Op::Cast(CastOp::ZExt | CastOp::SExt), CastOp::Trunc)
-                );
-                let source = undoes.then(|| self.operands(value)[0])?;
-                (self.ty(source) == ty).then_some(source)
-            }
-            (Op::ExtractValue(_) | Op::ExtractElement, _) => self.inserted(op, ty, operands),
-            _ => None,
-        }
-    }
-
-    fn neutral(&self, op: BinaryOp, value: Value, other: Value) -> Option<Value> {
-        match (op, self.as_signed(other)?) {
-            (Add | Sub | Or | Xor | Shl | LShr | AShr, 0) | (And, -1) | (Mul, 1) => Some(value),
-            (Mul | And | UDiv | SDiv | URem | SRem, 0) => Some(other),
-            _ => None,
-        }
-    }
-
-    /// What an extraction finds in a chain of insertions.
-    fn inserted(&self, extraction: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        let position = |op: Op, index: Option<&Value>| match op {
-            Op::ExtractValue(position) | Op::InsertValue(position) => Some(position.into()),
-            _ => self.as_signed(*index?),
-        };
-        let (wanted, mut whole) = (position(extraction, operands.get(1))?, operands[0]);
-        while let op @ (Op::InsertValue(_) | Op::InsertElement) = self.op(whole) {
-            let parts = self.operands(whole);
-            if position(op, parts.get(2))? == wanted {
-                return Some(parts[1]);
-            }
-            whole = parts[0];
-        }
-        let rest = self.function().as_constant(whole)?;
-        let member = rest.member(&self.module.types, wanted as u64);
-        Some(self.constant(member.unwrap_or(Constant::undef(ty))))
     }
 
     pub fn binary(&self, op: BinaryOp, left: Value, right: impl Operand) -> Value {
@@ -390,95 +319,6 @@ impl<'a> Emitter<'a> {
     pub fn intrinsic(&self, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
         self.inst(Op::intrinsic(intrinsic), self.ty(arguments[0]), arguments)
     }
-
-    /// A call of `llvm.dx.{name}`, which is in the table of intrinsics.
-    pub fn dx(&self, name: &str, ty: Type, arguments: &[Value]) -> Result<Value> {
-        let row = intrinsics::find(name).expect("the passes call known intrinsics");
-        let mut name = format!("dx.{name}");
-        let is_overloaded = |letter: char| !"vbcihf".contains(letter);
-        let types = std::iter::once(ty).chain(arguments.iter().map(|&x| self.ty(x)));
-        let letters = row.1.chars().filter(|&letter| letter != ':');
-        let mut overloads: Vec<Type> = (letters.zip(types))
-            .filter_map(|(letter, ty)| is_overloaded(letter).then_some(ty))
-            .collect();
-        overloads.dedup();
-        overloads
-            .into_iter()
-            .for_each(|ty| mangle(&self.module.types, ty, &mut name));
-        self.call(&name, row.2.effects(), ty, arguments)
-    }
-
-    /// One of DXIL's operations. The overload is ignored if it has none.
-    pub fn operation(
-        &self,
-        operation: Operation,
-        overload: Type,
-        ty: Type,
-        arguments: &[Value],
-    ) -> Result<Value> {
-        let row = operation.row();
-        let mut name = format!("{}{}", operations::PREFIX, row.name);
-        if row.overloads.contains(&overload) {
-            name += &format!(".{}", type_suffix(overload));
-        } else if !row.overloads.is_empty() {
-            return Err(Error::new(format!(
-                "DXIL's operation {} does not take the type {overload}",
-                row.name
-            )));
-        }
-        self.call(&name, operation.effects(), ty, arguments)
-    }
-
-    /// A handle in the form that operations take.
-    pub fn untyped(&self, handle: Value) -> Result<Value> {
-        let ty = resource::untyped_handle(&self.module.types)?;
-        self.dx("resource.casthandle", ty, &[handle])
-    }
-
-    fn call(&self, name: &str, effects: Effects, ty: Type, arguments: &[Value]) -> Result<Value> {
-        let mut intrinsic = self.module.target_intrinsics.get(name, effects)?;
-        if let Intrinsic::Target(own) = &mut intrinsic {
-            own.effects = effects;
-        }
-        Ok(self.inst(Op::intrinsic(intrinsic), ty, arguments))
-    }
-}
-
-/// Adds a dot and a spelling of `ty` to the name of an intrinsic. It only has to tell types apart.
-fn mangle(types: &Types, ty: Type, name: &mut String) {
-    let (word, parts) = match types.composite(ty) {
-        Some(Composite::Extension {
-            name,
-            types,
-            integers,
-        }) => {
-            let numbers = integers.iter().map(|number| format!("_{number}"));
-            (
-                format!("t{name}{}", numbers.collect::<String>()),
-                &types[..],
-            )
-        }
-        Some(
-            Composite::Struct {
-                name: Some(name), ..
-            }
-            | Composite::Opaque { name },
-        ) => (format!("s_{name}"), &[][..]),
-        Some(Composite::Struct { fields, .. }) => (format!("sl_{}", fields.len()), &fields[..]),
-        Some(Composite::Array { element, length }) => {
-            (format!("a{length}"), std::slice::from_ref(element))
-        }
-        None if ty.is_vector() => (
-            format!("v{}{}", ty.lanes(), type_suffix(ty.scalar())),
-            &[][..],
-        ),
-        None => {
-            let pointer = ty.address_space().map(|space| format!("p{space}"));
-            (pointer.unwrap_or_else(|| type_suffix(ty)), &[][..])
-        }
-    };
-    *name += &format!(".{word}");
-    parts.iter().for_each(|&part| mangle(types, part, name));
 }
 
 /// Offers each instruction in turn to `expand`, and then those that it made. A value that it returns
