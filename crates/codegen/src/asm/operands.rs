@@ -1,7 +1,7 @@
 //! The operands of inline assembly, as the register allocator sees them.
 
 use rcc_ir::Result;
-use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, VReg};
+use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, VReg};
 use smallvec::SmallVec;
 
 use crate::constraints::{AsmPlace, AsmSite};
@@ -29,6 +29,36 @@ fn operand(
 ) -> Operand {
     let constraint = fixed.map_or(OperandConstraint::Reg, OperandConstraint::FixedReg);
     Operand::new(register, constraint, kind, position)
+}
+
+fn fixed_registers(operands: &[Operand], kind: OperandKind) -> PRegSet {
+    let of_kind = operands.iter().filter(|operand| operand.kind() == kind);
+    let fixed = of_kind.filter_map(|operand| match operand.constraint() {
+        OperandConstraint::FixedReg(register) => Some(register),
+        _ => None,
+    });
+    fixed.collect()
+}
+
+/// Beside a tie, the allocator has every other input outlive the instruction, which one cannot whose
+/// fixed register is an output too. Then the ties get fixed registers as well.
+fn fix_ties(operands: &mut [Operand], available: PRegSet) {
+    let [read, written] =
+        [OperandKind::Use, OperandKind::Def].map(|kind| fixed_registers(operands, kind));
+    if read & written == PRegSet::empty() {
+        return;
+    }
+    let mut free = available & (read | written).invert();
+    for output in 0..operands.len() {
+        let result = operands[output];
+        if let OperandConstraint::Reuse(input) = result.constraint()
+            && let Some(register) = free.into_iter().find(|it| it.class() == result.class())
+        {
+            free.remove(register);
+            operands[output] = Operand::reg_fixed_def(result.vreg(), register);
+            operands[input] = Operand::reg_fixed_use(operands[input].vreg(), register);
+        }
+    }
 }
 
 impl<T: Target> Selector<'_, T> {
@@ -97,6 +127,7 @@ impl<T: Target> Selector<'_, T> {
             let clobbered = self.machine.new_register(register.class());
             operands.push(Operand::reg_fixed_def_at_start(clobbered, register));
         }
+        fix_ties(&mut operands, self.target.asm_registers());
         if site.asm.align_stack {
             self.note_call(0);
         }
