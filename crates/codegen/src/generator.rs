@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use rcc_analysis::Probabilities;
 use rcc_ir::{Function, GlobalId, Module, Result, reverse_postorder};
-use rcc_object::CompiledFunction;
+use rcc_object::{Code, CompiledFunction};
 use rcc_passes::Context;
 
 use crate::asm::Definitions;
 use crate::build::build;
+use crate::debug::describe;
 use crate::machine::{allocate, finish};
 use crate::prepare::prepare;
 use crate::target::Target;
@@ -107,7 +108,14 @@ impl<'a, T: Target> Generator<'a, T> {
         let align = target
             .function_align(settings.for_size)
             .max(global.align.unwrap_or_default());
+        let debug = match (selected.notes, &code) {
+            (Some(notes), Code::Machine(code)) => Some(Box::new(describe(
+                &target, *notes, &finished, &shape, code,
+            )?)),
+            _ => None,
+        };
         Ok(Some(CompiledFunction {
+            debug,
             id,
             align,
             code,

@@ -11,6 +11,7 @@ pub mod buffer;
 mod build;
 pub mod constraints;
 pub mod dag;
+pub mod debug;
 mod generator;
 pub mod handlers;
 mod legalise;

@@ -27,6 +27,11 @@ impl<T: Target> Scratch<T> {
             ahead: Vec::new(),
         }
     }
+
+    /// The register of a node of the block that was selected last, if it got one.
+    pub fn register(&self, node: Node) -> Option<VReg> {
+        Some(self.registers[node.index()]).filter(|&register| register != VReg::invalid())
+    }
 }
 
 pub struct Selector<'a, T: Target> {
@@ -97,6 +102,9 @@ impl<'a, T: Target> Selector<'a, T> {
     fn select_root(&mut self, node: Node) -> Result<()> {
         let start = self.machine.entries.len();
         self.root = node;
+        if !self.dag.origins.is_empty() {
+            self.machine.set_origin(self.dag.origins.of(node.index()));
+        }
         match self.dag.kind(node) {
             // Any valid register marks the tuple as wanted.
             Kind::Result(_) => {

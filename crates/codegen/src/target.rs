@@ -13,6 +13,7 @@ use crate::abi::{Assignment, Part};
 use crate::asm::{Definitions, Scope};
 use crate::constraints::{Clobber, Constraint};
 use crate::dag::{Dag, Kind, Node, Nodes};
+use crate::debug::Anchors;
 use crate::machine::{Finished, Frame, Renaming};
 use crate::select::Selector;
 use crate::{ModuleSettings, Options, Settings};
@@ -256,6 +257,12 @@ pub trait Target: Lowering + Sized {
 
     /// Assembles the module's own assembly, for the processor that its functions are for.
     fn assemble_module(module: &Module, options: &Options) -> Result<(Code, Arc<Definitions>)>;
+
+    /// For debuggers.
+    fn anchors(&self, function: &Finished<Self::Inst>) -> Result<Anchors>;
+
+    /// DWARF's number for the part of a register that holds a `ty`, if there is one.
+    fn dwarf_register(&self, register: PReg, ty: Type) -> Option<u16>;
 
     fn function_align(&self, for_size: bool) -> Align;
 }

@@ -88,6 +88,7 @@ pub struct CompiledFunction {
     pub align: Align,
     pub code: Code,
     pub data: Vec<LocalData>,
+    pub debug: Option<Box<crate::FunctionDebug>>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +136,10 @@ pub struct MachineCode {
     pub labels: Vec<u32>,
     /// Each step and the offset from which it holds; `None` if the function needs no unwind table.
     pub unwind: Option<Vec<(u32, UnwindStep)>>,
+    /// The same for debuggers, if the function has debug information but no `unwind`.
+    pub debug_frame: Vec<(u32, UnwindStep)>,
+    /// With debug information, pairs of a step of code generation and the offset of its code.
+    pub marks: Vec<(u32, u32)>,
     /// What stands in for `unwind` under Arm's exception-handling ABI.
     pub index_entry: Option<IndexEntry>,
     /// The personality of a function that has landing pads, and the table that it reads.

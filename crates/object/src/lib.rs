@@ -6,6 +6,8 @@
 mod assembled;
 mod assembly;
 mod code;
+mod debug;
+mod dwarf;
 mod elf;
 mod image;
 mod names;
@@ -16,6 +18,7 @@ mod target;
 pub use assembled::*;
 pub use assembly::write_assembly;
 pub use code::*;
+pub use debug::*;
 pub use elf::write_object;
 pub use image::Fixup;
 pub use target::*;

@@ -43,6 +43,10 @@ pub struct ElfTarget {
     pub type_prefix: char,
     /// `None` where there is no `.eh_frame`.
     pub unwind: Option<UnwindRules>,
+    /// For `.debug_frame`.
+    pub debug_unwind: UnwindRules,
+    /// The relocation that stores a thread-local variable's offset in its module's block.
+    pub thread_offset: u32,
     /// What the address of a function has added to it, to name its instruction set.
     pub code_tag: u8,
     /// The names of the symbols that mark where instructions start, and where data does.

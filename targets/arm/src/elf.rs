@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use object::elf::*;
 use rcc_ir::{Error, MetadataValue, Module, Result, sign_extend};
-use rcc_object::{Attributes, ElfTarget};
+use rcc_object::{Attributes, ElfTarget, UnwindRules, UnwindStep};
 
 use crate::encode::{branch_fields, immediate_fields};
 use crate::features::Features;
@@ -45,6 +45,17 @@ pub fn target(module: &Module, features: Features, hard_float: bool, pic: bool) 
         code_padding: 0,
         type_prefix: '%',
         unwind: None,
+        debug_unwind: UnwindRules {
+            section_type: SHT_PROGBITS.0,
+            code_alignment: 1,
+            data_alignment: -4,
+            return_address: 14,
+            on_entry: &[UnwindStep::Cfa {
+                register: 13,
+                offset: 0,
+            }],
+        },
+        thread_offset: R_ARM_TLS_LDO32.0,
         code_tag: 1,
         mapping_symbols: Some(["$t", "$d"]),
         structor: Some((R_ARM_TARGET1.0, "(target1)")),

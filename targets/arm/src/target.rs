@@ -6,6 +6,7 @@ use rcc_codegen::abi::{Assignment, Part};
 use rcc_codegen::asm::Definitions;
 use rcc_codegen::constraints::{Clobber, Constraint};
 use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
+use rcc_codegen::debug::Anchors;
 use rcc_codegen::machine::{Finished, Frame, Renaming};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Routine, Target};
@@ -466,6 +467,14 @@ impl Target for Arm {
         writer.begin(GlobalId::NONE, module_features(module, options)?, false);
         let definitions = writer.module_asm(&module.assembly)?;
         Ok((writer.finish()?.0, definitions))
+    }
+
+    fn anchors(&self, function: &Finished<Selected>) -> Result<Anchors> {
+        emit::anchors(self, function)
+    }
+
+    fn dwarf_register(&self, register: PReg, ty: Type) -> Option<u16> {
+        emit::dwarf_register(self, register, ty)
     }
 
     fn function_align(&self, for_size: bool) -> Align {

@@ -53,22 +53,26 @@ pub const ELF: ElfTarget = ElfTarget {
     mapping_symbols: None,
     structor: None,
     attributes: None,
-    unwind: Some(UnwindRules {
-        section_type: SHT_X86_64_UNWIND.0,
-        code_alignment: 1,
-        data_alignment: -8,
-        return_address: DWARF_RETURN_ADDRESS,
-        on_entry: &[
-            UnwindStep::Cfa {
-                register: DWARF_RSP,
-                offset: 8,
-            },
-            UnwindStep::Saved {
-                register: DWARF_RETURN_ADDRESS,
-                offset: -8,
-            },
-        ],
-    }),
+    unwind: Some(UNWIND),
+    debug_unwind: UNWIND,
+    thread_offset: R_X86_64_DTPOFF64.0,
+};
+
+const UNWIND: UnwindRules = UnwindRules {
+    section_type: SHT_X86_64_UNWIND.0,
+    code_alignment: 1,
+    data_alignment: -8,
+    return_address: DWARF_RETURN_ADDRESS,
+    on_entry: &[
+        UnwindStep::Cfa {
+            register: DWARF_RSP,
+            offset: 8,
+        },
+        UnwindStep::Saved {
+            register: DWARF_RETURN_ADDRESS,
+            offset: -8,
+        },
+    ],
 };
 
 const fn numbers([a, b, c, d]: [RelocationType; 4]) -> [Option<u32>; 4] {

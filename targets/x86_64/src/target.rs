@@ -6,6 +6,7 @@ use rcc_codegen::abi::{Assignment, Part};
 use rcc_codegen::asm::{Definitions, assemble_module};
 use rcc_codegen::constraints::{Clobber, Constraint};
 use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
+use rcc_codegen::debug::Anchors;
 use rcc_codegen::machine::{Finished, Frame};
 use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Target};
@@ -347,6 +348,19 @@ impl Target for X86 {
         emitter.begin(GlobalId::NONE, false, false);
         let definitions = assemble_module(&mut emitter, &module.assembly)?;
         Ok((emitter.finish()?.0, definitions))
+    }
+
+    fn anchors(&self, function: &Finished<Inst>) -> Result<Anchors> {
+        Ok(emit::anchors(self, function))
+    }
+
+    fn dwarf_register(&self, register: PReg, _: Type) -> Option<u16> {
+        let number = register.hw_enc() as u16;
+        Some(match register.class() {
+            RegClass::Int => crate::registers::dwarf_number(register),
+            RegClass::Float => 17 + number,
+            RegClass::Vector => 118 + number,
+        })
     }
 
     fn function_align(&self, for_size: bool) -> Align {

@@ -25,8 +25,14 @@ impl<E: Encoding> CodeBuffer<E> {
         }
         let steps = self.steps.iter();
         let steps = steps.map(|&(place, step)| (self.offset(place), step));
-        let is_described = self.has_unwind || !self.written.procedures.is_empty();
-        code.unwind = is_described.then(|| steps.collect());
+        match self.has_unwind || !self.written.procedures.is_empty() {
+            true => code.unwind = Some(steps.collect()),
+            false => code.debug_frame = steps.collect(),
+        }
+        let marks = self.marks.iter();
+        code.marks = marks
+            .map(|&(step, place)| (step, self.offset(place)))
+            .collect();
         self.place_written(&mut code);
         code.exception_table = self.exception_table();
         Ok(code)

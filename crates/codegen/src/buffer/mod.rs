@@ -204,6 +204,7 @@ pub struct CodeBuffer<E> {
     shifts: Vec<u32>,
     fields: Vec<Field>,
     steps: Vec<(Place, UnwindStep)>,
+    marks: Vec<(u32, Place)>,
     /// What belongs in the text but is not known yet, and where.
     names: Vec<(usize, Insertion)>,
     /// The offset of the frame in the unwind rules, after those of the states that are remembered.
@@ -238,6 +239,7 @@ impl<E> Default for CodeBuffer<E> {
             shifts: Vec::new(),
             fields: Vec::new(),
             steps: Vec::new(),
+            marks: Vec::new(),
             names: Vec::new(),
             cfa_offsets: Vec::new(),
             written: sections::Written::default(),
@@ -266,6 +268,7 @@ impl<E: Encoding> CodeBuffer<E> {
         self.gaps.clear();
         self.fields.clear();
         self.steps.clear();
+        self.marks.clear();
         self.names.clear();
         self.cfa_offsets.clear();
         self.written = sections::Written::default();
@@ -507,6 +510,11 @@ impl<E: Encoding> CodeBuffer<E> {
         });
     }
 
+    /// Notes, for debuggers, that the code of the step at `position` starts here.
+    pub fn mark(&mut self, position: usize) {
+        self.marks.push((position as u32, self.place(0)));
+    }
+
     /// Notes a change to the unwind rules that holds from here on.
     #[inline]
     pub fn unwind(&mut self, step: UnwindStep) {
@@ -520,9 +528,9 @@ impl<E: Encoding> CodeBuffer<E> {
             _ => {}
         }
         match (self.has_unwind, self.is_text) {
-            (false, _) => {}
+            (false, _) if self.marks.is_empty() => {}
             (true, true) => self.write_unwind_step(step),
-            (true, false) => self.steps.push((self.place(0), step)),
+            _ => self.steps.push((self.place(0), step)),
         }
     }
 

@@ -5,6 +5,7 @@
 mod asm;
 mod calls;
 mod control;
+mod debug;
 mod entry;
 mod exceptions;
 mod insts;
@@ -25,6 +26,7 @@ use rustc_hash::FxHashMap;
 use crate::Settings;
 use crate::abi::Assignment;
 use crate::dag::{Dag, Node, Tables};
+use crate::debug::Notes;
 use crate::generator::Job;
 use crate::machine::{Area, MachineFunction};
 use crate::select::{Scratch, Selector};
@@ -65,12 +67,14 @@ pub(crate) struct Builder<'a, T: Target> {
     tail_calls: Vec<Value>,
     /// The argument registers that a variadic `musttail` call passes on, and where they are kept.
     forwarded: Vec<(PReg, Type, VReg)>,
+    notes: Option<Box<Notes>>,
 }
 
 pub(crate) struct Selected<T: Target> {
     pub machine: MachineFunction<T::Inst>,
     pub tables: Tables,
     pub extras: T::Extras,
+    pub notes: Option<Box<Notes>>,
 }
 
 /// Selects the instructions for the blocks `order` of `function`.
@@ -87,6 +91,7 @@ pub(crate) fn build<T: Target>(
         ..
     } = *job;
     let pointer = module.layout().int_type(rcc_ir::Type::PTR);
+    let is_described = function.subprogram.get().is_some() && !settings.assembly;
     let mut builder = Builder {
         target,
         module,
@@ -111,6 +116,7 @@ pub(crate) fn build<T: Target>(
         actions: FxHashMap::default(),
         tail_calls: Vec::new(),
         forwarded: Vec::new(),
+        notes: is_described.then(|| Box::new(Notes::new(function, order))),
     };
     for block in (0..function.block_count()).map(Block::new) {
         builder.machine.new_block(block);
@@ -121,6 +127,7 @@ pub(crate) fn build<T: Target>(
     }
     builder.settle_frame();
     Ok(Selected {
+        notes: builder.finish_notes(),
         machine: builder.machine,
         tables: builder.dag.tables,
         extras: builder.scratch.extras,
@@ -141,11 +148,13 @@ impl<T: Target> Builder<'_, T> {
             .insts(block)
             .take_while(|&inst| inst != terminator)
         {
+            self.enter(inst);
             if Some(inst) == tail_call && self.build_tail_call(inst)? {
                 return self.select_block();
             }
             self.build_inst(inst)?;
         }
+        self.enter(terminator);
         self.build_terminator(block, terminator)?;
         self.build_landings()
     }
@@ -162,6 +171,7 @@ impl<T: Target> Builder<'_, T> {
             self.block,
             nodes,
         )?;
+        self.note_sources();
         self.dag.clear();
         Ok(())
     }

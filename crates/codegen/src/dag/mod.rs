@@ -27,6 +27,7 @@ use smallvec::SmallVec;
 
 use crate::abi::Transfer;
 use crate::constraints::AsmSite;
+use crate::debug::{Origins, Point};
 use crate::handlers::Handlers;
 use crate::legalise::Idioms;
 use crate::machine::{Area, Slot};
@@ -81,6 +82,9 @@ pub struct Dag<'a> {
     legalising: bool,
     has_illegal_nodes: bool,
     error: Option<Error>,
+    pub(crate) origins: Origins,
+    /// What legalisation has made of each node, if the block needed it.
+    remade: Vec<Node>,
 }
 
 impl<'a> Dag<'a> {
@@ -102,6 +106,8 @@ impl<'a> Dag<'a> {
             legalising: false,
             has_illegal_nodes: false,
             error: None,
+            origins: Origins::default(),
+            remade: Vec::new(),
         }
     }
 
@@ -115,6 +121,18 @@ impl<'a> Dag<'a> {
         self.first = 0;
         self.legalising = false;
         self.has_illegal_nodes = false;
+        self.origins.restart();
+        self.remade.clear();
+    }
+
+    /// The nodes made from now on come from `point`.
+    pub(crate) fn set_origin(&mut self, point: Point) {
+        self.origins.begin(self.nodes.len(), point);
+    }
+
+    /// What a node is in the finished block; `None` if legalisation found it dead.
+    pub(crate) fn legal_form(&self, node: Node) -> Option<Node> {
+        self.remade.get(node.index()).unwrap_or(&node).get()
     }
 
     #[inline]
@@ -420,6 +438,9 @@ impl<'a> Dag<'a> {
             if uses[node.index()] == 0 && !kind.is_root() || matches!(kind, Kind::Result(_)) {
                 continue;
             }
+            if !self.origins.is_empty() {
+                self.set_origin(self.origins.of(node.index()));
+            }
             let operands: Nodes = self
                 .operands(node)
                 .iter()
@@ -436,5 +457,6 @@ impl<'a> Dag<'a> {
                 remade[node.index()] = self.node(kind, ty, &operands);
             }
         }
+        self.remade = remade;
     }
 }

@@ -1,6 +1,8 @@
 //! Turns allocated machine code into one list of steps for the target to emit: blocks in their
 //! final order, with the allocator's moves, the prologue and epilogues, and only the jumps needed.
 
+use std::ops::Range;
+
 use rcc_ir::{Align, Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
 use regalloc2::{Allocation, Operand, Output, PReg, PRegSet};
 
@@ -66,9 +68,29 @@ pub struct Finished<'a, I> {
     places: Places,
     live: Option<SecondaryMap<Block, dead_moves::Live>>,
     destinations: SecondaryMap<Block, Block>,
+    /// With debug information, the first step of each block and of each copy of one.
+    block_starts: Vec<(usize, Block)>,
 }
 
 impl<I: Copy> Finished<'_, I> {
+    /// Whether there is debug information, for which the target must
+    /// [mark](crate::buffer::CodeBuffer::mark) where the code of each step starts.
+    #[inline]
+    pub fn is_described(&self) -> bool {
+        !self.block_starts.is_empty()
+    }
+
+    /// With debug information, the steps of each block and of each copy of one, in order.
+    pub(crate) fn spans(&self) -> impl Iterator<Item = (Block, Range<usize>)> {
+        let ends = self.block_starts.iter().skip(1).map(|next| next.0);
+        let spans = self.block_starts.iter().zip(ends.chain([self.steps.len()]));
+        spans.map(|(&(start, block), end)| (block, start..end))
+    }
+
+    pub(crate) fn places(&self, index: u32) -> &[Allocation] {
+        self.places.of(index)
+    }
+
     /// An instruction, and where each of its operands is.
     #[inline]
     pub fn inst(&self, index: u32) -> (&I, &[Allocation]) {
@@ -214,9 +236,10 @@ pub(crate) fn finish<'a, T: Target>(
         wide: WideBlocks::new(function, shape),
     };
     let destinations = lineariser.thread_jumps();
-    let mut steps = lineariser.steps(&destinations);
+    let (mut steps, mut block_starts) = lineariser.steps(&destinations);
     if tables.handlers.personality.is_some() {
         steps = function.mark_call_sites(shape, &destinations, steps);
+        skip_call_ends(&mut block_starts, &steps);
     }
     Ok(Finished {
         module,
@@ -231,7 +254,20 @@ pub(crate) fn finish<'a, T: Target>(
         places: lineariser.bodies.places,
         live: live.flatten(),
         destinations,
+        block_starts,
     })
+}
+
+/// Moves positions among the steps past the [`Step::EndOfCalls`] that have been put before them.
+fn skip_call_ends(starts: &mut [(usize, Block)], steps: &[Step]) {
+    let is_old = |&position: &usize| !matches!(steps[position], Step::EndOfCalls(..));
+    let (mut old, mut next) = ((0..steps.len()).filter(is_old).enumerate(), (usize::MAX, 0));
+    for (start, _) in starts {
+        if next.0 != *start {
+            next = (old.find(|step| step.0 == *start)).unwrap_or((*start, steps.len()));
+        }
+        *start = next.1;
+    }
 }
 
 /// The callee-saved registers that are used, and the blocks that need the frame.
@@ -298,7 +334,13 @@ impl<I: Copy> Lineariser<'_, I> {
         destinations
     }
 
-    fn steps(&self, destinations: &SecondaryMap<Block, Block>) -> Vec<Step> {
+    /// The steps, and [`Finished::block_starts`].
+    fn steps(&self, destinations: &SecondaryMap<Block, Block>) -> (Vec<Step>, Vec<(usize, Block)>) {
+        let (is_described, mut starts) = (!self.function.origins.is_empty(), Vec::new());
+        let mut push_block = |block: Block, next: Option<Block>, steps: &mut Vec<Step>| {
+            starts.extend(is_described.then_some((steps.len(), block)));
+            self.push_block(block, next, destinations, steps)
+        };
         let layout = lay_out(self.function, self.shape, destinations);
         let mut steps = Vec::with_capacity(self.bodies.steps.len() + 3 * layout.blocks.len());
         for (position, &block) in layout.blocks.iter().enumerate() {
@@ -314,15 +356,15 @@ impl<I: Copy> Lineariser<'_, I> {
                 .get(position + 1)
                 .copied()
                 .filter(|_| !keeps_jump);
-            let mut onward = self.push_block(block, next, destinations, &mut steps);
+            let mut onward = push_block(block, next, &mut steps);
             if onward.is_some_and(|to| self.is_worth_copying(to, destinations)) {
                 while let Some(to) = onward {
-                    onward = self.push_block(to, next, destinations, &mut steps);
+                    onward = push_block(to, next, &mut steps);
                 }
             }
             steps.extend(onward.map(Step::Jump));
         }
-        steps
+        (steps, starts)
     }
 
     /// Appends a block's steps. Gives the block to which it must then jump, unless that is `next`.

@@ -30,6 +30,8 @@ pub use rename::{Renaming, ShortForm};
 use smallvec::SmallVec;
 pub use wide::WideBlocks;
 
+use crate::debug::{Origins, Point};
+
 /// What shared code needs to know of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -116,6 +118,8 @@ pub struct MachineFunction<I> {
     /// Whether some indirect branch compares its address with labels.
     pub(crate) compares_labels: bool,
     insts: Vec<I>,
+    /// The point that each of `insts` comes from.
+    origins: Origins,
     operands: Vec<Operand>,
     clobber_sets: Vec<PRegSet>,
     /// What each virtual register stands for: itself, unless it is an alias.
@@ -142,6 +146,7 @@ impl<I: Copy> MachineFunction<I> {
             asm_labels: Vec::new(),
             compares_labels: false,
             insts: Vec::with_capacity(size),
+            origins: Origins::default(),
             operands: Vec::with_capacity(2 * size),
             clobber_sets: vec![PRegSet::empty()],
             aliases: Vec::with_capacity(2 * size),
@@ -217,6 +222,36 @@ impl<I: Copy> MachineFunction<I> {
             self.clobber_sets.push(clobbers);
             self.clobber_sets.len() - 1
         }) as u16
+    }
+
+    /// The instructions made from now on come from `point`.
+    pub(crate) fn set_origin(&mut self, point: Point) {
+        self.origins.begin(self.insts.len(), point);
+    }
+
+    /// The point that an entry with an instruction comes from.
+    pub(crate) fn origin(&self, entry: u32) -> Point {
+        self.origins.of(self.entries[entry as usize].inst as usize)
+    }
+
+    pub(crate) fn clobbers(&self, entry: u32) -> PRegSet {
+        self.clobber_sets[usize::from(self.entries[entry as usize].clobbers)]
+    }
+
+    /// The register that `register` stands for, once aliases are resolved.
+    pub(crate) fn resolve(&self, register: VReg) -> VReg {
+        self.aliases[register.vreg()]
+    }
+
+    /// Each parameter of the block that `block` jumps to, with the argument that it gets.
+    pub(crate) fn passed_from(&self, block: Block) -> impl Iterator<Item = (VReg, VReg)> {
+        let block = &self.blocks[block];
+        let next = block.successors.first().map(|next| &self.blocks[next.0]);
+        let parameters = next.map_or(0..0, |next| next.parameters.clone());
+        let value = |index: u32| self.block_values[index as usize];
+        parameters
+            .map(value)
+            .zip(block.arguments.clone().map(value))
     }
 
     fn entries_of(&self, block: Block) -> &[Entry] {

@@ -95,7 +95,7 @@ impl Function {
 
     /// `record` with its values resolved. An erased value that is a constant distance from one
     /// that remains is described through that one.
-    pub(super) fn salvage(&self, record: &DebugRecord) -> DebugRecord {
+    pub fn salvage(&self, record: &DebugRecord) -> DebugRecord {
         const MAX_STEPS: usize = 8;
         let mut record = record.clone();
         for value in &mut record.values {
@@ -112,7 +112,7 @@ impl Function {
                 }
                 break;
             }
-            let Some((base, offset)) = self.erased_offset(value) else {
+            let Some((base, offset)) = self.constant_step(value) else {
                 break;
             };
             (value, total) = (base, total.wrapping_add(offset));
@@ -120,9 +120,9 @@ impl Function {
         record
     }
 
-    /// The value and the constant whose sum an erased instruction was. Erasing leaves the operands
-    /// in the pool.
-    fn erased_offset(&self, inst: Value) -> Option<(Value, i64)> {
+    /// The value and the constant whose sum an instruction is, or was: erasing leaves the operands in
+    /// the pool.
+    pub fn constant_step(&self, inst: Value) -> Option<(Value, i64)> {
         let operand =
             |index: usize| self.resolve(self.pool[self.nodes[inst].start as usize + index]);
         let offset = match self.op(inst) {

@@ -13,6 +13,8 @@ pub enum Meaning {
     Debug(DebugRecordKind),
     /// An annotation, which is dropped. If it gives a value, that is its first argument.
     Hint,
+    /// `llvm.stackprotector`, which is only a store once LLVM has put its checks into the IR.
+    GuardStore,
 }
 
 /// Whether `name` is `base` followed by nothing but the names of overloaded types.
@@ -31,7 +33,8 @@ fn is_overload_of(name: &[u8], base: &str) -> bool {
 }
 
 fn meaning(name: &[u8]) -> Option<Meaning> {
-    const OTHERS: [(&str, Meaning); 12] = [
+    const OTHERS: &[(&str, Meaning)] = &[
+        ("stackprotector", Meaning::GuardStore),
         ("dbg.value", Meaning::Debug(DebugRecordKind::Value)),
         ("dbg.assign", Meaning::Debug(DebugRecordKind::Value)),
         ("dbg.declare", Meaning::Debug(DebugRecordKind::Declare)),
@@ -47,7 +50,7 @@ fn meaning(name: &[u8]) -> Option<Meaning> {
     ];
     let own =
         Intrinsic::from_name(name).map(|found| (found.info().name, Meaning::Operation(found)));
-    let mut candidates = own.into_iter().chain(OTHERS);
+    let mut candidates = own.into_iter().chain(OTHERS.iter().copied());
     Some(candidates.find(|entry| is_overload_of(name, entry.0))?.1)
 }
 
@@ -100,8 +103,10 @@ impl Construction<'_> {
         flags: Flags,
     ) -> Result<Value> {
         let ty = signature.result.ty;
-        let Meaning::Operation(intrinsic) = meaning else {
-            return self.drop_hint(ty);
+        let intrinsic = match meaning {
+            Meaning::Operation(intrinsic) => intrinsic,
+            Meaning::GuardStore => return self.store_guard(),
+            _ => return self.drop_hint(ty),
         };
         let mut arguments = std::mem::take(&mut self.memory.arguments);
         let mut call = Value::NONE;
@@ -154,6 +159,15 @@ impl Construction<'_> {
         // Zero stood for the element's own alignment, and less is always safe.
         let align = stated.and_then(|bytes| Align::new(bytes.max(1)));
         align.ok_or_else(|| Error::new("the alignment must be a constant power of two"))
+    }
+
+    fn store_guard(&mut self) -> Result<Value> {
+        let [guard, slot] = self.memory.arguments[..] else {
+            return Err(Error::new("llvm.stackprotector takes a guard and a slot"));
+        };
+        let mut access = Access::plain(self.module.types.align(Type::PTR));
+        access.volatile = true;
+        Ok(self.emit(Op::Store(access), Type::VOID, &[slot, guard]))
     }
 
     fn drop_hint(&mut self, ty: Type) -> Result<Value> {

@@ -1,18 +1,19 @@
-//! Builds `.eh_frame` from the functions' unwind steps, and `.gcc_except_table`.
+//! Builds `.eh_frame` from the functions' unwind steps, `.gcc_except_table` and `.debug_frame`.
 
 use std::collections::hash_map::Entry;
 
+use gimli::Register;
 use gimli::write::{
-    Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec,
-    FrameDescriptionEntry, FrameTable, RelocateWriter, Relocation, RelocationTarget,
+    Address, CallFrameInstruction, CommonInformationEntry, DebugFrame, EhFrame,
+    FrameDescriptionEntry, FrameTable, RelocationTarget,
 };
-use gimli::{LittleEndian, Register};
 use object::elf;
 use rcc_ir::{Align, Error, GlobalId, Result};
 use rustc_hash::FxHashMap;
 
 use super::layout::{Place, as_machine_code, machine_code};
 use super::{OutputSection, Writer};
+use crate::dwarf::{self, Output};
 use crate::plan::Contents;
 use crate::sections::Section;
 use crate::{ElfTarget, MachineCode, UnwindRules, UnwindStep};
@@ -26,10 +27,7 @@ impl Writer<'_> {
         if table.fde_count() == 0 {
             return Ok(());
         }
-        let mut output = EhFrame(Output {
-            bytes: EndianVec::new(LittleEndian),
-            relocations: Vec::new(),
-        });
+        let mut output = EhFrame(Output::new());
         (table.write_eh_frame(&mut output))
             .map_err(|error| Error::new(format!("cannot write the unwind tables: {error}")))?;
         let Output { bytes, relocations } = output.0;
@@ -95,6 +93,31 @@ impl Writer<'_> {
             table.add_fde(common, entry);
         }
         Ok(table)
+    }
+
+    /// For the functions with debug information that `.eh_frame` leaves out.
+    pub(super) fn debug_frame(&self) -> Result<Option<Output>> {
+        let mut entry = common_entry(self.target, &self.target.debug_unwind, None);
+        entry.fde_address_encoding = gimli::DW_EH_PE_absptr;
+        let mut table = FrameTable::default();
+        let common = table.add_cie(entry);
+        for piece in &self.plan.pieces {
+            if let Contents::Function(function) = piece.contents
+                && let code = machine_code(function)
+                && function.debug.is_some()
+                && code.unwind.is_none()
+            {
+                let start = dwarf::address(function.id, 0);
+                let mut entry = FrameDescriptionEntry::new(start, code.bytes.len() as u32);
+                for &(offset, step) in &code.debug_frame {
+                    entry.add_instruction(offset, instruction(step));
+                }
+                table.add_fde(common, entry);
+            }
+        }
+        let mut output = DebugFrame(Output::new());
+        (table.write_debug_frame(&mut output)).map_err(dwarf::cannot_write)?;
+        Ok((table.fde_count() > 0).then_some(output.0))
     }
 
     /// A word that holds the address of `global`, which may be in another library. Gold keeps its
@@ -171,26 +194,5 @@ fn instruction(step: UnwindStep) -> CallFrameInstruction {
         UnwindStep::Undefined(register) => Dwarf::Undefined(Register(register)),
         UnwindStep::RememberState => Dwarf::RememberState,
         UnwindStep::RestoreState => Dwarf::RestoreState,
-    }
-}
-
-struct Output {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<Relocation>,
-}
-
-impl RelocateWriter for Output {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        self.relocations.push(relocation);
     }
 }

@@ -1,6 +1,7 @@
 //! Writes a relocatable ELF file: places the plan's pieces, resolves what refers to them, and
 //! serialises the result.
 
+mod debug;
 mod eh_frame;
 mod exception_index;
 mod file;
@@ -40,6 +41,7 @@ pub fn write_object(
     writer.relocate()?;
     writer.add_eh_frame()?;
     writer.add_exception_index()?;
+    writer.add_debug_sections()?;
     writer.add_mapping_symbols();
     writer.add_attributes();
     writer.add_notes();

@@ -51,10 +51,14 @@ impl Emit<'_, '_> {
             }
             if kept != index {
                 self.items[kept] = self.items[index];
+                if let Some(&origin) = self.origins.get(index) {
+                    self.origins[kept] = origin;
+                }
             }
             kept += 1;
         }
         self.items.truncate(kept);
+        self.origins.truncate(kept);
     }
 
     fn thread_jumps(&mut self) {
@@ -74,7 +78,7 @@ impl Emit<'_, '_> {
 
     /// Makes short stretches that are jumped over conditional, which the writer puts in IT blocks.
     pub(super) fn predicate(&mut self) {
-        self.items.retain(|item| !matches!(item, Item::Nothing));
+        self.drop_removed();
         let counts = self.references();
         for index in 0..self.items.len() {
             let Item::Jump(condition, over) = self.items[index] else {

@@ -3,6 +3,7 @@
 
 mod accesses;
 mod branches;
+mod debug;
 mod flags;
 mod frame;
 mod item;
@@ -13,6 +14,7 @@ mod tail_predication;
 mod tails;
 mod write;
 
+pub use debug::{anchors, dwarf_register};
 use rcc_codegen::asm::Scope;
 use rcc_codegen::buffer::Label;
 use rcc_codegen::machine::{Finished, Step};
@@ -47,6 +49,8 @@ struct Emit<'e, 'f> {
     target: &'e Arm,
     out: &'e mut Writer,
     items: &'e mut Vec<Item>,
+    /// With debug information, the position of the step that each item comes from.
+    origins: Vec<u32>,
     function: &'e Finished<'f, Selected>,
     extras: &'e Extras,
     frame: StackFrame,
@@ -73,6 +77,7 @@ pub fn emit(
             .collect(),
         out,
         items,
+        origins: Vec::new(),
         function,
         extras,
         frame: StackFrame::new(target, function)?,
@@ -82,8 +87,10 @@ pub fn emit(
     };
     for (position, &step) in function.steps.iter().enumerate() {
         emit.step(step, position);
+        emit.note_origins(position);
     }
     emit.guard_failure_path();
+    emit.note_origins(function.steps.len() - 1);
     if function.settings.optimise {
         emit.improve();
     } else {

@@ -48,7 +48,7 @@ fn common_tail(items: &[Item], kept: usize, dropped: usize) -> usize {
 impl Emit<'_, '_> {
     /// Whether anything was merged.
     pub(super) fn merge_tails(&mut self) -> bool {
-        self.items.retain(|item| !matches!(item, Item::Nothing));
+        self.drop_removed();
         let mut ends = self.fallthrough_ends();
         let mut entries: FxHashMap<usize, Label> = FxHashMap::default();
         // Later code is kept, so that the new jumps go forwards.
@@ -88,6 +88,11 @@ impl Emit<'_, '_> {
             .flat_map(|(index, &item)| label_at(index).into_iter().chain([item]));
         if !entries.is_empty() {
             *self.items = labelled.collect();
+            let copies = |index: usize| 1 + usize::from(entries.contains_key(&index));
+            let origins = self.origins.iter().enumerate();
+            self.origins = origins
+                .flat_map(|(index, &origin)| std::iter::repeat_n(origin, copies(index)))
+                .collect();
         }
         !entries.is_empty()
     }

@@ -3,6 +3,7 @@
 use rcc_ir::{Align, Result};
 
 use super::Emit;
+use super::debug::Describer;
 use super::item::{Item, Machine};
 use crate::encode::{self, AsmOperand};
 use crate::features::Features;
@@ -38,7 +39,11 @@ impl Emit<'_, '_> {
             self.out
                 .export_label(number, self.labels[rcc_ir::EntityRef::index(block)]);
         }
+        let mut describer = (self.function.is_described()).then(|| Describer::new(self.items));
         for index in 0..self.items.len() {
+            if let Some(describer) = &mut describer {
+                self.describe(index, describer);
+            }
             match self.items[index] {
                 Item::Nothing | Item::End => {}
                 Item::Plain(Machine { ref inst, .. })

@@ -68,6 +68,7 @@ fn compile(
     let (code, data) = emitter.finish()?;
     let align = rcc_ir::Align::ONE;
     Ok(CompiledFunction {
+        debug: None,
         id,
         align,
         code,

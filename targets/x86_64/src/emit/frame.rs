@@ -4,6 +4,7 @@
 //! outgoing arguments.
 
 use iced_x86::{Code, ConditionCode, Register};
+use rcc_codegen::debug::Anchors;
 use rcc_codegen::machine::{Area, Finished, FrameLayout, PAGE_SIZE};
 use rcc_codegen::target::Target;
 use rcc_ir::{Align, Convention};
@@ -131,6 +132,18 @@ impl StackFrame {
             self.bottom.0,
             self.bottom.1 + self.spills + slot.index() as i64 * i64::from(X86::SPILL_UNIT),
         )
+    }
+}
+
+pub fn anchors(target: &X86, function: &Finished<Inst>) -> Anchors {
+    let frame = StackFrame::new(target, function);
+    let numbered = |(base, offset): (Register, i64)| {
+        let base = if base == Register::RBP { RBP } else { RSP };
+        (dwarf_number(base), offset)
+    };
+    Anchors {
+        spills: numbered(frame.spill_slot(SpillSlot::new(0))),
+        incoming: numbered(frame.area(Area::Incoming, &function.layout)),
     }
 }
 

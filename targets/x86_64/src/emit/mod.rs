@@ -19,6 +19,7 @@ use crate::encode::{Emitter, Label};
 use crate::inst::{Condition, Inst};
 use crate::lower::Extras;
 use crate::registers::{RBP, Size};
+pub use frame::anchors;
 use frame::{StackFrame, UnwindState};
 use operands::Arg;
 
@@ -84,6 +85,9 @@ pub fn emit(
         emit.out.export_label(number, label);
     }
     for (position, &step) in function.steps.iter().enumerate() {
+        if function.is_described() {
+            emit.out.mark(position);
+        }
         emit.step(step, position)?;
     }
     emit.guard_failure_path();
