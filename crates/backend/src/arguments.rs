@@ -17,7 +17,8 @@ const VERSION: &str = concat!("rcc-backend ", env!("CARGO_PKG_VERSION"), "\n");
 pub enum Request {
     Print(&'static str),
     Compile {
-        input: Place,
+        /// At least one.
+        inputs: Vec<Place>,
         output: Place,
         options: Box<Options>,
     },
@@ -40,16 +41,19 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request> {
             inputs.push(argument.into());
         }
     }
-    let input = match <[Place; 1]>::try_from(inputs) {
-        Ok([input]) => input,
-        Err(inputs) if inputs.is_empty() => {
-            return Err(Error::new("no input file; see 'rcc-backend --help'"));
+    let output = match (output, &inputs[..]) {
+        (_, []) => return Err(Error::new("no input file; see 'rcc-backend --help'")),
+        (Some(output), _) => output,
+        (None, [input]) => default_output(input, options.emit),
+        (None, _) => {
+            return Err(Error::new(
+                "several inputs need -o to name their one output",
+            ));
         }
-        Err(_) => return Err(Error::unsupported("more than one input file")),
     };
     Ok(Request::Compile {
-        output: output.unwrap_or_else(|| default_output(&input, options.emit)),
-        input,
+        inputs,
+        output,
         options,
     })
 }

@@ -10,7 +10,7 @@ mod options;
 
 use std::process::ExitCode;
 
-use rcc_ir::Program;
+use rcc_ir::{Module, Program, Violation};
 use rcc_llvm::{ReadOptions, Reader};
 
 use arguments::Request;
@@ -41,25 +41,51 @@ fn run() -> Result<(), String> {
     match arguments::parse(std::env::args_os().skip(1)).map_err(failure::general)? {
         Request::Print(text) => Place::Standard.write(text.as_bytes()),
         Request::Compile {
-            input,
+            inputs,
             output,
             options,
-        } => {
-            let text = input.read()?;
-            let describe = |failure: Failure| failure.describe(&input.to_string(), &text);
-            output.write(&compile(&text, &options).map_err(describe)?)
-        }
+        } => output.write(&match &inputs[..] {
+            [input] => with_input(input, &options, |module, bodies| {
+                compile(module, bodies, &options)
+            })?,
+            several => compile_together(several, &options)?,
+        }),
     }
 }
 
-fn compile(text: &[u8], options: &Options) -> Result<Vec<u8>, Failure> {
+/// Hands the module in `input` to `job`, with its bodies unread.
+fn with_input<T>(
+    input: &Place,
+    options: &Options,
+    job: impl FnOnce(Module, Bodies) -> Result<T, Failure>,
+) -> Result<T, String> {
     let read_options = ReadOptions {
         triple: options.triple.clone(),
         keep_names: options.prints_ir(),
         threads: options.threads,
     };
-    let (module, reader) = Reader::new(text, &read_options)?;
-    let (module, bodies) = optimise::optimise(module, Bodies::Unread(&reader), options)?;
+    let text = input.read()?;
+    let read = Reader::new(&text, &read_options).map_err(Failure::from);
+    let outcome = read.and_then(|(module, reader)| job(module, Bodies::Unread(&reader)));
+    outcome.map_err(|failure| failure.describe(&input.to_string(), &text))
+}
+
+fn compile_together(inputs: &[Place], options: &Options) -> Result<Vec<u8>, String> {
+    let read_all = |module: Module, bodies: Bodies| {
+        let functions = bodies.into_functions(&module, options.threads)?;
+        Ok(Program { module, functions })
+    };
+    let programs = inputs
+        .iter()
+        .map(|input| with_input(input, options, read_all));
+    let linked = rcc_ir::link(programs.collect::<Result<_, _>>()?, options.threads);
+    let Program { module, functions } = linked
+        .map_err(|Violation { place, error }| format!("{}: error: {error}", inputs[place]))?;
+    compile(module, Bodies::Read(functions), options).map_err(failure::general)
+}
+
+fn compile(module: Module, bodies: Bodies, options: &Options) -> Result<Vec<u8>, Failure> {
+    let (module, bodies) = optimise::optimise(module, bodies, options)?;
     if options.emit != Emit::LlvmIr && !module.triple.is_dxil() {
         return generate::generate(&module, bodies, options);
     }

@@ -64,6 +64,11 @@ impl TargetIntrinsics {
         Ok(Intrinsic::Target(intrinsic))
     }
 
+    pub(crate) fn all(&self) -> Vec<TargetIntrinsic> {
+        let known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        known.values().copied().collect()
+    }
+
     /// Without `llvm.`, and with the overloaded types.
     pub fn name(&self, intrinsic: TargetIntrinsic) -> &str {
         &self.names[intrinsic.name.into()]

@@ -352,6 +352,12 @@ impl Types {
             .or_insert_with(|| Type::tagged(COMPOSITE, self.entries.push(entry) as u32)))
     }
 
+    /// Every composite type, each after its members.
+    pub(crate) fn composites(&self) -> impl Iterator<Item = (Type, &Composite)> {
+        let entries = self.entries.iter();
+        entries.map(|(index, entry)| (Type::tagged(COMPOSITE, index as u32), &*entry.composite))
+    }
+
     pub fn array(&self, element: Type, length: u64) -> Result<Type> {
         self.intern(Composite::Array { element, length })
     }

@@ -14,6 +14,7 @@ mod effects;
 mod frame;
 mod notes;
 mod tables;
+mod translate;
 mod values;
 
 use std::sync::Arc;

@@ -116,6 +116,11 @@ impl<'a> UnitBuilder<'a> {
         let Some(variable) = pair.node("var") else {
             return;
         };
+        // A member that its class does not list comes after those that it does.
+        if let Some(class) = variable.node("declaration").and_then(|member| member.node("scope")) {
+            self.entry(class);
+            self.fill_all();
+        }
         let (entry, facts) = (self.entry(variable), self.facts);
         let stored = facts
             .storage
