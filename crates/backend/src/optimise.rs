@@ -15,12 +15,17 @@ pub fn optimise<'r, 't>(
     options: &Options,
 ) -> Result<(Module, Bodies<'r, 't>), Failure> {
     let pipeline = pipeline(&module, options);
-    if pipeline.is_idle(&module) {
+    let only_prints = pipeline.is_empty() && options.emit == Emit::LlvmIr;
+    let has_coroutines = !only_prints && rcc_passes::has_coroutines(&module);
+    if pipeline.is_idle(&module) && !has_coroutines {
         return Ok((module, bodies));
     }
     let targets = crate::generate::target_infos(&module.triple, options);
     let functions = bodies.into_functions(&module, options.threads)?;
     let mut program = Program { module, functions };
+    if has_coroutines {
+        rcc_passes::lower_coroutines(&mut program, options.level)?;
+    }
     let pass_options = rcc_passes::Options {
         threads: options.threads,
         verify_each: options.verify_each.then_some(&rcc_ir::verify_function),

@@ -100,7 +100,7 @@ keywords!(
         Dereferenceable = "dereferenceable", InvariantLoad = "invariant.load",
         NonTemporal = "nontemporal", Loop = "llvm.loop", AccessGroup = "llvm.access.group",
         Unpredictable = "unpredictable", SrcLoc = "srcloc", FpMath = "fpmath", Dbg = "dbg",
-        Associated = "associated", Exclude = "exclude",
+        Associated = "associated", Exclude = "exclude", OutsideFrame = "coro.outside.frame",
     }
 );
 

@@ -14,6 +14,8 @@ entity!(
 );
 entity!(ComdatId, "comdat");
 
+pub const COROUTINE_PREFIX: &[u8] = b"llvm.coro.";
+
 /// A module together with the bodies of its functions, in source order.
 #[derive(Debug)]
 pub struct Program {
@@ -180,6 +182,12 @@ impl Global {
             GlobalKind::IFunc { resolver } => Some(resolver),
             GlobalKind::Removed => None,
         }
+    }
+
+    /// Unlike other intrinsics, those of coroutines are declared functions until they are lowered.
+    pub fn is_coroutine_intrinsic(&self) -> bool {
+        self.name.starts_with(COROUTINE_PREFIX)
+            && matches!(self.kind, GlobalKind::Function { defined: false, .. })
     }
 
     pub fn pointer_type(&self) -> Type {

@@ -6,6 +6,7 @@ mod adjacent_accesses;
 mod available;
 mod bytes;
 mod copies;
+mod coroutines;
 mod dead_stores;
 pub mod expand;
 mod inline;
@@ -33,6 +34,7 @@ mod switch_tables;
 mod table;
 mod variables;
 
+pub use coroutines::{has_coroutines, lower_coroutines};
 pub use inline::inline_everything;
 pub use interprocedural::matches_definition;
 pub use loops::{add_preheaders, reduce_strength};

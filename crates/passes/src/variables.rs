@@ -78,3 +78,18 @@ fn fragment(record: &DebugRecord) -> Option<u64> {
     let start = record.expression.fragment().map_or(0, |part| part.offset);
     record.expression.is_plain().then_some(start)
 }
+
+/// Says before `inst` that the variables which `blocks` assign have lost their values. For code that
+/// is deleted, or replaced with some that has no records.
+pub fn lose_assigned(function: &mut Function, blocks: &[Block], inst: Value) {
+    if function.locations.is_empty() {
+        return;
+    }
+    let insts = blocks.iter().flat_map(|&block| function.insts(block));
+    let records = insts.flat_map(|inst| function.debug_records(inst));
+    let assignments = records.filter(|record| record.kind == DebugRecordKind::Value);
+    for mut record in assignments.cloned().collect::<Vec<DebugRecord>>() {
+        record.values.clear();
+        function.add_debug_record(inst, record);
+    }
+}

@@ -33,6 +33,7 @@ fn verify_global(module: &Module, global: &Global) -> Result<()> {
         "a name cannot contain a zero byte"
     );
     match &global.kind {
+        _ if global.is_coroutine_intrinsic() => Ok(()),
         GlobalKind::Function { signature, .. } => verify_signature(&module.types, signature),
         GlobalKind::Variable {
             ty,

@@ -15,6 +15,21 @@ pub(super) fn verify(
     block: Block,
     inst: Value,
 ) -> Result<()> {
+    verify_ordinary(module, function, block, inst).or_else(|error| {
+        // Only the intrinsics of coroutines have tokens. Their types are checked when they are lowered.
+        let callee = function.direct_callee(inst).map(|id| &module.globals[id]);
+        let is_plain =
+            |value| function.ty(value).is_primitive() || function.ty(value) == Type::TOKEN;
+        let fits = callee.is_some_and(Global::is_coroutine_intrinsic)
+            && matches!(function.op(inst), Op::Call(..))
+            && (function.ty(inst) == Type::VOID || is_plain(inst))
+            && function.operands(inst).all(is_plain);
+        if fits { Ok(()) } else { Err(error) }
+    })
+}
+
+#[inline]
+fn verify_ordinary(module: &Module, function: &Function, block: Block, inst: Value) -> Result<()> {
     let (types, op, ty) = (&module.types, function.op(inst), function.ty(inst));
     if ty != Type::VOID {
         verify_value_type(types, ty)?;

@@ -184,7 +184,7 @@ impl<'a> ConstantBlock<'a> {
 
     fn checked(&mut self, code: u32, ty: Type, fields: Fields<'a>) -> Result<Constant> {
         const MAX_EXPRESSION_PARTS: u64 = 1 << 16;
-        if !ty.is_primitive() && !ty.is_composite() {
+        if !ty.is_primitive() && !ty.is_composite() && (ty, code) != (Type::TOKEN, NULL) {
             return Err(Error::new(format!("a value cannot have the type {ty}")));
         }
         let constant = self.constant(code, ty, fields)?;

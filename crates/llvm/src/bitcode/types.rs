@@ -157,7 +157,7 @@ fn simple_type(code: u32) -> Result<Type> {
         15 => return Err(Error::unsupported("the type 'ppc_fp128'")),
         16 => Type::METADATA,
         17 => Type::I64.vector(1),
-        22 => return Err(Error::unsupported("the type 'token'")),
+        22 => Type::TOKEN,
         23 => Type::BF16,
         24 => return Err(Error::unsupported("the type 'x86_amx'")),
         _ => return Err(unknown("kind of type", code)),

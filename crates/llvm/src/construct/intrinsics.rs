@@ -56,7 +56,7 @@ fn meaning(name: &[u8]) -> Option<Meaning> {
 
 /// Whether a function with this name is an operation in the IR, and no global.
 pub fn is_intrinsic(name: &[u8]) -> bool {
-    name.starts_with(PREFIX)
+    name.starts_with(PREFIX) && !name.starts_with(COROUTINE_PREFIX)
 }
 
 /// The name without its prefix, if it is in a target's name space.

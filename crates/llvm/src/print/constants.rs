@@ -98,6 +98,7 @@ impl Printer<'_> {
                 None => write!(self, "{bits}"),
             },
             ConstantKind::Zero if ty.is_pointer() => self.write_str("null"),
+            ConstantKind::Zero if ty == Type::TOKEN => self.write_str("none"),
             ConstantKind::Zero => self.write_str("zeroinitializer"),
             ConstantKind::Undef => self.write_str("undef"),
             ConstantKind::Poison => self.write_str("poison"),

@@ -83,6 +83,9 @@ impl Printer<'_> {
     }
 
     fn debug_values(&mut self, scope: &Scope, record: &DebugRecord) -> fmt::Result {
+        if record.values.is_empty() {
+            return self.write_str("!{}, ");
+        }
         let is_list = record.values.len() != 1 || record.expression.has(DebugExpression::ARGUMENT);
         self.write_str(if is_list { "!DIArgList(" } else { "" })?;
         self.separated(&record.values, |printer, &value| {

@@ -18,6 +18,9 @@ impl Parser<'_, '_> {
     pub fn constant(&mut self, ty: Type) -> Result<Constant> {
         let start = self.offset();
         if !ty.is_primitive() && !ty.is_composite() {
+            if ty == Type::TOKEN && self.eat_word("none") {
+                return Ok(Constant::zero(ty));
+            }
             return Err(self.error(format_args!("a value cannot have the type {ty}")));
         }
         let constant = match self.peek() {

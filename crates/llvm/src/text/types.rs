@@ -53,7 +53,7 @@ impl Parser<'_, '_> {
                 return self
                     .keyword(simple_type)
                     .ok_or_else(|| match self.peek_word() {
-                        b"ppc_fp128" | b"x86_amx" | b"token" => self.refuse_word("type"),
+                        b"ppc_fp128" | b"x86_amx" => self.refuse_word("type"),
                         _ => self.expected("a type"),
                     });
             }
@@ -200,6 +200,7 @@ fn simple_type(word: &[u8]) -> Option<Type> {
         b"bfloat" => Type::BF16,
         b"x86_fp80" => Type::F80,
         b"fp128" => Type::F128,
+        b"token" => Type::TOKEN,
         b"label" => Type::LABEL,
         b"metadata" => Type::METADATA,
         b"x86_mmx" => Type::I64.vector(1),

@@ -117,7 +117,10 @@ impl<'a> UnitBuilder<'a> {
             return;
         };
         // A member that its class does not list comes after those that it does.
-        if let Some(class) = variable.node("declaration").and_then(|member| member.node("scope")) {
+        if let Some(class) = variable
+            .node("declaration")
+            .and_then(|member| member.node("scope"))
+        {
             self.entry(class);
             self.fill_all();
         }

@@ -42,6 +42,8 @@ pub fn delete_loops(function: &mut Function, cx: &mut Context) {
             .collect();
 
         for (it, plan) in plans {
+            let start = function.terminator(it.preheader);
+            crate::variables::lose_assigned(function, forest.loops.blocks(it.id), start);
             apply(function, &it, plan);
         }
     });

@@ -155,6 +155,10 @@ impl Pipeline {
         self
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.passes.is_empty()
+    }
+
     /// Whether running it cannot change `module`, so that bodies need not be kept for it.
     pub fn is_idle(&self, module: &Module) -> bool {
         let must_be_inlined = |global: &rcc_ir::Global| {

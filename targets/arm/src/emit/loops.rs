@@ -87,6 +87,7 @@ impl Emit<'_, '_> {
             }
         }
         let references = self.references();
+        let mut origins = Vec::new();
         let (mut formed, mut tail) = (Vec::with_capacity(self.items.len()), Data::None);
         for index in 0..self.items.len() {
             match self.items[index] {
@@ -114,8 +115,11 @@ impl Emit<'_, '_> {
                 }
                 item => formed.push(item),
             }
+            if let Some(&origin) = self.origins.get(index) {
+                origins.resize(formed.len(), origin);
+            }
         }
-        *self.items = formed;
+        (*self.items, self.origins) = (formed, origins);
     }
 
     /// Has the loop that the items from `start` on lead straight into switch off its own tail.

@@ -161,6 +161,8 @@ fn apply(function: &mut Function, loops: &Loops, plans: &[Plan]) {
     let mut merged: FxHashMap<Value, (Value, Loop)> = FxHashMap::default();
     for plan in plans {
         let id = plan.candidate.body.it.id;
+        let start = function.terminator(plan.candidate.body.it.preheader);
+        crate::variables::lose_assigned(function, loops.blocks(id), start);
         let results = skeleton::build(function, plan).into_iter();
         merged.extend(results.map(|(value, phi)| (value, (phi, id))));
     }
