@@ -176,8 +176,11 @@ fn gdb_sees_true_values_in_optimised_code() {
         ("backtrace", FRAMES),
         ("print spare", SPARE),
         ("up", r"weigh \(total=(1003|<optimized out>), index=3\)"),
-        ("up", "count=10"),
-        ("print index", "= 3"),
+        ("up", "count=(10|<optimized out>)"),
+        (
+            "print item",
+            r"fragile = 1, shelf = 9, sizes = \{(3|<optimized out>)",
+        ),
     ];
     for platform in [&HOST, &ARMV7] {
         debug(platform, "-O2", &script);

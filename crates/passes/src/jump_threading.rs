@@ -43,6 +43,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
             }
         }
         function.remove_unreachable_blocks();
+        crate::variables::lose_bypassed(function);
         function.remove_dead_instructions(cx.module);
         simplify_cfg::run(function, cx, Effort::Tidy);
     }

@@ -93,3 +93,15 @@ pub fn lose_assigned(function: &mut Function, blocks: &[Block], inst: Value) {
         function.add_debug_record(inst, record);
     }
 }
+
+/// Makes records lose the values whose definitions some path to them now goes around.
+pub fn lose_bypassed(function: &mut Function) {
+    if function.locations.is_empty() {
+        return;
+    }
+    let dominators = Dominators::new(function);
+    for &block in dominators.order() {
+        let is_certain = |value, own| dominators.dominates(own, block).then_some(value);
+        function.rename_debug_values(block, is_certain);
+    }
+}

@@ -36,8 +36,8 @@ impl Function {
             }
             for record in self.debug_records(inst) {
                 let mut record = self.salvage(record);
-                let is_lost = |&value: &Value| self.debug_value(value).is_none();
-                if record.kind == DebugRecordKind::Declare && record.values.iter().any(is_lost) {
+                let is_kept = |&value: &Value| self.debug_value(value).is_some();
+                if record.kind == DebugRecordKind::Declare && !record.values.iter().any(is_kept) {
                     continue;
                 }
                 for value in &mut record.values {
@@ -112,7 +112,13 @@ impl Function {
                 }
                 break;
             }
-            let Some((base, offset)) = self.constant_step(value) else {
+            // A debugger reads only as many low bytes as the variable has.
+            let is_low_part = self.op(value) == Op::Cast(CastOp::Trunc)
+                && self.ty(value).is_int()
+                && self.ty(value).bits().is_multiple_of(8)
+                && record.expression.is_plain();
+            let whole = is_low_part.then(|| (self.former_operand(value, 0), 0));
+            let Some((base, offset)) = whole.or_else(|| self.constant_step(value)) else {
                 break;
             };
             (value, total) = (base, total.wrapping_add(offset));
@@ -120,11 +126,14 @@ impl Function {
         record
     }
 
-    /// The value and the constant whose sum an instruction is, or was: erasing leaves the operands in
-    /// the pool.
+    /// Erasing an instruction leaves its operands in the pool.
+    fn former_operand(&self, inst: Value, index: usize) -> Value {
+        self.resolve(self.pool[self.nodes[inst].start as usize + index])
+    }
+
+    /// The value and the constant whose sum an instruction is, or was.
     pub fn constant_step(&self, inst: Value) -> Option<(Value, i64)> {
-        let operand =
-            |index: usize| self.resolve(self.pool[self.nodes[inst].start as usize + index]);
+        let operand = |index: usize| self.former_operand(inst, index);
         let offset = match self.op(inst) {
             Op::Address { scale: 0, offset } => offset,
             Op::Binary(BinaryOp::Add) => self.as_signed(operand(1))?,

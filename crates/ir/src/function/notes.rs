@@ -67,6 +67,34 @@ impl Function {
         self.last_records[inst] = self.join_rings(self.last_records[inst], id);
     }
 
+    /// Gives the records in `block` other values, for a pass that does so with operands. `rename` is
+    /// asked about each value that an instruction makes, with that one's block. `None` loses it.
+    pub fn rename_debug_values(
+        &mut self,
+        block: Block,
+        rename: impl Fn(Value, Block) -> Option<Value>,
+    ) {
+        if self.records.is_empty() {
+            return;
+        }
+        for inst in self.insts(block).collect::<Vec<Value>>() {
+            let (last, mut next) = (self.last_records[inst], self.last_records[inst].get());
+            while let Some(previous) = next {
+                let id = self.records[previous].1;
+                let mut record = self.salvage(&self.records[id].0);
+                let renamed = record
+                    .values
+                    .iter()
+                    .map(|&value| match self.block_of(value) {
+                        Some(own) => rename(value, own),
+                        None => self.debug_value(value),
+                    });
+                record.values = renamed.collect::<Option<_>>().unwrap_or_default();
+                (self.records[id].0, next) = (record, (id != last).then_some(id));
+            }
+        }
+    }
+
     /// What one of a record's values has become; `None` if it was erased.
     pub fn debug_value(&self, value: Value) -> Option<Value> {
         let value = self.resolve(value);

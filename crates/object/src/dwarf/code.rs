@@ -264,6 +264,7 @@ impl<'u, 'a> Scopes<'u, 'a> {
         let describer = Describer {
             frame_register: self.function.debug.frame_register,
             address_size: self.unit.unit.address_size(),
+            bits: node.node("type").map_or(0, Node::size),
         };
         if variable.spans.is_empty()
             || variable

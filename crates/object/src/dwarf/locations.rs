@@ -18,6 +18,8 @@ const MOST_OPERATIONS: usize = 64;
 pub struct Describer {
     pub frame_register: u16,
     pub address_size: u8,
+    /// The size of the variable, or zero if its type does not tell.
+    pub bits: u64,
 }
 
 impl Describer {
@@ -84,6 +86,7 @@ impl Describer {
                 (whole, done) = (longer, fragment.end());
             }
         }
+        end_piece(&mut whole, self.bits.saturating_sub(done));
         (done > 0).then_some(whole)
     }
 

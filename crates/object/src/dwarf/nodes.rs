@@ -73,6 +73,13 @@ impl<'a> Node<'a> {
         self.scopes().find(|node| node.kind() == "DISubprogram")
     }
 
+    /// The size of a type in bits, seen through names and qualifiers.
+    pub fn size(self) -> u64 {
+        let underlying = std::iter::successors(Some(self), |ty| ty.node("baseType"));
+        let mut sizes = underlying.take(MAX_DEPTH).map(|ty| ty.number("size"));
+        sizes.find(|&size| size != 0).unwrap_or(0)
+    }
+
     pub fn is_block(self) -> bool {
         self.kind().starts_with("DILexicalBlock")
     }

@@ -83,6 +83,12 @@ pub(super) fn close_loops<T>(
             function.set_operand(user, index, closed);
         }
     }
+    for &block in forest.loops.order() {
+        function.rename_debug_values(block, |value, own| match owners[own].get() {
+            Some(id) if !forest.loops.contains(id, block) => closers.get(&id)?.known(value, block),
+            _ => Some(value),
+        });
+    }
     // A phi that merges one loop's exits may have had to go into another loop, and opens that again.
     let updaters = closers.values().flat_map(|closer| closer.updaters.values());
     let merges = updaters.flat_map(|updater| updater.phis());
@@ -126,6 +132,13 @@ impl<'a> Closer<'a> {
         self.forest
             .loops
             .contains(self.id, function.predecessors(block)[0].block)
+    }
+
+    /// The closed form of `value` in `block`, if an exit before that has it already.
+    fn known(&self, value: Value, block: Block) -> Option<Value> {
+        let mut tops = self.frontier.iter();
+        let top = tops.find(|&&top| self.forest.dominators.dominates(top, block))?;
+        self.phis.get(&(value, *top)).copied()
     }
 
     /// The closed form of `value` for a use in `block`.

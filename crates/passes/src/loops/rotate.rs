@@ -65,6 +65,16 @@ fn rotate(module: &Module, function: &mut Function, loops: &Loops, it: &SimpleLo
         });
         function.set_operand(user, index, phi);
     }
+    for &block in loops
+        .blocks(it.id)
+        .iter()
+        .filter(|&&block| block != it.header)
+    {
+        function.rename_debug_values(block, |value, own| match own == it.header {
+            true => phis.get(&value).copied(),
+            false => Some(value),
+        });
+    }
     function.redirect_edge(it.preheader, 0, guard);
     move_hints(
         function,
