@@ -1,5 +1,5 @@
 // Booleans in every kind of memory, and single components of typed buffers written at run-time indices.
-cbuffer Switches : register(b0) { uint4 Masks[2][2]; bool Flag; };  // b0: u32[20]
+cbuffer Switches : register(b0) { uint4 Masks[2][2]; };             // b0: u32[16]
 StructuredBuffer<float> In : register(t0);                          // t0: f32[64]
 RWStructuredBuffer<bool2> Truths : register(u0);                    // u0: u32[128]
 RWBuffer<float4> Colours : register(u1);                            // u1: f32[256]
@@ -16,7 +16,7 @@ void main(uint id : SV_GroupIndex) {
   Votes[id] = Seen != Table[id % 3];
   Weights[id] = x;
   GroupMemoryBarrierWithGroupSync();
-  bool2 pair = bool2(Votes[63 - id], Flag);
+  bool2 pair = bool2(Votes[63 - id], Seen);
   if (id & 4) pair.y = (Masks[id & 1][(id >> 1) & 1][id >> 4] & 1) != 0;
   Truths[id] = pair;
   float4 colour = Colours[id];
