@@ -74,8 +74,9 @@ impl<'a> UnitBuilder<'a> {
         if !virtuality.is_empty() {
             let virtuality = AttributeValue::Virtuality(DwVirtuality(virtuality.bits() as u8));
             self.set(entry, DW_AT_virtuality, virtuality);
-            let mut slot = Expression::new();
-            slot.op_constu(node.number("virtualIndex"));
+            // gdb knows only this form, which gimli would shorten.
+            let index = leb128::write::Leb128::unsigned(node.number("virtualIndex"));
+            let slot = Expression::raw([&[DW_OP_constu.0], index.bytes()].concat());
             self.set(
                 entry,
                 DW_AT_vtable_elem_location,
