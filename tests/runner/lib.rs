@@ -17,7 +17,8 @@ pub fn backend() -> &'static Path {
     &PATH
 }
 
-/// Cargo builds no other package's binary for a test.
+/// Cargo builds no other package's binary for a test. Asking for that package alone would pick other
+/// features of its dependencies, and so compile everything again.
 fn build_backend() -> PathBuf {
     let test = std::env::current_exe().expect("the test has a path");
     let folder = test
@@ -32,8 +33,8 @@ fn build_backend() -> PathBuf {
     cargo.args([
         "build",
         "--quiet",
-        "--package",
-        "rcc-backend",
+        "--workspace",
+        "--bins",
         "--profile",
         profile,
     ]);
