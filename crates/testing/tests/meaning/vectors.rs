@@ -183,7 +183,7 @@ fn vectorised_loops_keep_their_meaning() {
 #[test]
 fn merged_accesses_keep_their_meaning() {
     let passes = "sroa,instcombine,simplifycfg,loop-rotate,indvars,loop-unroll,simplifycfg,instcombine,load-store-vectorizer";
-    check_all(150 * effort(), 10, |seed| {
+    check_all(150 * effort(), 15, |seed| {
         check(seed, &random_array_loop(seed), passes)
     });
 }
