@@ -1,10 +1,11 @@
-/* Runs each generated function on the same seeded inputs, and prints a hash of its results. */
+/* Runs each generated function on the same seeded inputs, and prints two hashes of its results: over the first
+   rounds, which have no denormal operand, and over all. */
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { ROUNDS = 100, OPERAND_BYTES = 320, OPERANDS = 3 };
+enum { ROUNDS = 100, NORMAL_ROUNDS = 50, OPERAND_BYTES = 320, OPERANDS = 3 };
 
 struct test {
   const char *name;
@@ -30,11 +31,12 @@ static void integer(unsigned char *lane, int bytes) {
   if (shape == 6) memset(lane + bytes / 2, 0, bytes - bytes / 2);
 }
 
-static void real(unsigned char *lane, int bits) {
-  static const double special[] = {0.0, -0.0, 1, -1, 0.5, 2.5, INFINITY, -INFINITY, NAN, 1e-40, 1e-310, 0x1p31, 0x1p63};
+static void real(unsigned char *lane, int bits, int may_be_denormal) {
+  static const double special[] = {0.0, -0.0, 1, -1, 0.5, 2.5, INFINITY, -INFINITY, NAN, 0x1p31, 0x1p63};
   double top = (double)next() - (1 << 30), bottom = 1 + next() % 1000;
   top = ldexp(top, (int)(next() % 140) - 50);
   if (next() % 3 == 0) top = special[next() % (sizeof special / sizeof *special)], bottom = 1;
+  if (may_be_denormal && next() % 10 == 0) top = next() % 2 ? 1e-40 : 1e-310, bottom = 1;
   if (bits == 32) memcpy(lane, &(float){top / bottom}, 4);
   if (bits == 64) memcpy(lane, &(double){top / bottom}, 8);
 #ifdef __x86_64__
@@ -61,7 +63,7 @@ static void fill(const struct test *test) {
     for (int i = 0; i < OPERANDS; i++)
       for (int at = 0; at + test->lane_bytes <= OPERAND_BYTES; at += test->lane_bytes) {
         unsigned char *lane = operands[round][i] + at;
-        test->float_bits ? real(lane, test->float_bits) : integer(lane, test->lane_bytes);
+        test->float_bits ? real(lane, test->float_bits, round >= NORMAL_ROUNDS) : integer(lane, test->lane_bytes);
       }
     if (round % 8 == 0) memcpy(operands[round][1], operands[round][0], OPERAND_BYTES);
   }
@@ -70,13 +72,14 @@ static void fill(const struct test *test) {
 int main(void) {
   for (const struct test *test = tests; test->name; test++) {
     if (test == tests || test->float_bits != test[-1].float_bits || test->lane_bytes != test[-1].lane_bytes) fill(test);
-    uint32_t hash = 2166136261u;
+    uint32_t hash = 2166136261u, normal_hash = 0;
     for (int round = 0; round < ROUNDS; round++) {
+      if (round == NORMAL_ROUNDS) normal_hash = hash;
       _Alignas(64) uint32_t result[OPERAND_BYTES / 4];
       memset(result, 0x5a, sizeof result);
       test->run(operands[round], result);
       for (size_t i = 0; i < OPERAND_BYTES / 4; i++) hash = ((hash << 7 | hash >> 25) ^ result[i]) * 16777619u;
     }
-    printf("%s %08lx\n", test->name, (unsigned long)hash);
+    printf("%s %08lx %08lx\n", test->name, (unsigned long)normal_hash, (unsigned long)hash);
   }
 }

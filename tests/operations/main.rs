@@ -12,7 +12,7 @@ use std::process::Command;
 
 use cases::Case;
 use levels::{BASELINE, Level, SCALAR, VECTOR};
-use rcc_tests::platform::{HOST, Platform, program_output};
+use rcc_tests::platform::{CORTEX_M55, HOST, Platform, program_output};
 use rcc_tests::{backend, run};
 use shape::*;
 use tempfile::TempDir;
@@ -111,6 +111,16 @@ fn suits(case: &Case, platform: &Platform) -> bool {
             || platform.name == "cortex-m4" && mentions("llvm.fma(double"))
 }
 
+/// How much of a line of results must agree. Helium flushes denormals, so the last hash is left out there.
+fn comparable_words(case: &Case, platform: &Platform) -> usize {
+    let is_singles = case.input.lanes > 1 && case.input.float.is_some() && case.input.bits == 32;
+    if is_singles && platform.name == CORTEX_M55.name {
+        2
+    } else {
+        3
+    }
+}
+
 /// The cases that suit one platform, in a folder with its driver.
 struct Suite<'a> {
     platform: &'a Platform,
@@ -180,7 +190,11 @@ impl<'a> Suite<'a> {
         }
         let results = self.results().into_iter().zip(&self.cases);
         let wrong: Vec<&str> = results
-            .filter(|(got, (number, _))| *got != expected[*number])
+            .filter(|(got, (number, case))| {
+                let words = comparable_words(case, self.platform);
+                let expected = expected[*number].split(' ').take(words);
+                got.split(' ').take(words).ne(expected)
+            })
             .map(|(_, (_, case))| &case.body[..])
             .collect();
         assert!(
