@@ -434,7 +434,6 @@ pub const SYSTEM: &[System] = system! {
     "rdpmc" Rdpmc "c>ad"
     "xgetbv" Xgetbv "c>ad"
     "xsetbv" Xsetbv "cda"
-    "rdpkru" Rdpkru "c>aD"
     "monitor" Monitorq "acd"
     "mwait" Mwait "ca"
     "rdfsbase.32" Rdfsbase_r32 ">g"
