@@ -15,17 +15,24 @@ bench: release
     {{ gauntlet }} speed
     {{ gauntlet }} programs --input optimised --max-ratio inf
     {{ gauntlet }} programs --max-ratio inf
+    {{ gauntlet }} programs --optimiser-only --max-ratio inf
+    {{ gauntlet }} programs --target x86_64-v3 --max-ratio inf
     {{ gauntlet }} size -Os
+    {{ gauntlet }} scale
+    {{ gauntlet }} scale -O0
     {{ gauntlet }} loops --max-ratio inf
+    {{ gauntlet }} loops --target x86_64-v3 --max-ratio inf
+    {{ gauntlet }} loops --target x86_64-v4 --max-ratio inf
     {{ gauntlet }} speed --target armv7
     {{ gauntlet }} size --target cortex-m4 -Os
     {{ gauntlet }} cmsis --target cortex-m4 --max-ratio inf
     {{ gauntlet }} cmsis --max-ratio inf
     {{ gauntlet }} loops --target cortex-m55 --max-ratio inf
+    {{ gauntlet }} dxil --max-ratio inf
 
 # Run the acceptance suites against their bars.
 bars: release
-    {{ gauntlet }} bars x86-64 optimiser arm vectors
+    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends
 
 # Fuzz the reader, starting from the file tests. Needs cargo-fuzz and a nightly compiler.
 fuzz seconds="60":
