@@ -8,7 +8,7 @@ test *arguments:
 lint:
     scripts/lint
 
-# Measure compile time, memory, run time and code size beside LLVM 22.
+# Measure compile time, memory, run time and code size beside LLVM 22. The last needs AVX-512.
 bench: release
     {{ gauntlet }} speed -O0
     {{ gauntlet }} speed --input optimised
@@ -22,13 +22,13 @@ bench: release
     {{ gauntlet }} scale -O0
     {{ gauntlet }} loops --max-ratio inf
     {{ gauntlet }} loops --target x86_64-v3 --max-ratio inf
-    {{ gauntlet }} loops --target x86_64-v4 --max-ratio inf
     {{ gauntlet }} speed --target armv7
     {{ gauntlet }} size --target cortex-m4 -Os
     {{ gauntlet }} cmsis --target cortex-m4 --max-ratio inf
     {{ gauntlet }} cmsis --max-ratio inf
     {{ gauntlet }} loops --target cortex-m55 --max-ratio inf
-    {{ gauntlet }} dxil --max-ratio inf
+    {{ gauntlet }} dxil
+    {{ gauntlet }} loops --target x86_64-v4 --max-ratio inf
 
 # Run the acceptance suites against their bars.
 bars: release
