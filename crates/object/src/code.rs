@@ -80,6 +80,8 @@ pub enum UnwindStep {
     Undefined(u16),
     RememberState,
     RestoreState,
+    /// On AArch64, the return address is now signed if it was not, and the other way round.
+    NegateReturnAddressState,
 }
 
 #[derive(Clone, Debug)]

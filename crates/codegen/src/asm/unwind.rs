@@ -46,6 +46,7 @@ pub(super) fn rule<A: Assembler>(
         },
         b"remember_state" => UnwindStep::RememberState,
         b"restore_state" => UnwindStep::RestoreState,
+        b"negate_ra_state" => UnwindStep::NegateReturnAddressState,
         _ => return Err(Error::unsupported("this unwind rule")),
     };
     assembler.parts().0.unwind(step);

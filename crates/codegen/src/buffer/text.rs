@@ -87,6 +87,7 @@ impl<E: Encoding> CodeBuffer<E> {
             UnwindStep::Undefined(register) => self.write(format_args!("undefined {register}\n")),
             UnwindStep::RememberState => self.write("remember_state\n"),
             UnwindStep::RestoreState => self.write("restore_state\n"),
+            UnwindStep::NegateReturnAddressState => self.write("negate_ra_state\n"),
         }
     }
 

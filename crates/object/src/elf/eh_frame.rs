@@ -194,5 +194,6 @@ fn instruction(step: UnwindStep) -> CallFrameInstruction {
         UnwindStep::Undefined(register) => Dwarf::Undefined(Register(register)),
         UnwindStep::RememberState => Dwarf::RememberState,
         UnwindStep::RestoreState => Dwarf::RestoreState,
+        UnwindStep::NegateReturnAddressState => Dwarf::NegateRaState,
     }
 }
