@@ -1,19 +1,19 @@
 //! A module's function bodies, which stay unread until something needs them.
 
-use rcc_ir::{Function, Module, parallel};
+use rcc_ir::{Function, Module, Program, parallel};
 use rcc_llvm::{Reader, Scratch};
 
-use crate::failure::Failure;
+use crate::{Error, ErrorKind, Result, Source};
 
 /// Functions with this many values are started before the others.
 const LARGE_FUNCTION: usize = 2000;
 
-pub enum Bodies<'r, 't> {
-    Unread(&'r Reader<'t>),
+pub enum Bodies<'t> {
+    Unread(Reader<'t>, Source<'t>),
     Read(Vec<Function>),
 }
 
-impl Bodies<'_, '_> {
+impl Bodies<'_> {
     /// Hands each body to `job` on up to `threads` threads, each with a `scratch` of its own, and
     /// returns the results in source order. An unread body lives only as long as its job.
     pub fn try_map<S, R: Send>(
@@ -22,10 +22,11 @@ impl Bodies<'_, '_> {
         threads: usize,
         scratch: impl Fn() -> S + Sync,
         job: impl Fn(&mut S, Function) -> rcc_ir::Result<R> + Sync,
-    ) -> Result<Vec<R>, Failure> {
+    ) -> Result<Vec<R>> {
         let job = |scratch: &mut S, function: Function| {
             let name = &module.globals[function.id].name;
-            job(scratch, function).map_err(|error| error.in_symbol(name).into())
+            job(scratch, function)
+                .map_err(|error| Error::from_ir(ErrorKind::Compile, error.in_symbol(name)))
         };
         match self {
             Bodies::Read(functions) => {
@@ -41,19 +42,26 @@ impl Bodies<'_, '_> {
                 results.sort_by_key(|(index, _)| *index);
                 Ok(results.into_iter().map(|(_, result)| result).collect())
             }
-            Bodies::Unread(reader) => parallel::try_map(
+            Bodies::Unread(reader, source) => parallel::try_map(
                 threads,
                 0..reader.body_count(),
                 || (Scratch::default(), scratch()),
-                |(reading, scratch), index| job(scratch, reader.read_body(module, index, reading)?),
+                |(reading, scratch), index| {
+                    let read = reader.read_body(module, index, reading);
+                    job(
+                        scratch,
+                        read.map_err(|error| Error::from_reader(error, source))?,
+                    )
+                },
             ),
         }
     }
 
-    pub fn into_functions(self, module: &Module, threads: usize) -> Result<Vec<Function>, Failure> {
-        match self {
-            Bodies::Read(functions) => Ok(functions),
-            unread => unread.try_map(module, threads, || (), |(), function| Ok(function)),
-        }
+    pub fn into_program(self, module: Module, threads: usize) -> Result<Program> {
+        let functions = match self {
+            Bodies::Read(functions) => functions,
+            unread => unread.try_map(&module, threads, || (), |(), function| Ok(function))?,
+        };
+        Ok(Program { module, functions })
     }
 }

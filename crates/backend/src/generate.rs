@@ -1,31 +1,130 @@
-//! Turns a module into an object file or assembly, with the target that its triple names.
+//! Turns a module into machine code, and that into an object file or assembly.
+
+// A build for DXIL alone makes no processor.
+#![cfg_attr(not(any(feature = "x86-64", feature = "arm")), allow(dead_code))]
 
 use std::sync::Arc;
 
 use rcc_analysis::{GenericTarget, TargetInfos};
-use rcc_arm::Arm;
 use rcc_codegen::target::Target;
-use rcc_codegen::{Generator, ModuleSettings};
-use rcc_ir::{Architecture, BinaryFormat, Error, Module, Program, Triple, Type};
-use rcc_object::ElfTarget;
-use rcc_x86_64::X86;
+use rcc_codegen::{Generator, ModuleSettings, Options};
+use rcc_ir::{BinaryFormat, Module, Type};
+use rcc_object::{Assembled, CompiledFunction, ElfTarget};
 
 use crate::bodies::Bodies;
-use crate::failure::Failure;
-use crate::options::{Emit, FloatAbi, Options, RelocationModel};
+use crate::compile::Job;
+use crate::{Emit, Error, ErrorKind, FloatAbi, RelocationModel, Result, targets};
 
-/// What the optimiser may assume. It runs for a triple without a code generator too.
-pub fn target_infos(triple: &Triple, options: &Options) -> TargetInfos<'static> {
-    match triple.architecture() {
-        Architecture::X86_64 => infos_for::<X86>(triple, options),
-        _ if triple.is_arm() => infos_for::<Arm>(triple, options),
-        _ if triple.is_dxil() => TargetInfos::new(|_| Arc::new(rcc_dxil::Dxil)),
-        _ => TargetInfos::generic(),
+type CheckNames = fn(cpu: Option<&str>, features: &str) -> rcc_ir::Result<()>;
+type DescribeFile = fn(&Module, &Options) -> rcc_ir::Result<ElfTarget>;
+type CompileBodies = fn(&Module, Bodies, &Options, ModuleSettings, usize) -> Result<Bare>;
+/// The functions' code, and that of the module's assembly.
+type Bare = (Vec<CompiledFunction>, Assembled);
+
+/// A family of processors, without the type of its code generator.
+pub struct Processor {
+    pub target_infos: fn(Options) -> TargetInfos<'static>,
+    pointer_bits: u32,
+    check_names: CheckNames,
+    describe_file: DescribeFile,
+    compile_bodies: CompileBodies,
+}
+
+impl Processor {
+    pub fn new<T: Target>(
+        pointer_bits: u32,
+        check_names: CheckNames,
+        describe_file: DescribeFile,
+    ) -> Self {
+        Processor {
+            target_infos: target_infos::<T>,
+            pointer_bits,
+            check_names,
+            describe_file,
+            compile_bodies: compile_bodies::<T>,
+        }
     }
 }
 
-fn infos_for<T: Target>(triple: &Triple, options: &Options) -> TargetInfos<'static> {
-    let options = code_options(triple, options);
+/// A module's code, and what is needed to lay it out.
+pub struct Generated {
+    pub functions: Vec<CompiledFunction>,
+    pub assembled: Assembled,
+    pub layout: rcc_object::Options,
+    pub file: ElfTarget,
+}
+
+impl Job<'_> {
+    /// An object file or assembly.
+    pub fn write_code(&self, module: &Module, bodies: Bodies) -> Result<Vec<u8>> {
+        let Generated {
+            functions,
+            assembled,
+            layout,
+            file,
+        } = self.generate(module, bodies)?;
+        let written = match self.emit {
+            Emit::Assembly => rcc_object::write_assembly(module, &functions, &layout, &file),
+            _ => rcc_object::write_object(module, &functions, &assembled, &layout, &file),
+        };
+        written.map_err(ErrorKind::Compile.wrap())
+    }
+
+    pub fn generate(&self, module: &Module, bodies: Bodies) -> Result<Generated> {
+        let (processor, options) = (processor(module)?, self.code_options());
+        (processor.check_names)(options.cpu.as_deref(), &options.features)
+            .map_err(ErrorKind::Target.wrap())?;
+        let file =
+            (processor.describe_file)(module, &options).map_err(ErrorKind::Compile.wrap())?;
+        let settings = ModuleSettings::new(module, &options).map_err(ErrorKind::Compile.wrap())?;
+        let (functions, assembled) =
+            (processor.compile_bodies)(module, bodies, &options, settings, self.threads())?;
+        Ok(Generated {
+            functions,
+            assembled,
+            layout: rcc_object::Options {
+                function_sections: self.options.function_sections,
+                data_sections: self.options.data_sections,
+                pic: settings.position_independent,
+                large_data: settings.large_data,
+            },
+            file,
+        })
+    }
+
+    pub fn code_options(&self) -> Options {
+        let (target, options) = (&self.target, self.options);
+        Options {
+            triple: target.triple.clone(),
+            hard_float: target.float_abi.map(|abi| abi == FloatAbi::Hard),
+            level: options.level.internal(),
+            assembly: self.emit == Emit::Assembly,
+            cpu: target.cpu.clone(),
+            features: target.features.clone(),
+            position_independent: (options.relocation_model).map(|x| x == RelocationModel::Pic),
+            frame_pointer: options.frame_pointer.map(|kept| kept.internal()),
+            verify: options.verify_each,
+        }
+    }
+}
+
+fn processor(module: &Module) -> Result<Processor> {
+    let triple = &module.triple;
+    let fits = |processor: &Processor| {
+        triple.binary_format() == BinaryFormat::Elf
+            && module.layout().scalar_bits(Type::PTR) == processor.pointer_bits
+    };
+    targets::processor(triple).filter(fits).ok_or_else(|| {
+        let reason = match targets::missing_feature(triple) {
+            Some(feature) => format!("needs the cargo feature '{feature}' of rcc-backend"),
+            None => "is not supported".to_owned(),
+        };
+        let message = format_args!("generating code for {triple} {reason}");
+        Error::new(ErrorKind::Target, message)
+    })
+}
+
+fn target_infos<T: Target>(options: Options) -> TargetInfos<'static> {
     TargetInfos::new(move |attributes| {
         match T::new(ModuleSettings::default(), attributes, &options) {
             Ok(target) => Arc::new(target.info()),
@@ -35,82 +134,22 @@ fn infos_for<T: Target>(triple: &Triple, options: &Options) -> TargetInfos<'stat
     })
 }
 
-pub fn generate(module: &Module, bodies: Bodies, options: &Options) -> Result<Vec<u8>, Failure> {
-    let triple = &module.triple;
-    match (
-        triple.architecture(),
-        triple.binary_format(),
-        module.layout().scalar_bits(Type::PTR),
-    ) {
-        (Architecture::X86_64, BinaryFormat::Elf, 64)
-            if options.float_abi != Some(FloatAbi::Soft) =>
-        {
-            rcc_x86_64::check_names(options.cpu.as_deref(), &options.features)?;
-            let settings = ModuleSettings::new(module, &code_options(triple, options))?;
-            generate_for::<X86>(module, bodies, options, &rcc_x86_64::elf::target(settings))
-        }
-        (Architecture::X86_64, BinaryFormat::Elf, 64) => {
-            Err(Error::unsupported("the soft float ABI on x86-64").into())
-        }
-        (_, BinaryFormat::Elf, 32) if triple.is_arm() => {
-            rcc_arm::check_names(options.cpu.as_deref(), &options.features)?;
-            let elf = rcc_arm::elf_target(module, &code_options(triple, options))?;
-            generate_for::<Arm>(module, bodies, options, &elf)
-        }
-        _ => Err(Error::unsupported(format_args!("generating code for {triple}")).into()),
-    }
-}
-
-/// A container, or DXIL as text, from a program that the passes have legalised.
-pub fn write_shader(program: &Program, options: &Options) -> Result<Vec<u8>, Failure> {
-    Ok(match options.emit {
-        Emit::Assembly => rcc_dxil::write_assembly(program)?,
-        _ => rcc_dxil::write_container(program)?,
-    })
-}
-
-fn generate_for<T: Target>(
+fn compile_bodies<T: Target>(
     module: &Module,
     bodies: Bodies,
     options: &Options,
-    elf: &ElfTarget,
-) -> Result<Vec<u8>, Failure> {
-    let code_options = code_options(&module.triple, options);
-    let settings = ModuleSettings::new(module, &code_options)?;
+    settings: ModuleSettings,
+    threads: usize,
+) -> Result<Bare> {
     let (assembled, definitions) = match module.assembly.is_empty() {
         true => Default::default(),
         false => {
-            let (code, definitions) = T::assemble_module(module, &code_options)?;
+            let (code, definitions) =
+                T::assemble_module(module, options).map_err(ErrorKind::Compile.wrap())?;
             (code.assembled().clone(), definitions)
         }
     };
-    let generator = || Generator::<T>::new(module, &code_options, settings, definitions.clone());
-    let compiled = bodies.try_map(module, options.threads, generator, Generator::compile)?;
-    let functions: Vec<_> = compiled.into_iter().flatten().collect();
-    let object_options = rcc_object::Options {
-        function_sections: options.function_sections,
-        data_sections: options.data_sections,
-        pic: settings.position_independent,
-        large_data: settings.large_data,
-    };
-    Ok(match code_options.assembly {
-        true => rcc_object::write_assembly(module, &functions, &object_options, elf),
-        false => rcc_object::write_object(module, &functions, &assembled, &object_options, elf),
-    }?)
-}
-
-fn code_options(triple: &Triple, options: &Options) -> rcc_codegen::Options {
-    rcc_codegen::Options {
-        triple: triple.clone(),
-        hard_float: options.float_abi.map(|abi| abi == FloatAbi::Hard),
-        level: options.level,
-        assembly: options.emit == Emit::Assembly,
-        cpu: options.cpu.clone(),
-        features: options.features.clone(),
-        position_independent: options
-            .relocation_model
-            .map(|model| model == RelocationModel::Pic),
-        frame_pointer: options.frame_pointer,
-        verify: options.verify_each,
-    }
+    let generator = || Generator::<T>::new(module, options, settings, definitions.clone());
+    let compiled = bodies.try_map(module, threads, generator, Generator::compile)?;
+    Ok((compiled.into_iter().flatten().collect(), assembled))
 }

@@ -1,58 +1,61 @@
 //! Runs the optimiser's pipeline over a module.
 
-use rcc_ir::{Module, Program};
+use rcc_analysis::TargetInfos;
+use rcc_ir::Module;
 use rcc_passes::Pipeline;
 
 use crate::bodies::Bodies;
-use crate::failure::Failure;
-use crate::files;
-use crate::options::{Emit, Options};
+use crate::compile::Job;
+use crate::{Emit, ErrorKind, Result, targets};
 
-/// If there is nothing to do, the bodies stay unread, so that they never all live at once.
-pub fn optimise<'r, 't>(
-    module: Module,
-    bodies: Bodies<'r, 't>,
-    options: &Options,
-) -> Result<(Module, Bodies<'r, 't>), Failure> {
-    let pipeline = pipeline(&module, options);
-    let only_prints = pipeline.is_empty() && options.emit == Emit::LlvmIr;
-    let has_coroutines = !only_prints && rcc_passes::has_coroutines(&module);
-    if pipeline.is_idle(&module) && !has_coroutines {
-        return Ok((module, bodies));
+impl Job<'_> {
+    /// If there is nothing to do, the bodies stay unread, so that they never all live at once.
+    pub fn optimise<'t>(&self, module: Module, bodies: Bodies<'t>) -> Result<(Module, Bodies<'t>)> {
+        let (options, level) = (self.options, self.options.level.internal());
+        let pipeline = self.pipeline();
+        let only_prints = pipeline.is_empty() && self.emit == Emit::LlvmIr;
+        let has_coroutines = !only_prints && rcc_passes::has_coroutines(&module);
+        if pipeline.is_idle(&module) && !has_coroutines {
+            return Ok((module, bodies));
+        }
+        let targets = self.target_infos();
+        let mut program = bodies.into_program(module, self.threads())?;
+        if has_coroutines {
+            rcc_passes::lower_coroutines(&mut program, level).map_err(ErrorKind::Compile.wrap())?;
+        }
+        let pass_options = rcc_passes::Options {
+            threads: self.threads(),
+            verify_each: options.verify_each.then_some(&rcc_ir::verify_function),
+            print_after: Some((&options.print_after, &rcc_llvm::print_function)),
+            bisect_limit: options.bisect_limit,
+            time_passes: options.time_passes,
+            remarks: options.remarks,
+            log: &|text| options.log.iter().for_each(|log| log.write(text)),
+            ..rcc_passes::Options::new(level, &targets)
+        };
+        let outcome = pipeline.run(&mut program, &pass_options);
+        outcome.map_err(ErrorKind::Compile.wrap())?;
+        Ok((program.module, Bodies::Read(program.functions)))
     }
-    let targets = crate::generate::target_infos(&module.triple, options);
-    let functions = bodies.into_functions(&module, options.threads)?;
-    let mut program = Program { module, functions };
-    if has_coroutines {
-        rcc_passes::lower_coroutines(&mut program, options.level)?;
-    }
-    let pass_options = rcc_passes::Options {
-        threads: options.threads,
-        verify_each: options.verify_each.then_some(&rcc_ir::verify_function),
-        print_after: Some((&options.print_after, &rcc_llvm::print_function)),
-        bisect_limit: options.bisect_limit,
-        time_passes: options.time_passes,
-        remarks: options.remarks,
-        log: &files::log,
-        ..rcc_passes::Options::new(options.level, &targets)
-    };
-    pipeline.run(&mut program, &pass_options)?;
-    Ok((program.module, Bodies::Read(program.functions)))
-}
 
-/// DXIL is legalised by passes, which go round the optimiser's. `--emit llvm-ir` prints before the last
-/// of them, and with `--passes` it runs only what that names.
-fn pipeline(module: &Module, options: &Options) -> Pipeline {
-    let chosen = options.passes.clone();
-    if !module.triple.is_dxil() {
-        return chosen.unwrap_or_else(|| Pipeline::for_level(options.level));
+    fn pipeline(&self) -> Pipeline {
+        #[cfg(feature = "dxil")]
+        if self.target.triple.is_dxil() {
+            return self.shader_pipeline();
+        }
+        let for_level = || Pipeline::for_level(self.options.level.internal());
+        self.passes.clone().unwrap_or_else(for_level)
     }
-    let optimiser = || rcc_dxil::optimiser(options.level);
-    match (options.emit, chosen) {
-        (Emit::LlvmIr, Some(chosen)) => chosen,
-        (Emit::LlvmIr, None) => rcc_dxil::front().then(optimiser()),
-        (_, chosen) => rcc_dxil::front()
-            .then(chosen.unwrap_or_else(optimiser))
-            .then(rcc_dxil::legalisation()),
+
+    /// What the optimiser may assume. It runs for a triple without a code generator too.
+    fn target_infos(&self) -> TargetInfos<'static> {
+        #[cfg(feature = "dxil")]
+        if self.target.triple.is_dxil() {
+            return crate::shader::target_infos();
+        }
+        match targets::processor(&self.target.triple) {
+            Some(processor) => (processor.target_infos)(self.code_options()),
+            None => TargetInfos::generic(),
+        }
     }
 }

@@ -52,6 +52,10 @@ impl Triple {
         }
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
     pub fn architecture(&self) -> Architecture {
         self.parts.architecture
     }

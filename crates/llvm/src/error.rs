@@ -8,6 +8,14 @@ use bstr::ByteSlice;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError(Box<(Option<usize>, String)>);
 
+/// Lines and columns count from 1.
+pub struct TextPlace {
+    pub line: u32,
+    pub column: u32,
+    /// The line, and a second one with a mark under the place.
+    pub excerpt: String,
+}
+
 /// How many bytes of a long line are shown on each side of the error.
 const CONTEXT: usize = 80;
 /// Messages quote the input's names, which may have any length.
@@ -32,9 +40,18 @@ impl ReadError {
 
     /// `file:line:column: error: cause`, then the line of `text` with a mark under the place.
     pub fn describe(&self, file: &str, text: &[u8]) -> String {
-        let Some(offset) = self.0.0 else {
-            return format!("{file}: error: {self}");
-        };
+        match self.place(text) {
+            Some(at) => format!(
+                "{file}:{}:{}: error: {self}\n{}",
+                at.line, at.column, at.excerpt
+            ),
+            None => format!("{file}: error: {self}"),
+        }
+    }
+
+    /// Where in `text` the error lies, unless it is of the whole input.
+    pub fn place(&self, text: &[u8]) -> Option<TextPlace> {
+        let offset = self.0.0?;
         let (before, after) = text.split_at(offset.min(text.len()));
         let line = 1 + memchr::memchr_iter(b'\n', before).count();
         let before = &before[before.rfind_byte(b'\n').map_or(0, |end| end + 1)..];
@@ -49,7 +66,11 @@ impl ReadError {
             None => printable(after),
         };
         let indent = " ".repeat(start.chars().count());
-        format!("{file}:{line}:{column}: error: {self}\n{start}{end}\n{indent}^")
+        Some(TextPlace {
+            line: line.try_into().unwrap_or(u32::MAX),
+            column: column.try_into().unwrap_or(u32::MAX),
+            excerpt: format!("{start}{end}\n{indent}^"),
+        })
     }
 }
 

@@ -7,7 +7,7 @@ mod print;
 mod reader;
 mod text;
 
-pub use error::ReadError;
+pub use error::{ReadError, TextPlace};
 pub use print::{print_function, print_program};
 pub use reader::{ReadOptions, Reader, Scratch, read_program};
 

@@ -4,25 +4,30 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::fmt::Display;
 use std::panic::PanicHookInfo;
 
-use rcc_llvm::ReadError;
+use rcc_backend::{Error, ErrorKind};
 
 /// The exit status after a panic: `EX_SOFTWARE`, as against 1 for a fault in the input.
 pub const INTERNAL_ERROR: u8 = 70;
 
-#[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    #[error(transparent)]
-    Compile(#[from] rcc_ir::Error),
+    /// A message that is ready to be shown.
+    Refused(String),
+    /// A bug, which [`report_panic`] has shown already.
+    Internal,
 }
 
-impl Failure {
-    /// The message for a failure to compile `text`, which came from `file`.
-    pub fn describe(&self, file: &str, text: &[u8]) -> String {
-        match self {
-            Failure::Read(error) => error.describe(file, text),
-            Failure::Compile(error) => format!("{file}: error: {error}"),
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Failure::Refused(message)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error.file() {
+            _ if error.kind() == ErrorKind::Internal => Failure::Internal,
+            Some(_) => Failure::Refused(error.report()),
+            None => Failure::Refused(general(error)),
         }
     }
 }

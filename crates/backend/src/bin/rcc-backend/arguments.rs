@@ -5,28 +5,81 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use rcc_ir::{Error, Result, Triple};
-use rcc_passes::{Level, Pipeline};
+use rcc_backend::{Emit, FloatAbi, FramePointer, Level, Options, RelocationModel, Target};
 
 use crate::files::Place;
-use crate::options::{Emit, FloatAbi, FramePointer, Options, RelocationModel};
+
+type Result<T> = std::result::Result<T, String>;
 
 const HELP: &str = include_str!("help.txt");
 const VERSION: &str = concat!("rcc-backend ", env!("CARGO_PKG_VERSION"), "\n");
 
+const EMITS: &[(&str, Emit)] = &[
+    ("obj", Emit::Object),
+    ("asm", Emit::Assembly),
+    ("llvm-ir", Emit::LlvmIr),
+];
+const LEVELS: &[(&str, Level)] = &[
+    ("O0", Level::O0),
+    ("O1", Level::O1),
+    ("O2", Level::O2),
+    ("O3", Level::O3),
+    ("Os", Level::Os),
+    ("Oz", Level::Oz),
+];
+const RELOCATION_MODELS: &[(&str, RelocationModel)] = &[
+    ("static", RelocationModel::Static),
+    ("pic", RelocationModel::Pic),
+];
+const FLOAT_ABIS: &[(&str, FloatAbi)] = &[("soft", FloatAbi::Soft), ("hard", FloatAbi::Hard)];
+const FRAME_POINTERS: &[(&str, FramePointer)] = &[
+    ("all", FramePointer::All),
+    ("non-leaf", FramePointer::NonLeaf),
+    ("none", FramePointer::None),
+];
+
 pub enum Request {
     Print(&'static str),
-    Compile {
-        /// At least one.
-        inputs: Vec<Place>,
-        output: Place,
-        options: Box<Options>,
-    },
+    Compile(Box<Compilation>),
+}
+
+pub struct Compilation {
+    /// At least one.
+    pub inputs: Vec<Place>,
+    pub output: Place,
+    pub target: Target,
+    pub emit: Emit,
+    pub options: Options,
+}
+
+/// What the options have said so far.
+#[derive(Default)]
+struct Choices {
+    emit: Option<Emit>,
+    target: Option<Target>,
+    cpu: Option<String>,
+    features: String,
+    float_abi: Option<FloatAbi>,
+    options: Options,
+}
+
+impl Choices {
+    fn target(&self) -> Target {
+        let mut target = self.target.clone().unwrap_or_else(Target::of_source);
+        if let Some(cpu) = &self.cpu {
+            target = target.with_cpu(cpu);
+        }
+        if let Some(abi) = self.float_abi {
+            target = target.with_float_abi(abi);
+        }
+        target.with_features(&self.features)
+    }
 }
 
 pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request> {
     let (mut inputs, mut output) = (Vec::<Place>::new(), None);
-    let mut options = Box::<Options>::default();
+    let mut choices = Choices::default();
+    choices.options.threads = std::thread::available_parallelism().map_or(1, usize::from);
     while let Some(argument) = arguments.next() {
         if argument == "--" {
             inputs.extend(arguments.by_ref().map(Place::from));
@@ -35,27 +88,26 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request> {
                 "h" | "help" => return Ok(Request::Print(HELP)),
                 "V" | "version" => return Ok(Request::Print(VERSION)),
                 "o" | "output" => output = Some(flag.raw_value()?.into()),
-                _ => flag.apply(&mut options)?,
+                _ => flag.apply(&mut choices)?,
             }
         } else {
             inputs.push(argument.into());
         }
     }
+    let emit = choices.emit.unwrap_or(Emit::Object);
     let output = match (output, &inputs[..]) {
-        (_, []) => return Err(Error::new("no input file; see 'rcc-backend --help'")),
+        (_, []) => return Err("no input file; see 'rcc-backend --help'".into()),
         (Some(output), _) => output,
-        (None, [input]) => default_output(input, options.emit),
-        (None, _) => {
-            return Err(Error::new(
-                "several inputs need -o to name their one output",
-            ));
-        }
+        (None, [input]) => default_output(input, emit),
+        (None, _) => return Err("several inputs need -o to name their one output".into()),
     };
-    Ok(Request::Compile {
+    Ok(Request::Compile(Box::new(Compilation {
         inputs,
         output,
-        options,
-    })
+        target: choices.target(),
+        emit,
+        options: choices.options,
+    })))
 }
 
 fn default_output(input: &Place, emit: Emit) -> Place {
@@ -63,9 +115,9 @@ fn default_output(input: &Place, emit: Emit) -> Place {
         return Place::Standard;
     };
     let extension = match emit {
-        Emit::Object => "o",
         Emit::Assembly => "s",
         Emit::LlvmIr => "opt.ll",
+        _ => "o",
     };
     // Any other extension stays, so that the output is never the input.
     Place::File(match path.extension() {
@@ -96,36 +148,26 @@ impl<'a> Flag<'a> {
         self.spelling.trim_start_matches('-')
     }
 
-    fn apply(&mut self, options: &mut Options) -> Result<()> {
+    fn apply(&mut self, choices: &mut Choices) -> Result<()> {
+        let options = &mut choices.options;
         match self.name() {
-            "emit" | "filetype" => options.emit = self.choice(Emit::ALL, Emit::keyword)?,
+            "emit" | "filetype" => choices.emit = Some(self.choice(EMITS)?),
             "threads" => options.threads = self.number::<NonZeroUsize>("a number above 0")?.get(),
-            "target" | "mtriple" => options.triple = Some(Triple::parse(&self.value()?)?),
-            "cpu" | "mcpu" => options.cpu = Some(self.value()?),
-            "features" | "mattr" => options.features = self.value()?,
-            "relocation-model" => {
-                let model = self.choice(RelocationModel::ALL, RelocationModel::keyword)?;
-                options.relocation_model = Some(model);
+            "target" | "mtriple" => {
+                let target = Target::new(&self.value()?);
+                choices.target = Some(target.map_err(|error| error.to_string())?);
             }
-            "float-abi" => options.float_abi = Some(self.choice(FloatAbi::ALL, FloatAbi::keyword)?),
-            "frame-pointer" => {
-                options.frame_pointer =
-                    Some(self.choice(FramePointer::ALL, FramePointer::keyword)?);
-            }
+            "cpu" | "mcpu" => choices.cpu = Some(self.value()?),
+            "features" | "mattr" => choices.features = self.value()?,
+            "float-abi" => choices.float_abi = Some(self.choice(FLOAT_ABIS)?),
+            "relocation-model" => options.relocation_model = Some(self.choice(RELOCATION_MODELS)?),
+            "frame-pointer" => options.frame_pointer = Some(self.choice(FRAME_POINTERS)?),
             "function-sections" => options.function_sections = self.switch()?,
             "data-sections" => options.data_sections = self.switch()?,
-            "passes" => {
-                let list = self.value()?;
-                options.passes = Some(Pipeline::parse_with(&list, rcc_dxil::PASSES)?);
-                options.prints_analysis = list.contains("print<");
-            }
+            "passes" => options.passes = Some(self.value()?),
             "verify-each" => options.verify_each = self.switch()?,
             "print-after" => {
                 options.print_after = self.value()?.split(',').map(str::to_owned).collect();
-                options
-                    .print_after
-                    .iter()
-                    .try_for_each(|name| Pipeline::check_name(name, rcc_dxil::PASSES))?;
             }
             "opt-bisect-limit" => {
                 // As in LLVM, -1 lists the passes and runs them all.
@@ -136,12 +178,9 @@ impl<'a> Flag<'a> {
             "time-passes" => options.time_passes = self.switch()?,
             name => {
                 let level = format!("{name}{}", self.attached.unwrap_or_default());
-                options.level = Level::from_keyword(level.as_bytes()).ok_or_else(|| {
-                    let spelling = self.spelling;
-                    Error::new(format!(
-                        "unknown option '{spelling}'; see 'rcc-backend --help'"
-                    ))
-                })?;
+                let spelling = self.spelling;
+                let unknown = || format!("unknown option '{spelling}'; see 'rcc-backend --help'");
+                options.level = find(LEVELS, &level).ok_or_else(unknown)?;
             }
         }
         Ok(())
@@ -152,7 +191,7 @@ impl<'a> Flag<'a> {
             .attached
             .map(OsString::from)
             .or_else(|| self.following.next());
-        value.ok_or_else(|| Error::new(format!("{} needs a value", self.spelling)))
+        value.ok_or_else(|| format!("{} needs a value", self.spelling))
     }
 
     fn value(&mut self) -> Result<String> {
@@ -164,11 +203,10 @@ impl<'a> Flag<'a> {
         value.parse().map_err(|_| self.invalid(&value, expected))
     }
 
-    fn choice<T: Copy>(&mut self, choices: &[T], keyword: fn(T) -> &'static str) -> Result<T> {
-        let (value, mut choices) = (self.value()?, choices.iter().copied());
-        let keywords: Vec<&str> = choices.clone().map(keyword).collect();
-        let found = choices.find(|&choice| keyword(choice) == value);
-        found.ok_or_else(|| self.invalid(&value, &keywords.join(" or ")))
+    fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
+        let value = self.value()?;
+        let keywords: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
+        find(choices, &value).ok_or_else(|| self.invalid(&value, &keywords.join(" or ")))
     }
 
     /// An option that needs no value, but may be turned off as in llc.
@@ -180,7 +218,12 @@ impl<'a> Flag<'a> {
         }
     }
 
-    fn invalid(&self, value: &str, expected: &str) -> Error {
-        Error::new(format!("{} takes {expected}, not '{value}'", self.spelling))
+    fn invalid(&self, value: &str, expected: &str) -> String {
+        format!("{} takes {expected}, not '{value}'", self.spelling)
     }
+}
+
+fn find<T: Copy>(choices: &[(&str, T)], keyword: &str) -> Option<T> {
+    let found = choices.iter().find(|choice| choice.0 == keyword);
+    found.map(|choice| choice.1)
 }

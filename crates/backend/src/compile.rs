@@ -1,0 +1,95 @@
+//! Takes a module through the optimiser to its output.
+
+use rcc_ir::{Module, Program};
+use rcc_passes::Pipeline;
+
+use crate::bodies::Bodies;
+use crate::error::catch_bugs;
+use crate::source::read_options;
+use crate::{Emit, Error, ErrorKind, Options, Result, Source, Target, module, targets};
+
+/// Compiles LLVM IR in one step, as the `rcc-backend` command does. Several sources are
+/// [linked](crate::Module::link) first.
+///
+/// Reading shares the [threads](Options::threads) too. Where the optimiser has nothing to do, only a
+/// few functions are in memory at once.
+///
+/// ```
+/// use rcc_backend::{Emit, Options, Source, Target, compile};
+///
+/// let source = Source::new("one.ll", "define i32 @one() { ret i32 1 }");
+/// let target = Target::new("x86_64-linux-gnu")?;
+/// let assembly = compile(&target, &[source], Emit::Assembly, &Options::default())?;
+/// assert!(String::from_utf8_lossy(&assembly).contains("$1, %eax"));
+/// # Ok::<(), rcc_backend::Error>(())
+/// ```
+pub fn compile(
+    target: &Target,
+    sources: &[Source],
+    emit: Emit,
+    options: &Options,
+) -> Result<Vec<u8>> {
+    let mut job = Job::new(target.clone(), emit, options)?;
+    let reading = read_options(target, options.prints_ir(emit), options.threads);
+    catch_bugs(|| match sources {
+        [] => Err(Error::new(ErrorKind::Options, "there is no source")),
+        [source] => {
+            let (module, bodies) = source.open(&reading)?;
+            job.target = target.settled(&module);
+            let output = job.run(module, bodies);
+            output.map_err(|error| error.in_file(source.name))
+        }
+        several => {
+            let programs = several.iter().map(|source| source.read(&reading));
+            let names: Vec<&str> = several.iter().map(|source| source.name).collect();
+            let Program { module, functions } =
+                module::link(programs.collect::<Result<_>>()?, &names, reading.threads)?;
+            job.target = target.settled(&module);
+            job.run(module, Bodies::Read(functions))
+        }
+    })
+}
+
+/// What every step of one compilation knows.
+pub(crate) struct Job<'a> {
+    pub target: Target,
+    pub emit: Emit,
+    pub options: &'a Options,
+    /// [`Options::passes`], parsed.
+    pub passes: Option<Pipeline>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(target: Target, emit: Emit, options: &'a Options) -> Result<Self> {
+        let parse = |list| Pipeline::parse_with(list, targets::PASSES);
+        let passes = options.passes.as_deref().map(parse).transpose();
+        for name in &options.print_after {
+            Pipeline::check_name(name, targets::PASSES).map_err(ErrorKind::Options.wrap())?;
+        }
+        Ok(Job {
+            target,
+            emit,
+            options,
+            passes: passes.map_err(ErrorKind::Options.wrap())?,
+        })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.options.threads.max(1)
+    }
+
+    pub fn run(&self, module: Module, bodies: Bodies) -> Result<Vec<u8>> {
+        let (module, bodies) = self.optimise(module, bodies)?;
+        match self.emit {
+            Emit::LlvmIr => {
+                let program = bodies.into_program(module, self.threads())?;
+                Ok(rcc_llvm::print_program(&program).into_bytes())
+            }
+            #[cfg(feature = "dxil")]
+            _ if module.triple.is_dxil() => {
+                self.write_shader(&bodies.into_program(module, self.threads())?)
+            }
+            _ => self.write_code(&module, bodies),
+        }
+    }
+}
