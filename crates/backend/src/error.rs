@@ -20,10 +20,27 @@ pub enum ErrorKind {
     Options,
     /// The text or bitcode is invalid, or holds something that is not supported.
     Parse,
-    /// Modules do not fit together, or a symbol has no definition or two.
+    /// Modules do not fit together.
     Link,
     /// The module is valid, but asks for something that its target cannot do.
     Compile,
+    /// The builder was given values or types that do not fit the operation.
+    TypeMismatch,
+    /// The builder was given a value, block or variable of another function, or a type or symbol of
+    /// another module.
+    ForeignHandle,
+    /// The builder was given a number or name that it cannot take.
+    InvalidArgument,
+    /// A block has no terminator.
+    Unterminated,
+    /// An instruction comes after its block's terminator.
+    AlreadyTerminated,
+    /// A value is used where some path has not passed the instruction that makes it.
+    NotDominated,
+    /// A symbol is defined twice, or declared in two ways.
+    Redefinition,
+    /// A symbol has no definition.
+    Undefined,
     /// A bug in rcc-backend. Please report it.
     Internal,
 }
@@ -135,6 +152,19 @@ impl Error {
             converted.0.excerpt = Some(place.excerpt);
         }
         converted
+    }
+
+    /// Names the function or variable, unless one is named already or it has no name.
+    pub(crate) fn in_symbol(mut self, name: impl AsRef<[u8]>) -> Self {
+        if self.0.symbol.is_none() && !name.as_ref().is_empty() {
+            self.0.symbol = Some(String::from_utf8_lossy(name.as_ref()).into_owned());
+        }
+        self
+    }
+
+    pub(crate) fn at(mut self, line: u32, column: u32) -> Self {
+        self.0.line_and_column = Some((line, column));
+        self
     }
 
     /// Names the file, unless one is named already.

@@ -15,6 +15,8 @@
 //! # Ok::<(), rcc_backend::Error>(())
 //! ```
 //!
+//! A front end needs no text: [`Module::new`] and a [`Builder`] make the same thing directly.
+//!
 //! Whatever is wrong comes back as an [`Error`]. The library keeps no global state, never exits and
 //! prints nothing, so modules can be compiled side by side on any threads.
 //!
@@ -25,6 +27,7 @@
 #![deny(missing_docs)]
 
 mod bodies;
+mod build;
 mod compile;
 mod error;
 mod generate;
@@ -37,6 +40,10 @@ mod source;
 mod target;
 mod targets;
 
+pub use build::{
+    Access, AtomicOp, Attribute, BinaryOp, Block, Builder, Cast, Comparison, Constant, Linkage,
+    Ordering, Signature, Storage, Symbol, Type, Value, Variable,
+};
 pub use compile::compile;
 pub use error::{Error, ErrorKind, Result};
 pub use module::Module;

@@ -5,10 +5,14 @@ use std::fmt;
 use rcc_ir::{Program, Violation};
 
 use crate::bodies::Bodies;
+use crate::build::Declarations;
 use crate::compile::Job;
 use crate::error::catch_bugs;
 use crate::source::read_options;
 use crate::{Emit, Error, ErrorKind, Options, Result, Source, Target};
+
+/// LLVM's number for a module flag that linking takes the least value of.
+const LEAST_OF_INPUTS: i64 = 8;
 
 /// Functions and variables for one [`Target`]: what becomes one object file.
 ///
@@ -18,16 +22,23 @@ pub struct Module {
     pub(crate) target: Target,
     /// What errors call it.
     pub(crate) name: String,
+    pub(crate) declarations: Declarations,
 }
 
 impl Module {
     /// An empty module. `name` is the source file that errors and the object name.
+    ///
+    /// For a target with an operating system, its code is position-independent by default.
     pub fn new(target: &Target, name: &str) -> Self {
         let triple = &target.triple;
         let mut module = rcc_ir::Module::new(triple.clone(), triple.default_layout());
         module.source_filename = name.into();
         let functions = Vec::new();
-        Module::of_program(Program { module, functions }, target, name)
+        let mut module = Module::of_program(Program { module, functions }, target, name);
+        if target.is_hosted() {
+            module.add_flag(LEAST_OF_INPUTS, "PIC Level", 2);
+        }
+        module
     }
 
     /// Reads and verifies LLVM IR. To go straight to an object, [`compile`](crate::compile()) is
@@ -38,7 +49,7 @@ impl Module {
     }
 
     /// Joins two modules, choosing among definitions as a linker does, so that the optimiser sees
-    /// both. The result has this one's name and target.
+    /// both. The result has this one's name and target, but takes the types and symbols of neither.
     ///
     /// ```
     /// use rcc_backend::{Module, Source, Target};
@@ -49,6 +60,8 @@ impl Module {
     /// # Ok::<(), rcc_backend::Error>(())
     /// ```
     pub fn link(self, other: Module) -> Result<Self> {
+        self.check_complete()?;
+        other.check_complete()?;
         let programs = vec![self.program, other.program];
         let program = catch_bugs(|| link(programs, &[&self.name, &other.name], 1))?;
         Ok(Module::of_program(program, &self.target, &self.name))
@@ -61,6 +74,7 @@ impl Module {
 
     /// Optimises the module and generates its code.
     pub fn compile(self, emit: Emit, options: &Options) -> Result<Vec<u8>> {
+        self.check_complete()?;
         let Program { module, functions } = self.program;
         let job = Job::new(self.target, emit, options)?;
         let output = catch_bugs(|| job.run(module, Bodies::Read(functions)));
@@ -72,6 +86,7 @@ impl Module {
             target: target.settled(&program.module),
             name: name.to_owned(),
             program,
+            declarations: Declarations::default(),
         }
     }
 }

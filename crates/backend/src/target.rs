@@ -99,6 +99,12 @@ impl Target {
         }
     }
 
+    /// Whether there is an operating system.
+    pub(crate) fn is_hosted(&self) -> bool {
+        use rcc_ir::OperatingSystem::{None_, Unknown};
+        !matches!(self.triple.operating_system(), None_ | Unknown)
+    }
+
     /// This target, once `module` has settled the triple.
     pub(crate) fn settled(&self, module: &rcc_ir::Module) -> Self {
         Target {

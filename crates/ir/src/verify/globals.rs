@@ -17,7 +17,7 @@ pub fn verify_globals(module: &Module) -> Result<(), Violation<GlobalId>> {
     Ok(())
 }
 
-fn verify_global(module: &Module, global: &Global) -> Result<()> {
+pub fn verify_global(module: &Module, global: &Global) -> Result<()> {
     let linkage = global.linkage;
     let fits = match linkage {
         Linkage::External => true,

@@ -8,8 +8,9 @@ use crate::*;
 /// The limit on the size of an aggregate that is held as a value rather than in memory.
 pub const MAX_VALUE_SIZE: u64 = 1 << 20;
 
+/// Checks one instruction, apart from its place among the others.
 #[inline]
-pub(super) fn verify(
+pub fn verify_instruction(
     module: &Module,
     function: &Function,
     block: Block,
@@ -139,7 +140,7 @@ fn verify_ordinary(module: &Module, function: &Function, block: Block, inst: Val
 }
 
 #[inline]
-pub(super) fn verify_value_type(types: &Types, ty: Type) -> Result<()> {
+pub fn verify_value_type(types: &Types, ty: Type) -> Result<()> {
     if ty.is_primitive() {
         return Ok(());
     }

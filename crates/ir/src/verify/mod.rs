@@ -10,8 +10,8 @@ mod instructions;
 mod intrinsics;
 mod operations;
 
-pub use globals::{MAX_DATA_SIZE, verify_globals};
-pub use instructions::MAX_VALUE_SIZE;
+pub use globals::{MAX_DATA_SIZE, verify_global, verify_globals};
+pub use instructions::{MAX_VALUE_SIZE, verify_instruction, verify_value_type};
 pub use operations::verify_operation;
 
 use crate::*;
@@ -54,10 +54,22 @@ pub fn verify_instructions(module: &Module, function: &Function) -> Result<(), V
         let mut past_phis = false;
         for inst in function.insts(block) {
             verify_position(function, block, inst, past_phis)
-                .and_then(|()| instructions::verify(module, function, block, inst))
+                .and_then(|()| verify_instruction(module, function, block, inst))
                 .and_then(|()| dominance.verify(block, inst))
                 .map_err(|error| Violation { place: inst, error })?;
             past_phis |= !matches!(function.op(inst), Op::Phi);
+        }
+    }
+    Ok(())
+}
+
+/// Checks only that each value is made on every path to its uses.
+pub fn verify_dominance(function: &Function) -> Result<(), Violation<Value>> {
+    let mut dominance = Dominance::new(function);
+    for block in function.blocks() {
+        for inst in function.insts(block) {
+            let verdict = dominance.verify(block, inst);
+            verdict.map_err(|error| Violation { place: inst, error })?;
         }
     }
     Ok(())
