@@ -54,6 +54,12 @@ impl Module {
         }
     }
 
+    /// What objects call the source. Its folder is left out, so that they do not depend on it.
+    pub fn source_basename(&self) -> &[u8] {
+        let mut parts = self.source_filename.rsplit(|byte| b"/\\".contains(byte));
+        parts.next().unwrap_or_default()
+    }
+
     #[inline]
     pub fn layout(&self) -> &DataLayout {
         self.types.layout()

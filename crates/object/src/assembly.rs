@@ -78,7 +78,7 @@ impl Printer<'_> {
         }
         if !plan.module.source_filename.is_empty() {
             put!(self, "\t.file\t");
-            write_string(&mut self.out, &plan.module.source_filename);
+            write_string(&mut self.out, plan.module.source_basename());
             put!(self, "\n");
         }
         if !plan.module.assembly.is_empty() {

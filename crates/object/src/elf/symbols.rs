@@ -91,7 +91,7 @@ impl<'a> Symbols<'a> {
             labels: FxHashMap::default(),
             alias_kinds: plan.aliases.iter().map(|a| (a.id, a.kind)).collect(),
         };
-        if let Some(file @ [_, ..]) = module.source_filename.split(|&byte| byte == 0).next() {
+        if let Some(file @ [_, ..]) = module.source_basename().split(|&byte| byte == 0).next() {
             symbols.add(Entry::local(file, elf::STT_FILE, Definition::Absolute(0)));
         }
         for common in &plan.commons {
