@@ -1,6 +1,6 @@
 //! A module's function bodies, which stay unread until something needs them.
 
-use rcc_ir::{Function, Module, Program, parallel};
+use rcc_ir::{Function, Module, Program, bug, parallel};
 use rcc_llvm::{Reader, Scratch};
 
 use crate::{Error, ErrorKind, Result, Source};
@@ -25,7 +25,7 @@ impl Bodies<'_> {
     ) -> Result<Vec<R>> {
         let job = |scratch: &mut S, function: Function| {
             let name = &module.globals[function.id].name;
-            job(scratch, function)
+            bug::blame("code generation", Some(name), || job(scratch, function))
                 .map_err(|error| Error::from_ir(ErrorKind::Compile, error.in_symbol(name)))
         };
         match self {

@@ -93,3 +93,31 @@ impl<'a> Job<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rcc_passes::{Pass, Pipeline};
+
+    use super::*;
+
+    #[test]
+    fn a_bug_names_its_function_and_its_pass() {
+        const FAULTY: &[Pass] = &[Pass::function("faulty", |function, _| {
+            assert!(function.all_insts().count() < 2, "too long");
+        })];
+        let text =
+            "define void @short() { ret void } define void @long() { fence seq_cst ret void }";
+        let options = Options {
+            threads: 2,
+            ..Options::default()
+        };
+        let mut job = Job::new(Target::host(), Emit::LlvmIr, &options).unwrap();
+        job.passes = Some(Pipeline::parse_with("faulty", FAULTY).unwrap());
+        let reading = read_options(&job.target, false, 1);
+        let (module, bodies) = Source::new("a.ll", text).open(&reading).unwrap();
+        let error = catch_bugs(|| job.run(module, bodies)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Internal);
+        let expected = "in @long: internal error in faulty: too long";
+        assert_eq!(error.to_string(), expected);
+    }
+}

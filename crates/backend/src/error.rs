@@ -183,12 +183,8 @@ impl ErrorKind {
 
 /// Runs `work`, and turns a panic into an error. What it leaves half done must not be used again.
 pub(crate) fn catch_bugs<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-        let message = format_args!("internal error: {}", text.unwrap_or("a panic"));
-        Err(Error::new(ErrorKind::Internal, message))
-    })
+    let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(rcc_ir::bug::to_error);
+    outcome.map_err(ErrorKind::Internal.wrap())?
 }
 
 /// `file:line:column: in @symbol: cause`, on one line.

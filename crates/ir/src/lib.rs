@@ -4,6 +4,7 @@
 //! outside it, so that each thread can change one while all of them read the module.
 
 mod attributes;
+pub mod bug;
 mod builder;
 mod constant;
 pub mod constrained;

@@ -222,7 +222,7 @@ impl Run<'_> {
         pass: impl FnOnce(&mut Program, &Options) -> Result<()>,
     ) -> Result<()> {
         if self.is_within_limit(step.0, &"the module") {
-            self.timed(step, || pass(program, self.options))?;
+            self.perform(step, None, || pass(program, self.options))?;
             for function in &program.functions {
                 let mut log = String::new();
                 let checked = self.inspect(step.0, &program.module, function, &mut log);
@@ -250,9 +250,11 @@ impl Run<'_> {
         number <= limit
     }
 
-    fn timed<T>(&self, (_, nanoseconds): Step, work: impl FnOnce() -> T) -> T {
+    /// Does the work of a step, on the function `symbol` or else on the module.
+    fn perform<T>(&self, step: Step, symbol: Option<&[u8]>, work: impl FnOnce() -> T) -> T {
+        let (pass, nanoseconds) = step;
         let start = self.options.time_passes.then(Instant::now);
-        let result = work();
+        let result = rcc_ir::bug::blame(pass.name, symbol, work);
         if let Some(start) = start {
             nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
         }

@@ -142,7 +142,7 @@ fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Conte
         if is_needless || !run.is_within_limit(pass, &format_args!("@{name}")) {
             continue;
         }
-        run.timed(step, || {
+        run.perform(step, Some(name), || {
             function.remove_unreachable_blocks();
             if function.versions().instructions > compaction.0 {
                 function.compact();
