@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use rcc_backend::{Emit, FloatAbi, FramePointer, Level, Options, RelocationModel, Target};
 
-use crate::files::Place;
+use crate::shared::Place;
 
 type Result<T> = std::result::Result<T, String>;
 

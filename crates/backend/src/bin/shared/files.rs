@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use crate::failure;
+use super::{Failure, temporary};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -35,16 +35,16 @@ impl fmt::Display for Place {
 }
 
 impl Place {
-    pub fn read(&self) -> Result<Vec<u8>, String> {
+    pub fn read(&self) -> Result<Vec<u8>, Failure> {
         let mut piped = Vec::new();
         let text = match self {
             Place::Standard => io::stdin().read_to_end(&mut piped).map(|_| piped),
             Place::File(path) => fs::read(path),
         };
-        text.map_err(|error| failure::general(format_args!("cannot read {self}: {error}")))
+        text.map_err(|error| Failure::new(format_args!("cannot read {self}: {error}")))
     }
 
-    pub fn write(&self, bytes: &[u8]) -> Result<(), String> {
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
         let (name, result) = match self {
             Place::Standard => {
                 let mut out = io::stdout();
@@ -55,7 +55,7 @@ impl Place {
             }
             Place::File(path) => (self.to_string(), replace(path, bytes)),
         };
-        result.map_err(|error| failure::general(format_args!("cannot write {name}: {error}")))
+        result.map_err(|error| Failure::new(format_args!("cannot write {name}: {error}")))
     }
 }
 
@@ -68,8 +68,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     let create = |temporary: &Path| fs::File::create_new(temporary);
-    let mut file = tempfile::Builder::new().make_in(folder, create)?;
-    file.write_all(bytes)?;
+    let mut file = temporary::guarded(|| tempfile::Builder::new().make_in(folder, create))?;
+    file.as_file_mut().write_all(bytes)?;
     file.persist(&path)?;
     Ok(())
 }

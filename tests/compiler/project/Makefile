@@ -1,0 +1,6 @@
+CPPFLAGS += -MMD
+
+program: main.o sum.o
+	$(CXX) $^ -o $@
+
+-include *.d
