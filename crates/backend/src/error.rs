@@ -20,7 +20,7 @@ pub enum ErrorKind {
     Options,
     /// The text or bitcode is invalid, or holds something that is not supported.
     Parse,
-    /// Modules do not fit together.
+    /// Modules do not fit together, or the JIT cannot load one.
     Link,
     /// The module is valid, but asks for something that its target cannot do.
     Compile,
@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Redefinition,
     /// A symbol has no definition.
     Undefined,
+    /// The operating system has refused memory or a file to the JIT.
+    System,
     /// A bug in rcc-backend. Please report it.
     Internal,
 }

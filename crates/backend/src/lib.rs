@@ -15,7 +15,8 @@
 //! # Ok::<(), rcc_backend::Error>(())
 //! ```
 //!
-//! A front end needs no text: [`Module::new`] and a [`Builder`] make the same thing directly.
+//! A front end needs no text: [`Module::new`] and a [`Builder`] make the same thing directly. A
+//! [`Jit`] runs a module in this process.
 //!
 //! Whatever is wrong comes back as an [`Error`]. The library keeps no global state, never exits and
 //! prints nothing, so modules can be compiled side by side on any threads.
@@ -31,6 +32,7 @@ mod build;
 mod compile;
 mod error;
 mod generate;
+mod jit;
 mod module;
 mod optimise;
 mod options;
@@ -46,6 +48,7 @@ pub use build::{
 };
 pub use compile::compile;
 pub use error::{Error, ErrorKind, Result};
+pub use jit::Jit;
 pub use module::Module;
 pub use options::{Emit, FramePointer, Level, Log, Options, RelocationModel};
 pub use source::Source;

@@ -50,6 +50,15 @@ impl Target {
         Target::of_triple(Triple::host())
     }
 
+    /// The [host](Self::host), for code that will run only on this machine: on x86-64, with the highest
+    /// of the levels `x86-64-v2` to `x86-64-v4` that its processor has.
+    pub fn native() -> Self {
+        Target {
+            cpu: native_cpu().map(str::to_owned),
+            ..Target::host()
+        }
+    }
+
     /// Whatever triple a parsed module states, or else the [host](Self::host)'s.
     pub fn of_source() -> Self {
         Target {
@@ -113,4 +122,32 @@ impl Target {
             ..self.clone()
         }
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn native_cpu() -> Option<&'static str> {
+    macro_rules! has {
+        ($($feature:tt)*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
+    }
+    let levels = [
+        (
+            "x86-64-v2",
+            has!("cmpxchg16b" "popcnt" "sse3" "ssse3" "sse4.1" "sse4.2"),
+        ),
+        (
+            "x86-64-v3",
+            has!("avx" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe" "xsave"),
+        ),
+        (
+            "x86-64-v4",
+            has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
+        ),
+    ];
+    let present = levels.into_iter().take_while(|level| level.1);
+    present.last().map(|level| level.0)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn native_cpu() -> Option<&'static str> {
+    None
 }
