@@ -1,5 +1,6 @@
 """The CPU targets: how to get IR for each from C, link its objects and run the program."""
 
+import os
 import subprocess
 import threading
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ class Target:
 
     def prepare(self) -> None:
         harness.debian("clang-22", "llvm-22", *self.packages)
+        if self.emulator == ("wine",):
+            _start_wine()
 
     @property
     def runnable(self) -> bool:
@@ -109,6 +112,17 @@ class Target:
             )
 
 
+def _start_wine() -> None:
+    """Wine's services would hold open the output of the program that starts them, so they are started first."""
+    os.environ.update(
+        WINEPREFIX=str(harness.folder("wine")),
+        WINEDEBUG="-all",
+        WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
+    )
+    for command in (["wineserver", "-p60"], ["wineboot", "--init"]):
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=900, check=False)
+
+
 def _x86(name: str, cpu: str, *host_features: str) -> Target:
     return Target(
         name,
@@ -131,11 +145,19 @@ def _cortex_m(cpu: str, triple: str, float_abi: str, board: Board) -> Target:
 
 
 X86_64 = _x86("x86_64", "x86-64")
+WINDOWS = Target(
+    "windows",
+    ["--target=x86_64-pc-windows-gnu"],
+    ["x86_64-w64-mingw32-g++-win32", "-static"],
+    ["g++-mingw-w64-x86-64-win32", "wine", "wine64"],
+    ("wine",),
+)
 _V3 = ("avx2", "bmi2", "fma", "f16c", "movbe")
 TARGETS = {
     target.name: target
     for target in (
         X86_64,
+        WINDOWS,
         _x86("x86_64-v3", "x86-64-v3", *_V3),
         _x86("x86_64-v4", "x86-64-v4", *_V3, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"),
         Target(

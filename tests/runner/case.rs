@@ -116,7 +116,7 @@ impl Case {
         flags: &str,
         scratch: &Path,
     ) -> Result<()> {
-        let (object, program) = (scratch.join("test.o"), scratch.join("test"));
+        let (object, program) = (scratch.join("test.o"), scratch.join("test.exe"));
         run(compile(module, flags).arg("-o").arg(&object), 0)?;
         let companion = Some(self.path.with_extension(COMPANION)).filter(|path| path.exists());
         let mut link = platform.linker();

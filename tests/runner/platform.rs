@@ -1,9 +1,10 @@
 //! The systems that tests build programs for, and how to link and run those here.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
+use std::sync::Once;
 
-use crate::{Result, limited, printed};
+use crate::{Result, backend, limited, printed};
 
 pub struct Platform {
     pub name: &'static str,
@@ -23,6 +24,7 @@ enum Runner {
     Emulator(&'static str),
     /// A QEMU machine, with the address and size of its RAM.
     Board(&'static str, u32, u32),
+    Wine,
 }
 
 pub const HOST: Platform = Platform {
@@ -32,6 +34,15 @@ pub const HOST: Platform = Platform {
     backend_flags: "",
     gcc: "cc",
     runner: Runner::Host,
+};
+
+pub const WINDOWS: Platform = Platform {
+    name: "windows",
+    triple: "x86_64-pc-windows-gnu",
+    clang_flags: "",
+    backend_flags: "",
+    gcc: "x86_64-w64-mingw32-gcc-win32 -static",
+    runner: Runner::Wine,
 };
 
 pub const ARMV7: Platform = Platform {
@@ -70,7 +81,7 @@ pub const CORTEX_M55: Platform = Platform {
     runner: Runner::Board("mps3-an547", 0x6000_0000, 64 << 20),
 };
 
-const ALL: [&Platform; 5] = [&HOST, &ARMV7, &CORTEX_M3, &CORTEX_M4, &CORTEX_M55];
+const ALL: [&Platform; 6] = [&HOST, &WINDOWS, &ARMV7, &CORTEX_M3, &CORTEX_M4, &CORTEX_M55];
 
 /// The start-up code and linker script of the boards.
 fn board_support(file: &str) -> PathBuf {
@@ -83,6 +94,38 @@ fn command(line: &str, start: fn(&str) -> Command) -> Command {
     let mut words = line.split(' ');
     let mut command = start(words.next().unwrap_or_default());
     command.args(words);
+    command
+}
+
+/// Wine's services outlive the program that starts them, and would hold its output open. So they are
+/// started first, and left running for a while.
+fn wine(program: &Path) -> Command {
+    static START: Once = Once::new();
+    let in_prefix = |name: &str| {
+        let mut command = limited(name);
+        command
+            .env("WINEPREFIX", backend().with_file_name("wine"))
+            .env("WINEDEBUG", "-all")
+            .env(
+                "WINEDLLOVERRIDES",
+                "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
+            );
+        command
+    };
+    START.call_once(|| {
+        std::fs::create_dir_all(backend().with_file_name("wine")).expect("Wine needs a folder");
+        // The server fails if it is running already, and any other fault shows in the tests.
+        for (name, flag) in [("wineserver", "-p20"), ("wineboot", "--init")] {
+            let mut command = in_prefix(name);
+            command
+                .arg(flag)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            command.status().expect("Wine is installed");
+        }
+    });
+    let mut command = in_prefix("wine");
+    command.arg(program);
     command
 }
 
@@ -124,6 +167,7 @@ impl Platform {
     pub fn runner(&self, program: &Path) -> Command {
         let line = match self.runner {
             Runner::Host => return limited(program),
+            Runner::Wine => return wine(program),
             Runner::Emulator(line) => line.to_owned(),
             Runner::Board(machine, ..) => format!(
                 "qemu-system-arm -machine {machine} -nodefaults -display none \
@@ -138,7 +182,7 @@ impl Platform {
 
 /// What a program printed, without QEMU's warning that a board's network chip is not connected.
 pub fn program_output(output: &Output) -> String {
-    let text = printed(output);
+    let text = printed(output).replace("\r\n", "\n");
     let lines = text.split_inclusive('\n');
     lines.filter(|line| !line.contains("has no peer")).collect()
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rcc_analysis::{GenericTarget, TargetInfos};
 use rcc_codegen::target::Target;
 use rcc_codegen::{Generator, ModuleSettings, Options};
-use rcc_ir::{BinaryFormat, Module, Type};
+use rcc_ir::{Architecture, BinaryFormat, Module, Type};
 use rcc_object::{Assembled, CompiledFunction, ElfTarget};
 
 use crate::bodies::Bodies;
@@ -111,8 +111,13 @@ impl Job<'_> {
 fn processor(module: &Module) -> Result<Processor> {
     let triple = &module.triple;
     let fits = |processor: &Processor| {
-        triple.binary_format() == BinaryFormat::Elf
-            && module.layout().scalar_bits(Type::PTR) == processor.pointer_bits
+        let has_format = match triple.binary_format() {
+            BinaryFormat::Elf => !triple.is_windows(),
+            BinaryFormat::Coff => triple.architecture() == Architecture::X86_64,
+            BinaryFormat::Macho => triple.is_macos() && !triple.is_arm(),
+            _ => false,
+        };
+        has_format && module.layout().scalar_bits(Type::PTR) == processor.pointer_bits
     };
     targets::processor(triple).filter(fits).ok_or_else(|| {
         let reason = match targets::missing_feature(triple) {

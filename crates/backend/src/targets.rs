@@ -22,7 +22,7 @@ pub fn processor(triple: &Triple) -> Option<Processor> {
                     return Err(rcc_ir::Error::unsupported("the soft float ABI on x86-64"));
                 }
                 let settings = rcc_codegen::ModuleSettings::new(module, options)?;
-                Ok(rcc_x86_64::elf::target(settings))
+                Ok(rcc_x86_64::elf::target(&module.triple, settings))
             },
         )),
         #[cfg(feature = "arm")]

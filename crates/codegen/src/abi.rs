@@ -59,6 +59,8 @@ pub struct Assignment {
     pub places: SmallVec<[Place; 8]>,
     pub stack_size: u64,
     pub stack_align: Align,
+    /// The numbers of the parts whose place holds the address of a copy, in order.
+    pub by_reference: Vec<usize>,
 }
 
 impl Assignment {
@@ -76,6 +78,11 @@ impl Assignment {
         self.places.push(Place::Stack(offset));
         self.stack_size = (offset + size).min(FRAME_LIMIT);
         self.stack_align = self.stack_align.max(align);
+    }
+
+    #[inline]
+    pub fn is_by_reference(&self, part: usize) -> bool {
+        self.by_reference.binary_search(&part).is_ok()
     }
 
     pub fn registers(&self) -> impl Iterator<Item = PReg> + '_ {
@@ -259,12 +266,13 @@ impl Dag<'_> {
             ..Transfer::default()
         };
         self.tables.outgoing_align = self.tables.outgoing_align.max(assignment.stack_align);
-        for ((part, &value), &place) in arguments
-            .parts
-            .iter()
-            .zip(&arguments.values)
-            .zip(&assignment.places)
-        {
+        // Making a copy may take a call, so it comes before any argument is in its place.
+        let mut values = std::borrow::Cow::Borrowed(&arguments.values[..]);
+        for &index in &assignment.by_reference {
+            values.to_mut()[index] = self.copy_argument(&arguments.parts[index], values[index]);
+        }
+        let placed = arguments.parts.iter().zip(&*values).zip(&assignment.places);
+        for (index, ((part, &value), &place)) in placed.enumerate() {
             match place {
                 Place::Register(register) => {
                     operands.push(value);
@@ -276,7 +284,7 @@ impl Dag<'_> {
                 }
                 Place::Stack(offset) => {
                     let (address, memory) = self.argument_address(area, start + offset);
-                    match part.copied {
+                    match part.copied.filter(|_| !assignment.is_by_reference(index)) {
                         Some(size) => self
                             .copy_bytes([(address, memory), (value, part.source_memory())], size),
                         None => _ = self.store(value, address, memory),
@@ -285,6 +293,29 @@ impl Dag<'_> {
             }
         }
         (operands, transfer)
+    }
+
+    /// The address of a copy of an argument, or of what a `byval` one points to.
+    fn copy_argument(&mut self, part: &Part, value: Node) -> Node {
+        let size = (part.copied).unwrap_or(u64::from(part.ty.bits().next_power_of_two() / 8));
+        let usual = self.target.stack_align();
+        let align = match part.copied {
+            Some(_) => part.align.unwrap_or(usual).max(usual),
+            None => Align::of(size),
+        };
+        // It is aligned within its slot, since a frame that grows cannot be realigned.
+        let slack = align.bytes().saturating_sub(usual.bytes());
+        let slot = self.add_slot(size + slack, align.min(usual));
+        let mut address = self.stack(slot, slack.min(FRAME_LIMIT) as i32);
+        if slack > 0 {
+            address = self.binary_int(BinaryOp::And, address, -(align.bytes() as i64));
+        }
+        let memory = Memory::plain(align);
+        match part.copied {
+            Some(size) => self.copy_bytes([(address, memory), (value, part.source_memory())], size),
+            None => _ = self.store(value, address, memory),
+        }
+        address
     }
 
     /// Loads the first `count` words of a `byval` argument, and copies the rest to the stack.
@@ -400,24 +431,38 @@ impl Dag<'_> {
         let convention = self.target.convention(convention, false);
         let (mut arguments, mut results, param) =
             (Outgoing::default(), Parts::new(), Param::default());
-        for &operand in operands {
-            self.describe(convention, self.ty(operand), &param, &mut arguments.parts);
-            self.send(convention, operand, param.flags, &mut arguments.values);
-        }
-        let mut first = 0;
+        let (returned, mut first) = (self.target.library_type(ty), 0);
         for _ in (0..=skipped_results).filter(|_| ty != Type::VOID) {
             first = results.len();
-            self.describe(convention, ty, &param, &mut results);
+            self.describe(convention, returned, &param, &mut results);
+        }
+        let in_memory = self.target.assign_results(&results).is_none().then(|| {
+            results.clear();
+            self.temporary(u64::from(ty.bits().next_power_of_two() / 8))
+        });
+        let hidden = in_memory.map(|(address, _)| address);
+        for operand in hidden.into_iter().chain(operands.iter().copied()) {
+            let passed = self.bitcast(operand, self.target.library_type(self.ty(operand)));
+            // A float that crosses as an integer is an unsigned one.
+            let mut param = param.clone();
+            let is_bits = self.ty(passed).is_int() && passed != operand;
+            param.flags.set(ParamFlags::ZEROEXT, is_bits);
+            self.describe(convention, self.ty(passed), &param, &mut arguments.parts);
+            self.send(convention, passed, param.flags, &mut arguments.values);
         }
         let callee = self.external(name);
         let style = CallStyle {
             convention,
             ..CallStyle::default()
         };
-        match self.call(callee, style, &arguments, &results) {
-            Ok(_) if ty == Type::VOID => self.undef(ty),
-            Ok(parts) => self.receive(convention, ty, param.flags, &mut &parts[first..]),
-            Err(error) => self.fail(ty, error),
+        match (self.call(callee, style, &arguments, &results), in_memory) {
+            (Err(error), _) => self.fail(ty, error),
+            _ if ty == Type::VOID => self.undef(ty),
+            (_, Some((address, memory))) => self.load(ty, address, memory),
+            (Ok(parts), None) => {
+                let value = self.receive(convention, returned, param.flags, &mut &parts[first..]);
+                self.bitcast(value, ty)
+            }
         }
     }
 }

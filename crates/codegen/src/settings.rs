@@ -5,6 +5,7 @@ use rcc_ir::{
     Convention, Error, FunctionFlags, Global, MetadataValue, Module, Result, Signature, TlsModel,
     Triple, keywords,
 };
+use rcc_object::Format;
 use rcc_passes::Level;
 
 keywords!(FramePointer { All = "all", NonLeaf = "non-leaf", None = "none" });
@@ -36,7 +37,9 @@ pub struct Options {
 }
 
 /// Module flags that ask for something when they are not zero.
-const REFUSED_FLAGS: [&str; 3] = [
+const REFUSED_FLAGS: [&str; 5] = [
+    "cfguard",
+    "ehcontguard",
     "kcfi",
     "override-stack-alignment",
     "function_return_thunk_extern",
@@ -88,14 +91,15 @@ impl ModuleSettings {
                 "the module flag \"stack-protector-guard\"",
             ));
         }
-        let position_independent = options
-            .position_independent
-            .unwrap_or(number("PIC Level") != 0);
+        let format = Format::of(&options.triple);
+        let position_independent = format == Format::MachO
+            || (options.position_independent).unwrap_or(number("PIC Level") != 0);
+        let is_medium = number("Code Model") == MEDIUM_CODE_MODEL && format == Format::Elf;
         Ok(ModuleSettings {
             position_independent,
             shared: position_independent && number("PIE Level") == 0,
-            library_calls_use_got: number("RtLibUseGOT") != 0,
-            large_data: (number("Code Model") == MEDIUM_CODE_MODEL).then(|| {
+            library_calls_use_got: number("RtLibUseGOT") != 0 && format == Format::Elf,
+            large_data: is_medium.then(|| {
                 let stated = module.flag("Large Data Threshold");
                 stated
                     .and_then(MetadataValue::as_u64)

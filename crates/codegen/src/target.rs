@@ -134,6 +134,16 @@ pub trait Lowering {
         None
     }
 
+    /// The type as which the run-time library takes and gives the bits of a `ty`.
+    fn library_type(&self, ty: Type) -> Type {
+        ty
+    }
+
+    /// The function that `main` must call before all else.
+    fn start_routine(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The convention by which calls are really made, where the IR states this one.
     fn convention(&self, stated: Convention, _variadic: bool) -> Convention {
         stated
@@ -239,6 +249,12 @@ pub trait Target: Lowering + Sized {
     fn registers(&self, frame: &Frame) -> MachineEnv;
 
     fn callee_saved(&self) -> PRegSet;
+
+    /// The callee-saved registers that this function's calls clobber only because more of them is
+    /// in use than any convention preserves. They need not be saved for that.
+    fn spared_by_calls(&self) -> PRegSet {
+        PRegSet::empty()
+    }
 
     /// `None` if registers are not worth renaming after allocation.
     fn renaming(&self, _frame: &Frame) -> Option<Renaming<Self::Inst>> {

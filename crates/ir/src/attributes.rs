@@ -39,7 +39,7 @@ keywords!(Convention {
     C = "ccc", Fast = "fastcc", Cold = "coldcc", Tail = "tailcc",
     PreserveMost = "preserve_mostcc", PreserveAll = "preserve_allcc",
     PreserveNone = "preserve_nonecc", SysV64 = "x86_64_sysvcc", Win64 = "win64cc",
-    Aapcs = "arm_aapcscc", AapcsVfp = "arm_aapcs_vfpcc",
+    Aapcs = "arm_aapcscc", AapcsVfp = "arm_aapcs_vfpcc", FastTls = "cxx_fast_tlscc",
 });
 
 /// A parameter or result.

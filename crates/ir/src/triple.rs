@@ -24,7 +24,10 @@ impl Triple {
             });
         }
         for word in &mut words[1..] {
-            *word = without_version(word);
+            *word = match without_version(word) {
+                name if name.starts_with("macos") => "macosx",
+                name => name,
+            };
         }
         // `target-lexicon` knows only some of Arm's versions, so `arm_version` reads them.
         if let Some(version) = arm_version(words[0]) {
@@ -37,6 +40,12 @@ impl Triple {
         // Distributions put their own name in the vendor's place; it never changes the code.
         if words.get(2) == Some(&"linux") {
             words[1] = "unknown";
+        }
+        // MinGW's own spelling, and the vendor that clang keeps of it.
+        match words[..] {
+            [architecture, .., "mingw32"] => words = vec![architecture, "pc", "windows", "gnu"],
+            [_, "w64", ..] => words[1] = "pc",
+            _ => {}
         }
         let unknown = |_| Error::new(format!("unknown target triple '{text:.80}'"));
         Ok(Triple {
@@ -87,6 +96,41 @@ impl Triple {
         self.operating_system() == OperatingSystem::Linux
     }
 
+    pub fn is_windows(&self) -> bool {
+        self.operating_system() == OperatingSystem::Windows
+    }
+
+    /// Whether it is Windows with GNU's conventions rather than Microsoft's.
+    pub fn is_mingw(&self) -> bool {
+        self.is_windows() && matches!(self.environment(), Environment::Gnu | Environment::GnuLlvm)
+    }
+
+    pub fn is_macos(&self) -> bool {
+        use OperatingSystem::*;
+        matches!(self.operating_system(), Darwin(_) | MacOSX(_))
+    }
+
+    /// The version of macOS that it names, with zeros for what it leaves out.
+    pub fn macos_version(&self) -> Option<[u8; 3]> {
+        let mut words = self.text.split('-');
+        let word = words.find(|word| word.starts_with("macos") || word.starts_with("darwin"))?;
+        let numbers = word
+            .trim_start_matches(char::is_alphabetic)
+            .split_terminator('.');
+        let mut version = [0; 3];
+        for (number, text) in version.iter_mut().zip(numbers) {
+            *number = text.parse().ok()?;
+        }
+        // The kernel has versions of its own.
+        Some(match version[0] {
+            _ if word.starts_with("macos") => version,
+            ..4 => [0; 3],
+            kernel @ ..20 => [10, kernel - 4, 0],
+            kernel @ ..25 => [kernel - 9, 0, 0],
+            kernel => [kernel.checked_add(1)?, 0, 0],
+        })
+    }
+
     pub fn operating_system(&self) -> OperatingSystem {
         self.parts.operating_system
     }
@@ -105,9 +149,14 @@ impl Triple {
     /// The layout of a module that states none.
     pub fn default_layout(&self) -> DataLayout {
         let text = match self.architecture() {
-            Architecture::X86_64 => {
-                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
-            }
+            Architecture::X86_64 => &format!(
+                "e-m:{}-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+                match self.binary_format() {
+                    BinaryFormat::Coff => 'w',
+                    BinaryFormat::Macho => 'o',
+                    _ => 'e',
+                }
+            ),
             Architecture::Arm(_) => "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
             _ if self.is_dxil() => {
                 "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64\
@@ -167,6 +216,32 @@ mod tests {
             );
         }
         assert!(!Triple::parse("arm64-apple-darwin").unwrap().is_arm());
+    }
+
+    #[test]
+    fn windows_and_macos_have_many_spellings() {
+        for (text, is_mingw) in [
+            ("x86_64-w64-mingw32", true),
+            ("x86_64-w64-windows-gnu", true),
+            ("x86_64-pc-windows-gnu", true),
+            ("x86_64-pc-windows-msvc19.33.0", false),
+            ("x86_64-unknown-windows", false),
+        ] {
+            let triple = Triple::parse(text).unwrap();
+            assert_eq!(triple.binary_format(), BinaryFormat::Coff, "{text}");
+            assert_eq!(triple.is_mingw(), is_mingw, "{text}");
+        }
+        for (text, version) in [
+            ("arm64-apple-macosx13.4.1", [13, 4, 1]),
+            ("x86_64-apple-macos14", [14, 0, 0]),
+            ("x86_64-apple-darwin19.6.0", [10, 15, 0]),
+            ("aarch64-apple-darwin23", [14, 0, 0]),
+            ("x86_64-apple-darwin", [0, 0, 0]),
+        ] {
+            let triple = Triple::parse(text).unwrap();
+            assert!(triple.is_macos() && triple.binary_format() == BinaryFormat::Macho);
+            assert_eq!(triple.macos_version(), Some(version), "{text}");
+        }
     }
 
     #[test]

@@ -23,11 +23,11 @@ pub struct Fragment {
 /// The operands of a `.section` directive.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SectionRequest {
-    /// Empty for the section of the function.
+    /// Empty for the section of the function. In Mach-O, it is all the operands.
     pub name: BString,
     /// Letters such as `ax`; `None` for those that the name implies.
     pub flags: Option<BString>,
-    /// A word such as `progbits`; empty for the one that the name implies.
+    /// A word such as `progbits`, or COFF's `discard`; empty for the one that the name implies.
     pub kind: BString,
     pub entry_size: u64,
     /// The signature of its COMDAT group.
@@ -47,7 +47,8 @@ rcc_ir::keywords!(
     /// The directives that only name a symbol.
     Mark {
         Global = ".globl", Weak = ".weak", Local = ".local", Hidden = ".hidden",
-        Protected = ".protected", Internal = ".internal",
+        Protected = ".protected", Internal = ".internal", PrivateExtern = ".private_extern",
+        WeakDefinition = ".weak_definition", WeakReference = ".weak_reference",
     }
 );
 

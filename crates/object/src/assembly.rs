@@ -1,17 +1,47 @@
-//! Prints a plan as assembly for ELF, in the syntax that GNU as and llvm-mc share.
+//! Prints a plan as assembly, in the syntax that GNU as and llvm-mc share. What differs between the
+//! formats is left to a [`Dialect`].
 
 use std::collections::BTreeSet;
-use std::io::Write;
 
 use object::elf;
-use rcc_ir::{Error, GlobalId, Module, Result, SecondaryMap, Visibility};
-use rustc_hash::FxHashSet;
+use rcc_ir::{BString, Error, GlobalId, Module, Result, SecondaryMap};
 
 use crate::image::{Fixup, Image};
 use crate::names::{global_name, write_name, write_string, write_symbol};
-use crate::plan::{Alias, Contents, PRODUCER, Piece, Plan, binding, symbol_type};
-use crate::sections::{LETTERS, TYPES};
-use crate::{Code, CompiledFunction, ElfTarget, Options, Symbol};
+use crate::plan::{Alias, Common, Contents, Piece, Plan, symbol_type};
+use crate::{Code, CompiledFunction, ElfTarget, Format, Options, POINTER_PREFIX, Symbol};
+
+/// The directives of one object format.
+pub(crate) trait Dialect {
+    fn begin_file(&self, out: &mut Printer) -> Result<()>;
+
+    /// Defines the words that the code expects to hold addresses.
+    fn define_pointers(&self, _out: &mut Printer) {}
+
+    fn end_file(&self, out: &mut Printer);
+
+    fn switch_section(&self, out: &mut Printer, index: usize);
+
+    /// Says what the linker must know of a definition, before its label.
+    fn declare(&self, out: &mut Printer, id: GlobalId, kind: elf::SymbolType);
+
+    /// The same for a global that is used but not defined.
+    fn import(&self, out: &mut Printer, id: GlobalId);
+
+    fn common(&self, out: &mut Printer, common: &Common);
+
+    fn begin_function(&self, _out: &mut Printer, _id: GlobalId) {}
+
+    fn end_function(&self, _out: &mut Printer, _id: GlobalId) {}
+
+    fn end_variable(&self, _out: &mut Printer, _id: GlobalId, _size: u64) {}
+
+    /// Comes before the alias is declared.
+    fn begin_alias(&self, _out: &mut Printer, _alias: &Alias) {}
+
+    /// Comes after the alias is set.
+    fn end_alias(&self, _out: &mut Printer, _alias: &Alias) {}
+}
 
 /// The module as assembly. Each function's code must be [`Code::Assembly`]. The module's own
 /// assembly is copied as it stands.
@@ -34,89 +64,77 @@ pub fn write_assembly(
         )));
     }
     let plan = Plan::new(module, functions, options, None)?;
-    let mut names = FxHashSet::default();
-    let sections = plan.sections.all.iter();
+    let dialect: &dyn Dialect = match plan.format {
+        Format::Elf => &crate::elf::text::Elf::new(&plan),
+        Format::Coff => &crate::coff::text::Coff::new(&plan),
+        Format::MachO => &crate::macho::text::MachO,
+    };
     let mut printer = Printer {
-        out: Vec::new(),
+        text: Vec::new(),
         plan: &plan,
         target,
+        dialect,
         section: None,
         referenced: SecondaryMap::new(),
         pointers: BTreeSet::new(),
-        shares_name: sections
-            .map(|section| !names.insert((&section.name, section.group)))
-            .collect(),
+        named_pointers: BTreeSet::new(),
     };
-    printer.module();
-    Ok(printer.out)
+    printer.module()?;
+    Ok(printer.text)
 }
 
-struct Printer<'a> {
-    out: Vec<u8>,
-    plan: &'a Plan<'a>,
-    target: &'a ElfTarget,
-    section: Option<usize>,
+pub(crate) struct Printer<'a> {
+    pub text: Vec<u8>,
+    pub plan: &'a Plan<'a>,
+    pub target: &'a ElfTarget,
+    dialect: &'a dyn Dialect,
+    pub section: Option<usize>,
     referenced: SecondaryMap<GlobalId, bool>,
     /// The globals of the [`Symbol::PointerTo`] that are used.
-    pointers: BTreeSet<GlobalId>,
-    /// For each section, whether an earlier one has its name and group.
-    shares_name: Vec<bool>,
+    pub pointers: BTreeSet<GlobalId>,
+    /// The names that are used and start with [`POINTER_PREFIX`].
+    pub named_pointers: BTreeSet<BString>,
 }
 
 /// Appends formatted text, which cannot fail on a vector.
 macro_rules! put {
     ($printer:ident, $($format:tt)*) => {{
-        let _ = write!($printer.out, $($format)*);
+        let _ = std::io::Write::write_fmt(&mut $printer.text, format_args!($($format)*));
     }};
 }
+pub(crate) use put;
 
 impl Printer<'_> {
-    fn module(&mut self) {
-        let (plan, at) = (self.plan, self.target.type_prefix);
-        if let Some(attributes) = &self.target.attributes {
-            put!(self, "{}", attributes.directives);
-        }
+    fn module(&mut self) -> Result<()> {
+        let (plan, dialect) = (self.plan, self.dialect);
+        dialect.begin_file(self)?;
         if !plan.module.source_filename.is_empty() {
             put!(self, "\t.file\t");
-            write_string(&mut self.out, plan.module.source_basename());
+            write_string(&mut self.text, plan.module.source_basename());
             put!(self, "\n");
         }
         if !plan.module.assembly.is_empty() {
             put!(self, "\t.text\n");
-            self.out.extend_from_slice(&plan.module.assembly);
+            self.text.extend_from_slice(&plan.module.assembly);
         }
         plan.pieces.iter().for_each(|piece| self.piece(piece));
-        for id in std::mem::take(&mut self.pointers) {
-            put!(
-                self,
-                "\t.section\t.data.rel.ro.personality,\"aw\",{at}progbits\n\t.p2align\t3\n"
-            );
-            self.symbol(id, &Symbol::PointerTo(id));
-            put!(self, ":\n\t.quad\t");
-            self.symbol(id, &Symbol::Global(id));
-            put!(self, "\n");
-        }
+        dialect.define_pointers(self);
         for common in &plan.commons {
-            self.visibility(common.id);
-            self.directive(".comm", common.id);
-            put!(self, ",{},{}\n", common.size, common.align.bytes());
+            dialect.common(self, common);
         }
         plan.aliases.iter().for_each(|alias| self.alias(alias));
         for (id, global) in &plan.module.globals {
             if !global.is_emitted() && self.referenced[id] {
-                if binding(plan.module, id) == elf::STB_WEAK {
-                    self.line(".weak", id);
-                }
-                self.visibility(id);
+                dialect.import(self, id);
             }
         }
-        put!(self, "\t.ident\t\"{PRODUCER}\"\n");
-        put!(self, "\t.section\t\".note.GNU-stack\",\"\",{at}progbits\n");
+        dialect.end_file(self);
+        Ok(())
     }
 
     fn piece(&mut self, piece: &Piece) {
         if self.section.replace(piece.section) != Some(piece.section) {
-            self.switch_section(piece.section);
+            self.dialect.switch_section(self, piece.section);
         }
         if piece.align.log2() > 0 {
             put!(self, "\t.p2align\t{}\n", piece.align.log2());
@@ -135,42 +153,15 @@ impl Printer<'_> {
             Contents::Data(Some(id), image) => {
                 self.define(*id);
                 self.image(image, "");
-                self.directive(".size", *id);
-                put!(self, ", {}\n\n", image.size);
+                self.dialect.end_variable(self, *id, image.size);
+                put!(self, "\n");
+            }
+            Contents::Support(name, image) => {
+                write_name(&mut self.text, name);
+                put!(self, ":\n");
+                self.image(image, "");
             }
         }
-    }
-
-    fn switch_section(&mut self, index: usize) {
-        let section = &self.plan.sections.all[index];
-        put!(self, "\t.section\t");
-        write_name(&mut self.out, &section.name);
-        put!(self, ",\"");
-        let present = LETTERS.iter().filter(|(flag, _)| section.has(*flag));
-        self.out.extend(present.map(|(_, letter)| letter));
-        self.out.extend(section.associated.map(|_| b'o'));
-        self.out.extend(section.group.map(|_| b'G'));
-        let kind = TYPES.iter().find(|known| known.0 == section.kind);
-        let (_, kind) = kind.unwrap_or(&TYPES[0]);
-        put!(self, "\",{}{kind}", self.target.type_prefix);
-        if section.entry_size != 0 {
-            put!(self, ",{}", section.entry_size);
-        }
-        if let Some(associated) = section.associated {
-            put!(self, ",");
-            self.name(associated);
-        }
-        if let Some((signature, merges)) = section.group.map(|id| self.plan.group(id)) {
-            put!(self, ",");
-            write_name(&mut self.out, signature);
-            if merges {
-                put!(self, ",comdat");
-            }
-        }
-        if self.shares_name[index] {
-            put!(self, ",unique,{index}");
-        }
-        put!(self, "\n");
     }
 
     fn code(&mut self, function: GlobalId, code: &Code) {
@@ -179,22 +170,21 @@ impl Printer<'_> {
         };
         let mut done = 0;
         for (offset, symbol) in &code.symbols {
-            self.out.extend_from_slice(&code.text[done..*offset]);
+            self.text.extend_from_slice(&code.text[done..*offset]);
             self.symbol(function, symbol);
             done = *offset;
         }
-        self.out.extend_from_slice(&code.text[done..]);
+        self.text.extend_from_slice(&code.text[done..]);
     }
 
     fn function(&mut self, function: &CompiledFunction) {
         self.define(function.id);
         self.symbol(function.id, &Symbol::Code);
         put!(self, ":\n");
+        self.dialect.begin_function(self, function.id);
         self.code(function.id, &function.code);
-        self.directive(".size", function.id);
-        put!(self, ", .-");
-        self.symbol(function.id, &Symbol::Code);
-        put!(self, "\n\n");
+        self.dialect.end_function(self, function.id);
+        put!(self, "\n");
     }
 
     /// Each address in it is followed by `suffix`.
@@ -217,7 +207,9 @@ impl Printer<'_> {
         put!(self, "\t{directive}\t");
         self.symbol(GlobalId::NONE, &fixup.plus);
         put!(self, "{suffix}");
-        if let Some(minus) = &fixup.minus {
+        if self.plan.format == Format::Coff && fixup.counts_from_image(self.plan.module) {
+            put!(self, "@IMGREL");
+        } else if let Some(minus) = &fixup.minus {
             put!(self, "-");
             self.symbol(GlobalId::NONE, minus);
         }
@@ -241,7 +233,7 @@ impl Printer<'_> {
             } else {
                 count = LINE.min(bytes.len());
                 put!(self, "\t.ascii\t");
-                write_string(&mut self.out, &bytes[..count]);
+                write_string(&mut self.text, &bytes[..count]);
                 put!(self, "\n");
             }
             bytes = &bytes[count..];
@@ -249,70 +241,47 @@ impl Printer<'_> {
     }
 
     fn alias(&mut self, alias: &Alias) {
-        self.declare(alias.id, alias.kind);
+        self.dialect.begin_alias(self, alias);
+        self.dialect.declare(self, alias.id, alias.kind);
         self.directive(".set", alias.id);
         put!(self, ", ");
         self.name(alias.base);
         self.addend(alias.offset);
-        if let Some(size) = alias.data_size(self.plan.module) {
-            self.directive(".size", alias.id);
-            put!(self, ", {size}\n");
-        }
+        self.dialect.end_alias(self, alias);
     }
 
     fn define(&mut self, id: GlobalId) {
-        self.declare(id, symbol_type(self.plan.module, id));
+        (self.dialect).declare(self, id, symbol_type(self.plan.module, id));
         self.name(id);
         put!(self, ":\n");
     }
 
-    fn declare(&mut self, id: GlobalId, kind: elf::SymbolType) {
-        match binding(self.plan.module, id) {
-            elf::STB_GLOBAL => self.line(".globl", id),
-            elf::STB_WEAK => self.line(".weak", id),
-            _ => {}
-        }
-        self.visibility(id);
-        let kind = match kind {
-            elf::STT_FUNC => "function",
-            elf::STT_GNU_IFUNC => "gnu_indirect_function",
-            elf::STT_TLS => "tls_object",
-            _ => "object",
-        };
-        self.directive(".type", id);
-        put!(self, ",{}{kind}\n", self.target.type_prefix);
-    }
-
-    fn visibility(&mut self, id: GlobalId) {
-        match self.plan.module.globals[id].visibility {
-            Visibility::Default => {}
-            Visibility::Hidden => self.line(".hidden", id),
-            Visibility::Protected => self.line(".protected", id),
-        }
-    }
-
-    fn line(&mut self, directive: &str, id: GlobalId) {
+    pub fn line(&mut self, directive: &str, id: GlobalId) {
         self.directive(directive, id);
         put!(self, "\n");
     }
 
     /// Starts a line with a directive and its first operand.
-    fn directive(&mut self, directive: &str, id: GlobalId) {
+    pub fn directive(&mut self, directive: &str, id: GlobalId) {
         put!(self, "\t{directive}\t");
         self.name(id);
     }
 
-    fn name(&mut self, id: GlobalId) {
-        write_name(&mut self.out, &global_name(self.plan.module, id));
+    pub fn name(&mut self, id: GlobalId) {
+        write_name(&mut self.text, &global_name(self.plan.module, id));
     }
 
-    fn symbol(&mut self, function: GlobalId, symbol: &Symbol) {
+    pub fn symbol(&mut self, function: GlobalId, symbol: &Symbol) {
         if let Some(id) = symbol.global(self.plan.module) {
             self.referenced[id] = true;
         }
-        if let Symbol::PointerTo(id) = symbol {
-            self.pointers.insert(*id);
+        match symbol {
+            Symbol::PointerTo(id) => _ = self.pointers.insert(*id),
+            Symbol::Named(name) if name.starts_with(POINTER_PREFIX) => {
+                self.named_pointers.insert(name.clone());
+            }
+            _ => {}
         }
-        write_symbol(&mut self.out, self.plan.module, function, symbol);
+        write_symbol(&mut self.text, self.plan.module, function, symbol);
     }
 }

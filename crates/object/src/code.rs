@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use rcc_ir::{Align, BString, GlobalId, Module};
 
+use crate::names::find_symbol;
 use crate::{Assembled, Fixup};
 
 /// What a relocation refers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     Global(GlobalId),
-    /// A name that the IR need not mention, such as a run-time library function. It is the module's
-    /// own global if there is one of that name.
+    /// A name as the linker sees it, which the IR need not mention, such as that of a run-time library
+    /// function. It is the module's own global if there is one of that name.
     Named(BString),
     /// The block of `function` with this number in [`rcc_ir::Function::labels`].
     BlockAddress {
@@ -22,7 +23,7 @@ pub enum Symbol {
     Data(u32),
     /// The first byte of this function's own code, even if its symbol can be interposed.
     Code,
-    /// In assembly, a word of the module's own that holds the address of this global.
+    /// In assembly, a word that holds the address of this global.
     PointerTo(GlobalId),
 }
 
@@ -31,7 +32,7 @@ impl Symbol {
     pub(crate) fn global(&self, module: &Module) -> Option<GlobalId> {
         match self {
             Symbol::Global(id) => Some(*id),
-            Symbol::Named(name) => module.find_global(name),
+            Symbol::Named(name) => find_symbol(module, name),
             _ => None,
         }
     }
@@ -40,7 +41,7 @@ impl Symbol {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Relocation {
     pub offset: u32,
-    /// The object format's own number for the kind of relocation.
+    /// ELF's number for the kind of relocation.
     pub kind: u32,
     pub symbol: Symbol,
     pub addend: i64,
@@ -82,6 +83,20 @@ pub enum UnwindStep {
     RestoreState,
     /// On AArch64, the return address is now signed if it was not, and the other way round.
     NegateReturnAddressState,
+    /// Windows has these in place of the others.
+    Prologue(PrologueStep),
+}
+
+/// What an instruction of a prologue has done, for Windows' unwinder to undo. Registers have the
+/// processor's numbers, and offsets count from the stack pointer at the prologue's end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PrologueStep {
+    Push(u8),
+    Allocate(u32),
+    SetFrame { register: u8, offset: u8 },
+    Save { register: u8, offset: u32 },
+    SaveVector { register: u8, offset: u32 },
+    End,
 }
 
 #[derive(Clone, Debug)]
@@ -138,7 +153,9 @@ pub struct MachineCode {
     pub labels: Vec<u32>,
     /// Each step and the offset from which it holds; `None` if the function needs no unwind table.
     pub unwind: Option<Vec<(u32, UnwindStep)>>,
-    /// The same for debuggers, if the function has debug information but no `unwind`.
+    /// Whether assembly has added steps, which may change the frame anywhere.
+    pub has_written_steps: bool,
+    /// The steps for debuggers, if the function has debug information but no `unwind`.
     pub debug_frame: Vec<(u32, UnwindStep)>,
     /// With debug information, pairs of a step of code generation and the offset of its code.
     pub marks: Vec<(u32, u32)>,

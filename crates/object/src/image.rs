@@ -1,8 +1,8 @@
 //! Flattens an initialiser into bytes, and the fields that only the linker can fill.
 
 use rcc_ir::{
-    BinaryOp, CastOp, Constant, ConstantKind, Error, Expression, GlobalId, Op, Result, Types,
-    low_mask, sign_extend,
+    BinaryOp, CastOp, Constant, ConstantKind, Error, Expression, GlobalId, Module, Op, Result,
+    Types, low_mask, sign_extend,
 };
 
 use crate::Symbol;
@@ -34,6 +34,14 @@ pub struct Fixup {
     pub addend: i64,
 }
 
+impl Fixup {
+    /// Whether it counts from the symbol that Windows' linkers put at a program's start.
+    pub(crate) fn counts_from_image(&self, module: &Module) -> bool {
+        let minus = self.minus.as_ref().and_then(|minus| minus.global(module));
+        minus.is_some_and(|id| module.globals[id].name == "__ImageBase")
+    }
+}
+
 impl Image {
     pub fn new(types: &Types, constant: &Constant) -> Result<Self> {
         let mut image = Image {
@@ -42,6 +50,14 @@ impl Image {
         };
         image.add(types, constant, 0)?;
         Ok(image)
+    }
+
+    pub fn of_bytes(bytes: Vec<u8>) -> Self {
+        Image {
+            size: bytes.len() as u64,
+            bytes,
+            fixups: Vec::new(),
+        }
     }
 
     pub fn is_zero(&self) -> bool {

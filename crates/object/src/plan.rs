@@ -4,21 +4,23 @@ use bstr::ByteSlice;
 use indexmap::IndexSet;
 use object::elf;
 use rcc_ir::{
-    Align, BString, ComdatId, ComdatKind, Constant, ConstantKind, EntityRef, Error, GlobalId,
-    GlobalKind, Linkage, Module, Result, SecondaryMap,
+    Align, BString, ComdatId, ComdatKind, Constant, EntityRef, Error, GlobalId, GlobalKind,
+    Linkage, MetadataValue, Module, Result, SecondaryMap,
 };
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::image::{Image, MAX_DATA, Sum, too_much_data};
-use crate::names::{VERBATIM, global_name};
+use crate::names::{VERBATIM, find_prefixed, global_name};
 use crate::sections::{Section, Sections};
-use crate::{Assembled, Code, CompiledFunction, Fragment, Options};
+use crate::structors::Structor;
+use crate::{Assembled, Code, CompiledFunction, Format, Fragment, Options};
 
 /// What the `.comment` section says.
 pub(crate) const PRODUCER: &str = concat!("rcc-backend ", env!("CARGO_PKG_VERSION"));
 
 pub(crate) struct Plan<'a> {
     pub module: &'a Module,
+    pub format: Format,
     pub sections: Sections<'a>,
     pub pieces: Vec<Piece<'a>>,
     pub commons: Vec<Common>,
@@ -47,6 +49,8 @@ pub(crate) enum Contents<'a> {
     Local(&'a CompiledFunction, u32),
     /// A variable, or without a name, the address of a constructor or destructor.
     Data(Option<GlobalId>, Image),
+    /// What the format calls for, under a local symbol of this name.
+    Support(BString, Image),
 }
 
 /// A variable for which the linker makes room.
@@ -74,6 +78,7 @@ impl<'a> Plan<'a> {
     ) -> Result<Self> {
         let mut plan = Plan {
             module,
+            format: Format::of(&module.triple),
             sections: Sections::new(module, options),
             pieces: Vec::with_capacity(module.globals.len()),
             commons: Vec::new(),
@@ -96,6 +101,11 @@ impl<'a> Plan<'a> {
         for (id, global) in &module.globals {
             plan.add_global(id, &mut resolved)
                 .map_err(|error| error.in_symbol(&global.name))?;
+        }
+        match plan.format {
+            Format::Elf => {}
+            Format::Coff => plan.add_linker_directives()?,
+            Format::MachO => plan.add_objective_c_info()?,
         }
         Ok(plan)
     }
@@ -123,7 +133,7 @@ impl<'a> Plan<'a> {
             {
                 continue;
             }
-            let mut header = Section::requested(section, &self.sections.all[home])?;
+            let mut header = Section::requested(self.format, section, &self.sections.all[home])?;
             if let Some(signature) = &section.group {
                 let number = self.module.comdats.len() + self.groups.insert_full(signature).0;
                 header.group = Some(ComdatId::new(number));
@@ -149,7 +159,7 @@ impl<'a> Plan<'a> {
 
     fn add_function(&mut self, function: &'a CompiledFunction) -> Result<()> {
         let stated = self.module.globals[function.id].align;
-        let section = self.sections.for_function(function.id);
+        let section = self.sections.for_function(function.id)?;
         self.pieces.push(Piece {
             section,
             align: (function.align.max(function.code.align())).max(stated.unwrap_or_default()),
@@ -159,7 +169,7 @@ impl<'a> Plan<'a> {
             // Assembly has its jump tables in the code, and leaves their entries here empty.
             if !data.bytes.is_empty() {
                 self.pieces.push(Piece {
-                    section: self.sections.for_local_data(function.id, data),
+                    section: self.sections.for_local_data(function.id, section, data),
                     align: data.align,
                     contents: Contents::Local(function, index),
                 });
@@ -181,8 +191,8 @@ impl<'a> Plan<'a> {
                 initializer: Some(initializer),
                 ..
             } => match global.name.as_slice() {
-                b"llvm.global_ctors" => self.add_structors(".init_array", initializer)?,
-                b"llvm.global_dtors" => self.add_structors(".fini_array", initializer)?,
+                b"llvm.global_ctors" => self.add_structors(true, initializer)?,
+                b"llvm.global_dtors" => self.add_structors(false, initializer)?,
                 b"llvm.used" | b"llvm.compiler.used" => {}
                 _ if global
                     .section
@@ -198,7 +208,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Refuses what ELF cannot express.
+    /// Refuses what the format cannot express.
     fn check(&self, id: GlobalId) -> Result<()> {
         let global = &self.module.globals[id];
         let comdat = global.comdat.map(|comdat| &self.module.comdats[comdat]);
@@ -207,11 +217,18 @@ impl<'a> Plan<'a> {
         if names.any(|name| name.is_some_and(|name| name.contains(&0))) {
             return Err(Error::unsupported("a name that holds a zero byte"));
         }
+        let format = self.format.name();
+        if self.format != Format::Elf && matches!(global.kind, GlobalKind::IFunc { .. }) {
+            return Err(Error::unsupported(format!("in {format}, an ifunc")));
+        }
         if let Some(kind) = comdat.map(|comdat| comdat.kind)
+            && self.format != Format::Coff
             && !matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate)
         {
             let kind = kind.keyword();
-            return Err(Error::unsupported(format!("in ELF, a '{kind}' comdat")));
+            return Err(Error::unsupported(format!(
+                "in {format}, a '{kind}' comdat"
+            )));
         }
         if global.is_emitted()
             && let Some(twin) = self.twin(id)
@@ -226,14 +243,18 @@ impl<'a> Plan<'a> {
     /// For `\01name`, the global `name`, which is the same symbol.
     pub fn twin(&self, id: GlobalId) -> Option<GlobalId> {
         let name = self.module.globals[id].name.strip_prefix(VERBATIM)?;
-        let twin = self.module.find_global(name)?;
+        let twin = find_prefixed(self.module, name)?;
         (self.module.globals[twin].linkage != Linkage::Private).then_some(twin)
     }
 
     fn add_variable(&mut self, id: GlobalId, initializer: &Constant) -> Result<()> {
         const VECTOR_SIZE: u64 = 16;
         let (global, types) = (&self.module.globals[id], &self.module.types);
-        let image = Image::new(types, initializer)?;
+        let mut image = Image::new(types, initializer)?;
+        if self.format == Format::MachO {
+            // The linker would take an empty one for a second name of the next.
+            image.size = image.size.max(1);
+        }
         let natural = types.align(initializer.ty);
         let align = match global.align {
             // Entries of a named section often make up an array, which padding would break.
@@ -258,41 +279,44 @@ impl<'a> Plan<'a> {
                 return Err(too_much_data());
             }
         }
+        let contents = match (self.format, global.thread_local) {
+            (Format::MachO, Some(_)) => Contents::Support(self.add_thread_descriptor(id), image),
+            _ => Contents::Data(Some(id), image),
+        };
         self.pieces.push(Piece {
             section,
             align,
-            contents: Contents::Data(Some(id), image),
+            contents,
         });
         Ok(())
     }
 
     /// Lays out a list of `{ priority, function, key }`. An entry stays or goes with its key.
-    fn add_structors(&mut self, prefix: &str, list: &Constant) -> Result<()> {
-        const DEFAULT_PRIORITY: u64 = 65535;
-        let ConstantKind::Aggregate(entries) = &list.kind else {
-            return Ok(());
-        };
-        let types = &self.module.types;
-        let malformed = || Error::new("an entry must be { i32 priority, ptr function, ptr key }");
-        for entry in entries.iter() {
-            let priority = entry.member(types, 0).and_then(|p| p.as_bits()?.to_u64());
-            let (priority, function) =
-                (priority.zip(entry.member(types, 1))).ok_or_else(malformed)?;
-            if function.is_zero() {
-                break;
-            }
-            let mut section = match priority {
-                DEFAULT_PRIORITY.. => Section::named(prefix),
-                _ => Section::named(format!("{prefix}.{priority}")),
-            };
-            if let Some(ConstantKind::Global { id, .. }) =
-                entry.member(types, 2).map(|key| key.kind)
-            {
-                if !self.module.globals[id].is_emitted() {
-                    continue;
+    fn add_structors(&mut self, constructs: bool, list: &Constant) -> Result<()> {
+        let mut entries = Structor::list(self.module, list)?;
+        match self.format {
+            // MinGW's start-up code runs each list the other way.
+            Format::Coff if self.module.triple.is_mingw() => entries.reverse(),
+            // All priorities share a section.
+            Format::MachO => entries.sort_by_key(|entry| entry.priority.unwrap_or(u16::MAX)),
+            _ => {}
+        }
+        let (module, types) = (self.module, &self.module.types);
+        for Structor {
+            priority,
+            function,
+            key,
+        } in entries
+        {
+            let section = match self.format {
+                Format::Elf => {
+                    crate::elf::sections::for_structors(&self.sections, constructs, priority, key)
                 }
-                section.group = self.module.globals[id].comdat;
-            }
+                Format::Coff => {
+                    crate::coff::sections::for_structors(module, constructs, priority, key)
+                }
+                Format::MachO => crate::macho::sections::for_structors(constructs),
+            };
             self.pieces.push(Piece {
                 section: self.sections.add(section),
                 align: types.align(function.ty),
@@ -372,11 +396,28 @@ pub(crate) fn is_code(kind: elf::SymbolType) -> bool {
     matches!(kind, elf::STT_FUNC | elf::STT_GNU_IFUNC)
 }
 
+/// The strings of each entry of `llvm.linker.options`.
+pub(crate) fn linker_options(module: &Module) -> impl Iterator<Item = Vec<&[u8]>> {
+    let lists = module.named_metadata.iter();
+    let entries = lists.filter(|list| list.0 == "llvm.linker.options");
+    entries.flat_map(|list| &list.1).map(|&id| {
+        let words = (0..).map_while(|index| module.metadata[id].element(index));
+        words.filter_map(MetadataValue::as_string).collect()
+    })
+}
+
 pub(crate) fn binding(module: &Module, id: GlobalId) -> elf::SymbolBind {
     use Linkage::*;
     let global = &module.globals[id];
     match global.linkage {
         Private | Internal => elf::STB_LOCAL,
+        // COFF's linkers choose among the sections instead.
+        _ if global.comdat.is_some()
+            && global.is_emitted()
+            && Format::of(&module.triple) == Format::Coff =>
+        {
+            elf::STB_GLOBAL
+        }
         LinkOnce | LinkOnceOdr | Weak | WeakOdr | ExternWeak => elf::STB_WEAK,
         Common if global.thread_local.is_some() => elf::STB_WEAK,
         External | AvailableExternally | Common | Appending => elf::STB_GLOBAL,

@@ -1,4 +1,4 @@
-//! Chooses the ELF section for each function, variable and constant.
+//! Sorts functions, variables and constants into classes, for which each format has its sections.
 
 use indexmap::IndexSet;
 use object::elf::{self, SectionFlags, SectionType};
@@ -9,10 +9,9 @@ use rcc_ir::{
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::image::Image;
-use crate::names::global_name;
-use crate::{LocalData, Options, SectionRequest, Symbol};
+use crate::{Format, LocalData, Options, SectionRequest, Symbol};
 
-/// Everything that tells one section from another. Two may share a name.
+/// Everything that tells one section from another, in ELF's terms. Two may share a name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Section {
     pub name: BString,
@@ -23,35 +22,63 @@ pub(crate) struct Section {
     pub group: Option<ComdatId>,
     /// The global without which the linker may drop this section.
     pub associated: Option<GlobalId>,
+    /// What ELF cannot say: COFF's rule for choosing among COMDATs, or Mach-O's type and attributes.
+    pub foreign: u32,
+}
+
+/// What decides the section of something that does not name one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Code,
+    /// Read-only bytes of this size, whose address does not matter.
+    Constant(u64),
+    /// The same for characters of this size, up to a zero.
+    String(u64),
+    ReadOnly,
+    /// Read-only once the loader has filled in addresses.
+    Relocated,
+    Data,
+    Zeros,
+    ThreadData,
+    ThreadZeros,
+}
+
+impl Class {
+    pub fn elf_name(self) -> &'static str {
+        match self {
+            Class::Code => ".text",
+            Class::Constant(_) | Class::String(_) | Class::ReadOnly => ".rodata",
+            Class::Relocated => ".data.rel.ro",
+            Class::Data => ".data",
+            Class::Zeros => ".bss",
+            Class::ThreadData => ".tdata",
+            Class::ThreadZeros => ".tbss",
+        }
+    }
+
+    fn of_constant(size: u64, align: Align) -> Self {
+        match matches!(size, 4 | 8 | 16 | 32) && align.bytes() <= size {
+            true => Class::Constant(size),
+            false => Class::ReadOnly,
+        }
+    }
+}
+
+/// A function or variable that needs a section.
+#[derive(Clone, Copy)]
+pub(crate) struct Tenant {
+    pub id: GlobalId,
+    pub class: Class,
+    pub size: u64,
+    pub align: Align,
+    /// Whether the command line asks for a section of its own.
+    pub is_separate: bool,
 }
 
 const READ: SectionFlags = elf::SHF_ALLOC;
 const WRITE: SectionFlags = SectionFlags(READ.0 | elf::SHF_WRITE.0);
 const EXECUTE: SectionFlags = SectionFlags(READ.0 | elf::SHF_EXECINSTR.0);
 const THREAD: SectionFlags = SectionFlags(WRITE.0 | elf::SHF_TLS.0);
-/// x86-64's mark for data that the linker should put beyond the rest.
-const LARGE: SectionFlags = SectionFlags(0x1000_0000);
-
-/// How assembly spells the flags and the types.
-pub(crate) const LETTERS: [(SectionFlags, u8); 9] = [
-    (elf::SHF_ALLOC, b'a'),
-    (elf::SHF_EXCLUDE, b'e'),
-    (elf::SHF_WRITE, b'w'),
-    (elf::SHF_EXECINSTR, b'x'),
-    (elf::SHF_MERGE, b'M'),
-    (elf::SHF_STRINGS, b'S'),
-    (elf::SHF_TLS, b'T'),
-    (elf::SHF_GNU_RETAIN, b'R'),
-    (LARGE, b'l'),
-];
-pub(crate) const TYPES: [(SectionType, &str); 6] = [
-    (elf::SHT_PROGBITS, "progbits"),
-    (elf::SHT_NOBITS, "nobits"),
-    (elf::SHT_NOTE, "note"),
-    (elf::SHT_INIT_ARRAY, "init_array"),
-    (elf::SHT_FINI_ARRAY, "fini_array"),
-    (elf::SHT_PREINIT_ARRAY, "preinit_array"),
-];
 
 /// The type and the least flags of the sections with these names, alone or before a dot.
 const KNOWN_NAMES: [(&str, SectionType, SectionFlags); 11] = [
@@ -84,49 +111,35 @@ impl Section {
             entry_size: 0,
             group: None,
             associated: None,
+            foreign: 0,
         }
     }
 
     /// The section that assembly asks for, in a function whose own is `home`.
-    pub fn requested(request: &SectionRequest, home: &Section) -> Result<Self> {
-        if request.name.is_empty() {
-            return Ok(home.clone());
+    pub fn requested(format: Format, request: &SectionRequest, home: &Section) -> Result<Self> {
+        match format {
+            _ if request.name.is_empty() => Ok(home.clone()),
+            Format::Elf => crate::elf::sections::requested(request, home),
+            Format::Coff => crate::coff::sections::requested(request),
+            Format::MachO => crate::macho::sections::parse(&request.name),
         }
-        let mut section = Section::named(request.name.clone());
-        section.entry_size = request.entry_size;
-        if request.flags.is_some() {
-            section.flags = SectionFlags(0);
-        }
-        for &letter in request.flags.iter().flat_map(|flags| flags.iter()) {
-            match LETTERS.iter().find(|known| known.1 == letter) {
-                Some(&(flag, _)) => section.flags |= flag,
-                None if b"?G".contains(&letter) => section.group = home.group,
-                None => {
-                    let letter = letter.escape_ascii();
-                    return Err(Error::unsupported(format!("the section flag '{letter}'")));
-                }
-            }
-        }
-        if !request.kind.is_empty() {
-            let known = TYPES.iter().find(|known| request.kind == known.1);
-            let unknown = || Error::unsupported(format!("the section type '{}'", request.kind));
-            section.kind = known.ok_or_else(unknown)?.0;
-        }
-        Ok(section)
     }
 
-    /// A section whose equal entries the linker may fold into one.
-    fn mergeable(name: String, entry_size: u64, flags: SectionFlags) -> Self {
+    /// A section with the type and flags that suit what it holds.
+    pub fn of_class(name: impl Into<BString>, class: Class) -> Self {
         Section {
-            flags: READ | elf::SHF_MERGE | flags,
-            entry_size,
-            ..Section::named(name)
+            name: name.into(),
+            ..Section::named(class.elf_name())
         }
     }
 
-    fn for_constant(size: u64, align: Align) -> Option<Self> {
-        let fits = matches!(size, 4 | 8 | 16 | 32) && align.bytes() <= size;
-        fits.then(|| Section::mergeable(format!(".rodata.cst{size}"), size, SectionFlags(0)))
+    /// Lets equal entries of this size be folded into one.
+    pub fn merging(self, entry_size: u64) -> Self {
+        Section {
+            flags: self.flags | elf::SHF_MERGE,
+            entry_size,
+            ..self
+        }
     }
 
     pub fn has(&self, flag: SectionFlags) -> bool {
@@ -141,10 +154,11 @@ impl Section {
 
 /// The sections in use, in order of first use.
 pub(crate) struct Sections<'a> {
-    module: &'a Module,
-    options: &'a Options,
+    pub module: &'a Module,
+    pub options: &'a Options,
+    pub format: Format,
     /// The members of `llvm.used`, which the linker must keep.
-    retained: FxHashSet<GlobalId>,
+    pub retained: FxHashSet<GlobalId>,
     pub all: IndexSet<Section, FxBuildHasher>,
 }
 
@@ -161,83 +175,98 @@ impl<'a> Sections<'a> {
                 retained.insert(member);
             });
         }
+        let format = Format::of(&module.triple);
+        let text = match format {
+            Format::MachO => crate::macho::sections::usual(Class::Code),
+            _ => Section::named(".text"),
+        };
         Sections {
             module,
             options,
+            format,
             retained,
-            all: IndexSet::from_iter([Section::named(".text")]),
+            all: IndexSet::from_iter([text]),
         }
     }
 
     pub fn add(&mut self, section: Section) -> usize {
+        // Mach-O knows a section by its name alone, and has few. The first use says what it is.
+        if self.format == Format::MachO
+            && let Some(known) = self.all.iter().position(|old| old.name == section.name)
+        {
+            return known;
+        }
         self.all.insert_full(section).0
     }
 
-    pub fn for_function(&mut self, id: GlobalId) -> usize {
-        let mut section = match &self.module.globals[id].section {
-            Some(name) => Section::named(name.clone()),
-            None => self.default_for(id, ".text", self.options.function_sections),
+    fn add_for(&mut self, tenant: Tenant) -> Result<usize> {
+        let section = match self.format {
+            Format::Elf => crate::elf::sections::choose(self, tenant),
+            Format::Coff => crate::coff::sections::choose(self.module, tenant),
+            Format::MachO => crate::macho::sections::choose(self.module, tenant)?,
         };
-        section.kind = elf::SHT_PROGBITS;
-        section.flags |= EXECUTE;
-        self.add_for(id, section)
+        Ok(self.add(section))
     }
 
-    /// A table that points into its function is dropped along with it; constants are shared.
-    pub fn for_local_data(&mut self, function: GlobalId, data: &LocalData) -> usize {
-        let section = if data.relocations.is_empty() {
-            Section::for_constant(data.bytes.len() as u64, data.align)
-                .unwrap_or_else(|| Section::named(".rodata"))
-        } else {
-            Section {
-                group: self.module.globals[function].comdat,
-                ..self.default_for(function, ".rodata", self.options.function_sections)
-            }
+    pub fn for_function(&mut self, id: GlobalId) -> Result<usize> {
+        self.add_for(Tenant {
+            id,
+            class: Class::Code,
+            size: 0,
+            align: Align::ONE,
+            is_separate: self.options.function_sections,
+        })
+    }
+
+    /// A table that points into its function, which is in `home`, is dropped along with it;
+    /// constants are shared.
+    pub fn for_local_data(&mut self, function: GlobalId, home: usize, data: &LocalData) -> usize {
+        let class = Class::of_constant(data.bytes.len() as u64, data.align);
+        let section = match (self.format, data.relocations.is_empty()) {
+            (Format::Elf, true) => crate::elf::sections::usual(class, data.align),
+            (Format::Elf, false) => crate::elf::sections::for_table(self, function),
+            (Format::Coff, true) => crate::coff::sections::usual(class),
+            (Format::MachO, true) => crate::macho::sections::usual(class),
+            (_, false) => return home,
         };
         self.add(section)
     }
 
     pub fn for_variable(&mut self, id: GlobalId, image: &Image, align: Align) -> Result<usize> {
+        let section = self.add_for(Tenant {
+            id,
+            class: self.classify(id, image, align),
+            size: image.size,
+            align,
+            is_separate: self.options.data_sections,
+        })?;
+        if self.all[section].is_virtual() && !image.is_zero() {
+            let name = &self.all[section].name;
+            return Err(Error::new(format!("section {name} can hold only zeros")));
+        }
+        Ok(section)
+    }
+
+    fn classify(&self, id: GlobalId, image: &Image, align: Align) -> Class {
         let global = &self.module.globals[id];
         let GlobalKind::Variable { ty, constant, .. } = global.kind else {
             unreachable!("only variables have images");
         };
-        let prefix = match (global.thread_local.is_some(), constant, image.is_zero()) {
-            (true, _, true) => ".tbss",
-            (true, _, false) => ".tdata",
-            (false, false, true) => ".bss",
-            (false, false, false) => ".data",
-            _ if self.needs_loader(image) => ".data.rel.ro",
-            _ => ".rodata",
+        let may_merge = || {
+            global.unnamed_addr == UnnamedAddr::Global
+                && global.linkage.is_local()
+                && image.fixups.is_empty()
+                && !self.stands_alone(id)
         };
-        let may_merge = prefix == ".rodata"
-            && global.unnamed_addr == UnnamedAddr::Global
-            && global.linkage.is_local()
-            && image.fixups.is_empty()
-            && !self.stands_alone(id);
-        let section = if let Some(name) = &global.section {
-            let mut section = Section::named(name.clone());
-            section.flags |= Section::named(prefix).flags;
-            section
-        } else if (self.options.large_data).is_some_and(|least| image.size > least)
-            && global.thread_local.is_none()
-        {
-            let (usual, name) = (Section::named(prefix), format!(".l{}", &prefix[1..]));
-            Section {
-                kind: usual.kind,
-                flags: usual.flags | LARGE,
-                ..self.default_for(id, &name, self.options.data_sections)
-            }
-        } else if may_merge && let Some(section) = self.for_merging(ty, image, align) {
-            section
-        } else {
-            self.default_for(id, prefix, self.options.data_sections)
-        };
-        if section.is_virtual() && !image.is_zero() {
-            let name = &section.name;
-            return Err(Error::new(format!("section {name} can hold only zeros")));
+        match (global.thread_local.is_some(), constant, image.is_zero()) {
+            (true, _, true) => Class::ThreadZeros,
+            (true, _, false) => Class::ThreadData,
+            (false, false, true) => Class::Zeros,
+            (false, false, false) => Class::Data,
+            _ if self.needs_loader(image) => Class::Relocated,
+            _ if may_merge() => self.class_for_merging(ty, image, align),
+            _ => Class::ReadOnly,
         }
-        Ok(self.add_for(id, section))
     }
 
     /// Whether the dynamic loader has to write to the image.
@@ -250,7 +279,7 @@ impl<'a> Sections<'a> {
         self.options.pic && fixups.any(|fixup| fixup.minus.is_none() || !is_fixed(&fixup.plus))
     }
 
-    fn for_merging(&self, ty: Type, image: &Image, align: Align) -> Option<Section> {
+    fn class_for_merging(&self, ty: Type, image: &Image, align: Align) -> Class {
         if let Some(&Composite::Array { element, length }) = self.module.types.composite(ty)
             && matches!(element, Type::I8 | Type::I16 | Type::I32)
         {
@@ -258,29 +287,20 @@ impl<'a> Sections<'a> {
             let characters = image.bytes.chunks(width as usize);
             let text = characters.take_while(|character| character.iter().any(|&byte| byte != 0));
             if text.count() as u64 + 1 == length {
-                let name = format!(".rodata.str{width}.{}", align.bytes());
-                return Some(Section::mergeable(name, width, elf::SHF_STRINGS));
+                return Class::String(width);
             }
         }
-        Section::for_constant(image.size, align)
+        Class::of_constant(image.size, align)
     }
 
     /// Whether the linker decides for this global alone if it is kept.
-    fn stands_alone(&self, id: GlobalId) -> bool {
+    pub fn stands_alone(&self, id: GlobalId) -> bool {
         self.module.globals[id].comdat.is_some()
             || self.retained.contains(&id)
             || self.associated(id).is_some()
     }
 
-    fn default_for(&self, id: GlobalId, prefix: &str, separate: bool) -> Section {
-        if separate || self.stands_alone(id) {
-            Section::named([prefix.as_bytes(), b".", &global_name(self.module, id)].concat())
-        } else {
-            Section::named(prefix)
-        }
-    }
-
-    fn associated(&self, id: GlobalId) -> Option<GlobalId> {
+    pub fn associated(&self, id: GlobalId) -> Option<GlobalId> {
         let mut attachments = self.module.globals[id].attachments.iter();
         let (_, node) = attachments.find(|entry| entry.0 == MetadataKind::Associated)?;
         match self.module.metadata[*node].element(0)? {
@@ -290,18 +310,5 @@ impl<'a> Sections<'a> {
             },
             _ => None,
         }
-    }
-
-    fn add_for(&mut self, id: GlobalId, mut section: Section) -> usize {
-        let global = &self.module.globals[id];
-        section.group = global.comdat;
-        section.associated = self.associated(id);
-        if (global.attachments.iter()).any(|entry| entry.0 == MetadataKind::Exclude) {
-            section.flags = elf::SHF_EXCLUDE;
-        }
-        if self.retained.contains(&id) {
-            section.flags |= elf::SHF_GNU_RETAIN;
-        }
-        self.add(section)
     }
 }

@@ -2,7 +2,7 @@
 
 use rcc_ir::Result;
 
-use crate::UnwindStep;
+use crate::{CoffTarget, MachOTarget, UnwindStep};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -55,6 +55,15 @@ pub struct ElfTarget {
     /// assembly.
     pub structor: Option<(u32, &'static str)>,
     pub attributes: Option<Attributes>,
+    /// `None` if the output is ELF itself.
+    pub translation: Option<Translation>,
+}
+
+/// How to say a target's ELF in another format.
+#[derive(Clone, Copy, Debug)]
+pub enum Translation {
+    Coff(CoffTarget),
+    MachO(MachOTarget),
 }
 
 /// The section that tells the linker what the code needs and assumes.

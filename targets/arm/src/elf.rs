@@ -29,6 +29,7 @@ pub fn target(module: &Module, features: Features, hard_float: bool, pic: bool) 
         EF_ARM_ABI_FLOAT_SOFT
     };
     ElfTarget {
+        translation: None,
         machine: EM_ARM.0,
         flags: EF_ARM_EABI_VER5.0 | float_abi,
         address_size: 4,

@@ -5,11 +5,13 @@ use rcc_ir::{InlineAsm, Module, Type};
 
 use crate::X86;
 use crate::features::Features;
-use crate::target::{SYMBOL_OFFSET_LIMIT, is_near};
+use crate::system::System;
+use crate::target::SYMBOL_OFFSET_LIMIT;
 use crate::vector_costs::Vectors;
 
 pub struct X86Info {
     features: Features,
+    system: System,
     vectors: Option<Vectors>,
 }
 
@@ -17,6 +19,7 @@ impl X86Info {
     pub(crate) fn new(target: &X86) -> Self {
         X86Info {
             features: target.features,
+            system: target.system,
             vectors: Vectors::new(target.features, target.preferred_vector_bits),
         }
     }
@@ -28,7 +31,7 @@ impl TargetInfo for X86Info {
             Some(id) => {
                 let stands_alone = !shape.has_base && shape.scale == 0;
                 stands_alone
-                    && is_near(&module.globals[id])
+                    && self.system.is_near(&module.globals[id])
                     && shape.offset.unsigned_abs() < SYMBOL_OFFSET_LIMIT
             }
             None => {

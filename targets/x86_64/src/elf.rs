@@ -2,17 +2,25 @@
 
 use object::elf::*;
 use rcc_codegen::ModuleSettings;
-use rcc_object::{Attributes, ElfTarget, UnwindRules, UnwindStep};
+use rcc_ir::Triple;
+use rcc_object::{Attributes, ElfTarget, Translation, UnwindRules, UnwindStep};
+
+use crate::system::System;
 
 const DWARF_RSP: u16 = 7;
 const DWARF_RETURN_ADDRESS: u16 = 16;
 const INT3: u8 = 0xcc;
 
 /// The description of a module's object.
-pub fn target(module: ModuleSettings) -> ElfTarget {
+pub fn target(triple: &Triple, module: ModuleSettings) -> ElfTarget {
     let features = u32::from(module.marks_branch_targets) | u32::from(module.has_shadow_stack) << 1;
     ElfTarget {
         attributes: (features != 0).then(|| protection_note(features)),
+        translation: match System::of(triple) {
+            System::Unix => None,
+            System::MinGw | System::Msvc => Some(Translation::Coff(crate::coff::COFF)),
+            System::MacOs => Some(Translation::MachO(crate::macho::MACH_O)),
+        },
         ..ELF
     }
 }
@@ -53,6 +61,7 @@ pub const ELF: ElfTarget = ElfTarget {
     mapping_symbols: None,
     structor: None,
     attributes: None,
+    translation: None,
     unwind: Some(UNWIND),
     debug_unwind: UNWIND,
     thread_offset: R_X86_64_DTPOFF64.0,

@@ -21,7 +21,9 @@ pub enum Inst {
     MoveIf(Condition),
     /// Lowers the stack pointer by the second operand, and gives the new space in the first.
     Allocate,
-    /// Jumps to the function's call of `__stack_chk_fail` unless the flags say equal.
+    /// Gives the address by which Windows' unwinder knows the frame.
+    FrameBase,
+    /// Jumps to the function's report of a smashed stack unless the flags say equal.
     FailUnlessEqual,
     /// The general-dynamic call that finds a thread-local variable, in the form that linkers relax.
     FindThreadLocal(GlobalId),
@@ -99,10 +101,19 @@ pub enum Base<R> {
 pub enum Symbol {
     Global(GlobalId),
     External(u32),
-    BlockAddress { function: GlobalId, label: u32 },
+    /// A variable of the system's run-time library.
+    System(SystemVariable),
+    BlockAddress {
+        function: GlobalId,
+        label: u32,
+    },
     Constant(u32),
     JumpTable(u32),
 }
+
+rcc_ir::keywords!(SystemVariable {
+    BlockIndex = "_tls_index", Guard = "__stack_chk_guard", MicrosoftGuard = "__security_cookie",
+});
 
 impl<R> Address<R> {
     pub const fn new(base: Base<R>, displacement: i32) -> Self {

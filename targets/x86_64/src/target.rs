@@ -9,11 +9,11 @@ use rcc_codegen::dag::{Dag, Kind, Node, Nodes};
 use rcc_codegen::debug::Anchors;
 use rcc_codegen::machine::{Finished, Frame};
 use rcc_codegen::select::Selector;
-use rcc_codegen::target::{Action, Lowering, Target};
+use rcc_codegen::target::{Action, Lowering, Routine, Target};
 use rcc_codegen::{ModuleSettings, Options, Settings};
 use rcc_ir::{
-    Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, Global, GlobalId,
-    GlobalKind, Linkage, Module, Result, RmwOp, Type, Visibility,
+    Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, GlobalId, Module, Op,
+    Result, RmwOp, Type,
 };
 use rcc_object::{Code, LocalData};
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass, VReg};
@@ -23,7 +23,9 @@ use crate::costs::X86Info;
 use crate::encode::Emitter;
 use crate::features::Features;
 use crate::inst::Inst;
-use crate::{abi, actions, conventions, emit, intrinsics, lower, registers, shuffle};
+use crate::registers::{VOLATILE, XMM};
+use crate::system::{self, System};
+use crate::{abi, actions, conventions, emit, intrinsics, lower, registers, shuffle, windows};
 
 const INTEGER_TYPES: [Type; 5] = [Type::I64, Type::I32, Type::I1, Type::I8, Type::I16];
 const FLOAT_TYPES: [Type; 5] = [Type::F64, Type::F32, Type::F128, Type::F16, Type::BF16];
@@ -69,27 +71,14 @@ fn legal_types(features: Features) -> SmallVec<[Type; 20]> {
 /// small code model.
 pub(crate) const SYMBOL_OFFSET_LIMIT: u64 = 16 << 20;
 
-/// Whether the instruction pointer reaches `global` without the global offset table.
-pub(crate) fn is_near(global: &Global) -> bool {
-    // Linkers take a relative reference to another library's function for a call, and give it a stub
-    // whose address differs from the function's.
-    let may_be_stub = match global.kind {
-        GlobalKind::Function { .. } => {
-            !global.is_emitted() && global.visibility == Visibility::Default
-        }
-        GlobalKind::IFunc { .. } => true,
-        _ => false,
-    };
-    global.binds_locally()
-        && !may_be_stub
-        && global.linkage != Linkage::ExternWeak
-        && global.thread_local.is_none()
-}
-
 pub struct X86 {
     pub(crate) features: Features,
     pub(crate) module: ModuleSettings,
+    pub(crate) system: System,
     pub(crate) convention: Convention,
+    /// Whether the prologue and `alloca` call the system's routine that probes the stack.
+    pub(crate) calls_probe: bool,
+    spared_by_calls: PRegSet,
     /// Whether the function starts with `endbr64`.
     pub(crate) marks_entry: bool,
     pub(crate) preferred_vector_bits: Option<u32>,
@@ -99,7 +88,8 @@ pub struct X86 {
 }
 
 impl X86 {
-    pub(crate) fn is_windows(&self) -> bool {
+    /// Whether the function has Windows' convention, on whatever system.
+    pub(crate) fn is_win64(&self) -> bool {
         self.convention == Convention::Win64
     }
 
@@ -108,7 +98,7 @@ impl X86 {
     pub(crate) fn reaches(&self, module: &Module, global: GlobalId) -> bool {
         let global = &module.globals[global];
         let is_large = |threshold| global.is_large_data(&module.types, threshold);
-        is_near(global) && !self.module.large_data.is_some_and(is_large)
+        self.system.is_near(global) && !self.module.large_data.is_some_and(is_large)
     }
 }
 
@@ -129,10 +119,14 @@ impl Lowering for X86 {
     }
 
     fn action(&self, dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Action {
-        actions::action(self.features, dag, kind, ty, operands)
+        (self.system.action(dag, kind, operands))
+            .unwrap_or_else(|| actions::action(self.features, dag, kind, ty, operands))
     }
 
     fn lower(&self, dag: &mut Dag, kind: Kind, ty: Type, operands: &[Node]) -> Option<Node> {
+        if self.system.action(dag, kind, operands).is_some() {
+            return Some(system::lower_power(dag, kind, operands));
+        }
         actions::lower(self.features, dag, kind, ty, operands)
     }
 
@@ -175,6 +169,28 @@ impl Lowering for X86 {
         self.features.contains(Features::CX16)
     }
 
+    fn routine(&self, kind: Kind, from: Type, to: Type) -> Option<Routine> {
+        self.system.routine(kind, from, to)
+    }
+
+    fn library_type(&self, ty: Type) -> Type {
+        self.system.library_type(ty)
+    }
+
+    /// It runs the constructors, unless the start-up code has.
+    fn start_routine(&self) -> Option<&'static str> {
+        (self.system == System::MinGw).then_some("__main")
+    }
+
+    #[inline]
+    fn convention(&self, stated: Convention, _: bool) -> Convention {
+        use Convention::*;
+        match stated {
+            C | Fast | Cold | Tail if self.system.is_windows() => Win64,
+            _ => stated,
+        }
+    }
+
     fn assign_arguments(&self, convention: Convention, parts: &[Part]) -> Result<Assignment> {
         let is_variadic = parts.first().is_some_and(|part| part.is_variadic);
         match convention {
@@ -182,7 +198,15 @@ impl Lowering for X86 {
                 "the calling convention '{}'",
                 convention.keyword()
             ))),
-            Convention::Win64 => conventions::assign_windows_arguments(parts),
+            Convention::PreserveMost | Convention::PreserveAll | Convention::FastTls
+                if self.system.is_windows() =>
+            {
+                Err(Error::unsupported(format_args!(
+                    "on Windows, the calling convention '{}'",
+                    convention.keyword()
+                )))
+            }
+            Convention::Win64 => Ok(windows::assign_arguments(parts)),
             Convention::PreserveNone if !is_variadic => {
                 Ok(abi::assign_arguments(parts, &conventions::ALL_ARGUMENTS))
             }
@@ -200,7 +224,10 @@ impl Lowering for X86 {
     }
 
     fn unnamed_registers(&self, named: &Assignment) -> Vec<(PReg, Type)> {
-        abi::unnamed_registers(named, self.features)
+        match self.is_win64() {
+            true => windows::unnamed_registers(named, self.features),
+            false => abi::unnamed_registers(named, self.features),
+        }
     }
 
     fn exception_registers(&self) -> [PReg; 2] {
@@ -213,15 +240,22 @@ impl Lowering for X86 {
         const ALL_LOST: &str = "={ax},{ax},~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9},~{r10},\
             ~{r11},~{r12},~{r13},~{r14},~{r15},~{memory}";
         const JUMP: &str = "movq 8(%rdi), %rax; movq (%rdi), %rbp; movq 16(%rdi), %rsp; jmp *%rax";
-        if sets {
-            [SET, ALL_LOST]
-        } else {
-            [JUMP, "{di},~{memory}"]
+        // There, `llvm.frameaddress` is not the frame pointer, and vectors are preserved too.
+        const SET_ON_WINDOWS: &str = "movq %rbp, (%rax); leaq 1f(%rip), %rcx; movq %rcx, 8(%rax)
+            xorl %eax, %eax; jmp 2f; 1: endbr64; movl $$1, %eax; 2:";
+        const ALL_LOST_ON_WINDOWS: &str = "={ax},{ax},~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{r8},\
+            ~{r9},~{r10},~{r11},~{r12},~{r13},~{r14},~{r15},~{xmm6},~{xmm7},~{xmm8},~{xmm9},\
+            ~{xmm10},~{xmm11},~{xmm12},~{xmm13},~{xmm14},~{xmm15},~{memory}";
+        match (sets, self.system.is_windows()) {
+            (true, false) => [SET, ALL_LOST],
+            (true, true) => [SET_ON_WINDOWS, ALL_LOST_ON_WINDOWS],
+            (false, _) => [JUMP, "{di},~{memory}"],
         }
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Assignment> {
-        abi::assign_results(parts)
+        let uses_memory = self.system.is_windows() && parts.iter().any(|x| x.ty == Type::F80);
+        abi::assign_results(parts).filter(|_| !uses_memory)
     }
 
     fn returns_result_pointer(&self) -> bool {
@@ -229,7 +263,7 @@ impl Lowering for X86 {
     }
 
     fn va_list_size(&self) -> u64 {
-        if self.is_windows() {
+        if self.is_win64() {
             8
         } else {
             abi::VA_LIST_SIZE
@@ -241,15 +275,15 @@ impl Lowering for X86 {
     }
 
     fn lower_va_start(&self, dag: &mut Dag, list: Node, named: &Assignment) {
-        match self.is_windows() {
-            true => conventions::lower_windows_va_start(dag, list, named),
+        match self.is_win64() {
+            true => windows::lower_va_start(dag, list, named),
             false => abi::lower_va_start(dag, list, named),
         }
     }
 
     fn lower_va_arg(&self, dag: &mut Dag, list: Node, ty: Type, count: u32) -> Node {
-        match self.is_windows() {
-            true => conventions::lower_windows_va_arg(dag, list, count),
+        match self.is_win64() {
+            true => windows::lower_va_arg(dag, list, ty, count),
             false => abi::lower_va_arg(dag, list, ty, count),
         }
     }
@@ -298,10 +332,14 @@ impl Target for X86 {
         }
         let implicit_vectors =
             features.contains(Features::SSE2) && !attributes.has(FunctionFlags::NOIMPLICITFLOAT);
+        let system = System::of(&options.triple);
         Ok(X86 {
             features,
             module,
+            system,
             convention: Convention::C,
+            calls_probe: system.is_windows() && attributes.string("no-stack-arg-probe").is_none(),
+            spared_by_calls: PRegSet::empty(),
             marks_entry: module.marks_branch_targets && !attributes.has(FunctionFlags::NOCF_CHECK),
             preferred_vector_bits: text("prefer-vector-width").and_then(|bits| bits.parse().ok()),
             implicit_vectors,
@@ -313,8 +351,20 @@ impl Target for X86 {
         X86Info::new(self)
     }
 
-    fn survey(&mut self, _: &Function, settings: Settings) {
-        self.convention = settings.convention;
+    fn survey(&mut self, function: &Function, settings: Settings) {
+        self.convention = self.convention(settings.convention, false);
+        if self.system.is_windows() && self.features.contains(Features::AVX) {
+            let keeps_vectors = |inst| match function.op(inst).signature() {
+                Some(site) => {
+                    self.convention(function.signature(site).convention, false) == Convention::Win64
+                        && !matches!(function.op(function.operand(inst, 0)), Op::InlineAsm(_))
+                }
+                None => true,
+            };
+            if function.all_insts().all(keeps_vectors) {
+                self.spared_by_calls = conventions::WINDOWS_VECTORS;
+            }
+        }
     }
 
     #[inline]
@@ -323,7 +373,19 @@ impl Target for X86 {
     }
 
     fn registers(&self, frame: &Frame) -> MachineEnv {
-        registers::environment(self.features, frame.has_frame_pointer())
+        let mut registers = registers::environment(self.features, frame.has_frame_pointer());
+        if self.system.is_windows() {
+            let classes = [VOLATILE, XMM].map(|class| class & self.callee_saved());
+            for (class, saved) in classes.into_iter().enumerate() {
+                registers.preferred_regs_by_class[class].intersect_from(saved.invert());
+                registers.non_preferred_regs_by_class[class].union_from(saved);
+            }
+        }
+        registers
+    }
+
+    fn spared_by_calls(&self) -> PRegSet {
+        self.spared_by_calls
     }
 
     fn callee_saved(&self) -> PRegSet {
@@ -345,6 +407,7 @@ impl Target for X86 {
 
     fn assemble_module(module: &Module, _: &Options) -> Result<(Code, Arc<Definitions>)> {
         let mut emitter = Emitter::new();
+        emitter.set_format(System::of(&module.triple).format());
         emitter.begin(GlobalId::NONE, false, false);
         let definitions = assemble_module(&mut emitter, &module.assembly)?;
         Ok((emitter.finish()?.0, definitions))

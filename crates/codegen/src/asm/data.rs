@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use gimli::leb128::write::Leb128;
 use rcc_ir::{Align, Error, Result, low_mask, sign_extend};
+use rcc_object::Format;
 
 use super::{Assembler, Cursor, Expression};
 
@@ -21,7 +22,10 @@ pub(super) fn directive<A: Assembler>(
     let size = match name {
         b".p2align" => return Some(align(assembler, cursor, false)),
         b".balign" => return Some(align(assembler, cursor, true)),
-        b".align" => return Some(align(assembler, cursor, A::ALIGN_IN_BYTES)),
+        b".align" => {
+            let in_bytes = A::ALIGN_IN_BYTES && assembler.parts().0.format() != Format::MachO;
+            return Some(align(assembler, cursor, in_bytes));
+        }
         b".zero" | b".skip" | b".space" | b".fill" => return Some(fill(assembler, name, cursor)),
         b".ascii" | b".asciz" | b".string" | b".uleb128" | b".sleb128" => 0,
         b".float" | b".single" | b".double" => 0,

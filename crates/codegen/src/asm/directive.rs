@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use rcc_ir::{Error, Result};
-use rcc_object::{Attribute, Mark, SymbolKind};
+use rcc_object::{Attribute, Format, Mark, SymbolKind};
 
 use super::{Assembler, Cursor, Expression, data, unwind};
 use crate::buffer::{CodeBuffer, Encoding};
@@ -18,9 +18,28 @@ const IGNORED: [&[u8]; 7] = [
     b".addrsig_sym",
 ];
 
+/// COFF's description of a symbol, which only debuggers read.
+const IGNORED_IN_COFF: [&[u8]; 4] = [b".def", b".scl", b".type", b".endef"];
+/// The first is always done, and the others help disassemblers.
+const IGNORED_IN_MACH_O: [&[u8]; 4] = [
+    b".subsections_via_symbols",
+    b".build_version",
+    b".data_region",
+    b".end_data_region",
+];
+
 pub(super) fn directive<A: Assembler>(assembler: &mut A, cursor: &mut Cursor) -> Result<()> {
     let name = cursor.word().to_ascii_lowercase();
+    let ignored: &[&[u8]] = match assembler.parts().0.format() {
+        Format::Elf => &[],
+        Format::Coff => &IGNORED_IN_COFF,
+        Format::MachO => &IGNORED_IN_MACH_O,
+    };
     match &name[..] {
+        name if ignored.contains(&name) => {
+            cursor.skip_rest();
+            Ok(())
+        }
         b".set" | b".equ" | b".equiv" => {
             let name = cursor.name();
             cursor.expect(",")?;
@@ -88,6 +107,7 @@ pub(super) fn describe_function(buffer: &mut CodeBuffer<impl Encoding>, name: &[
 fn describe(assembler: &mut impl Assembler, directive: &[u8], cursor: &mut Cursor) -> Result<()> {
     let name = symbol(cursor)?;
     cursor.eat(",");
+    let in_bytes = assembler.parts().0.format() == Format::Elf;
     let mut value = |cursor: &mut Cursor| Expression::parse_with(&mut assembler.parts(), cursor);
     let attribute = match directive {
         b".type" => Attribute::Kind(match cursor.type_name() {
@@ -100,7 +120,10 @@ fn describe(assembler: &mut impl Assembler, directive: &[u8], cursor: &mut Curso
         b".comm" => {
             let size = value(cursor)?.as_number()? as u64;
             let stated = cursor.eat(",").then(|| value(cursor)?.as_number());
-            let align = stated.transpose()?.map_or(16, |align| align as u64);
+            let align = stated.transpose()?.map_or(16, |align| match in_bytes {
+                true => align as u64,
+                false => 1 << align.clamp(0, 32),
+            });
             Attribute::Common { size, align }
         }
         _ => Attribute::Version(cursor.field().into()),

@@ -156,7 +156,10 @@ fn survey<A: Assembler>(assembler: &mut A, lines: &[BString]) -> Result<Vec<Opti
         }
         let name = cursor.word().to_ascii_lowercase();
         is_function |= A::FUNCTION_DIRECTIVE == Some(&name);
-        if matches!(&name[..], b".globl" | b".global" | b".weak" | b".type") {
+        if matches!(
+            &name[..],
+            b".globl" | b".global" | b".weak" | b".weak_definition" | b".type"
+        ) {
             scope.keep_symbolic({ cursor }.name());
         }
         let part = switch.follow(buffer, scope, &name, &mut cursor);

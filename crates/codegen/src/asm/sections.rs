@@ -1,10 +1,21 @@
 //! The directives that change the section.
 
+use bstr::ByteSlice;
 use rcc_ir::{BString, Error, GlobalId, Result};
-use rcc_object::SectionRequest;
+use rcc_object::{Format, SectionRequest};
 
 use super::{Cursor, Scope};
 use crate::buffer::{CodeBuffer, Encoding};
+
+/// The directives that stand for one of Mach-O's sections.
+const MACH_O_SECTIONS: [(&[u8], &str); 6] = [
+    (b".const", "__TEXT,__const"),
+    (b".const_data", "__DATA,__const"),
+    (b".cstring", "__TEXT,__cstring"),
+    (b".literal4", "__TEXT,__literal4"),
+    (b".literal8", "__TEXT,__literal8"),
+    (b".literal16", "__TEXT,__literal16"),
+];
 
 /// Follows the sections through one text, by the numbers of their parts.
 #[derive(Default)]
@@ -35,7 +46,19 @@ impl Switch {
             }
             b".text" | b".data" | b".bss" => (named(name.into()), cursor.word()),
             b".subsection" => (scope.section_of(self.current), cursor.word()),
-            b".section" | b".pushsection" => (parse_request(cursor)?, &b""[..]),
+            b".section" | b".pushsection" => {
+                let request = match buffer.format() {
+                    Format::Elf => parse_elf_request(cursor)?,
+                    Format::Coff => parse_coff_request(cursor)?,
+                    Format::MachO => parse_mach_o_request(cursor),
+                };
+                (request, &b""[..])
+            }
+            _ if buffer.format() == Format::MachO
+                && let Some(known) = MACH_O_SECTIONS.iter().find(|known| known.0 == name) =>
+            {
+                (named(known.1.into()), &b""[..])
+            }
             _ => return Ok(None),
         };
         if cursor.peek().is_some() {
@@ -68,7 +91,7 @@ fn named(name: BString) -> SectionRequest {
 }
 
 /// `name, "flags", @type, size of entries, group, comdat`.
-fn parse_request(cursor: &mut Cursor) -> Result<SectionRequest> {
+fn parse_elf_request(cursor: &mut Cursor) -> Result<SectionRequest> {
     let mut request = named(cursor.field().into());
     if request.name.is_empty() {
         return Err(cursor.expected("the name of a section"));
@@ -93,4 +116,37 @@ fn parse_request(cursor: &mut Cursor) -> Result<SectionRequest> {
     }
     request.flags = Some(flags.into());
     Ok(request)
+}
+
+/// `name, "flags", rule for COMDATs, key`.
+fn parse_coff_request(cursor: &mut Cursor) -> Result<SectionRequest> {
+    let mut request = named(cursor.field().into());
+    if request.name.is_empty() {
+        return Err(cursor.expected("the name of a section"));
+    }
+    if cursor.eat(",") {
+        request.flags = Some(cursor.string()?.into());
+    }
+    if cursor.eat(",") {
+        request.kind = cursor.word().into();
+        cursor.expect(",")?;
+        request.group = Some(cursor.field().into());
+    }
+    Ok(request)
+}
+
+/// `segment, section, type, attributes`, which the object's writer reads.
+fn parse_mach_o_request(cursor: &mut Cursor) -> SectionRequest {
+    let mut words = vec![cursor.field()];
+    while cursor.eat(",") {
+        words.push(cursor.field());
+    }
+    let is_code = words.get(1) == Some(&&b"__text"[..])
+        || words
+            .get(3)
+            .is_some_and(|all| all.contains_str("pure_instructions"));
+    SectionRequest {
+        flags: is_code.then(|| "ax".into()),
+        ..named(words.join(&b',').into())
+    }
 }

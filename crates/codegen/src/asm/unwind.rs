@@ -1,7 +1,7 @@
 //! The `.cfi_` directives, which say how to find the caller's frame.
 
 use rcc_ir::{Error, Result};
-use rcc_object::UnwindStep;
+use rcc_object::{Format, UnwindStep};
 
 use super::{Assembler, Cursor, Expression};
 
@@ -11,7 +11,8 @@ pub(super) fn rule<A: Assembler>(
     name: &[u8],
     cursor: &mut Cursor,
 ) -> Result<()> {
-    let Some(on_entry) = A::ENTRY_CFA_OFFSET.filter(|_| name != b"sections") else {
+    let is_read = name != b"sections" && assembler.parts().0.format() != Format::Coff;
+    let Some(on_entry) = A::ENTRY_CFA_OFFSET.filter(|_| is_read) else {
         cursor.skip_rest();
         return Ok(());
     };
@@ -49,7 +50,7 @@ pub(super) fn rule<A: Assembler>(
         b"negate_ra_state" => UnwindStep::NegateReturnAddressState,
         _ => return Err(Error::unsupported("this unwind rule")),
     };
-    assembler.parts().0.unwind(step);
+    assembler.parts().0.unwind_as_written(step);
     Ok(())
 }
 

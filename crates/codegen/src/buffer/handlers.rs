@@ -4,7 +4,7 @@
 
 use gimli::leb128::write::Leb128;
 use rcc_ir::{Align, GlobalId};
-use rcc_object::{LocalData, Relocation, Symbol};
+use rcc_object::{Format, LocalData, Relocation, Symbol};
 
 use super::{CodeBuffer, Encoding, Label};
 use crate::handlers::{Clause, Handlers};
@@ -125,16 +125,39 @@ impl<E: Encoding> CodeBuffer<E> {
         };
         self.handlers = Some(handlers.clone());
         if self.is_text && self.has_unwind {
-            let relative = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
-            let indirect = relative | gimli::DW_EH_PE_indirect;
-            self.write(format_args!("\t.cfi_personality {}, ", indirect.0));
-            self.write_referent(&Symbol::PointerTo(personality).into());
-            let function = self.function.as_u32();
-            self.write(format_args!(
-                "\n\t.cfi_lsda {}, .Lexception{function}\n",
-                relative.0
-            ));
+            self.write_personality(personality);
         }
+    }
+
+    fn write_personality(&mut self, personality: GlobalId) {
+        let near = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+        let (routine, table_encoding) = match self.format {
+            Format::Elf => (Symbol::PointerTo(personality), near),
+            Format::MachO => (Symbol::Global(personality), gimli::DW_EH_PE_pcrel),
+            Format::Coff => {
+                self.write("\t.seh_handler\t");
+                self.write_referent(&Symbol::Global(personality).into());
+                return self.write(", @unwind, @except\n");
+            }
+        };
+        let indirect = near | gimli::DW_EH_PE_indirect;
+        self.write(format_args!("\t.cfi_personality {}, ", indirect.0));
+        self.write_referent(&routine.into());
+        let table = self.table_label();
+        self.write(format_args!(
+            "\n\t.cfi_lsda {}, {table}\n",
+            table_encoding.0
+        ));
+    }
+
+    /// In Mach-O it is a symbol, so that the linker can drop each table alone.
+    fn table_label(&self) -> String {
+        let prefix = if self.format == Format::MachO {
+            "l"
+        } else {
+            ".L"
+        };
+        format!("{prefix}exception{}", self.function.as_u32())
     }
 
     pub fn personality(&self) -> Option<GlobalId> {
@@ -182,6 +205,23 @@ impl<E: Encoding> CodeBuffer<E> {
         Some((handlers.personality?, table))
     }
 
+    /// Writes the table as text, if there is one, in the section where it belongs.
+    pub(super) fn write_exception_section(&mut self) {
+        if self.handlers.is_none() {
+            return;
+        }
+        self.write(match self.format {
+            // The question mark puts it in the function's group, if there is one.
+            Format::Elf => "\t.pushsection\t.gcc_except_table,\"a?\",%progbits\n",
+            Format::MachO => "\t.pushsection\t__TEXT,__gcc_except_tab\n",
+            Format::Coff => "\t.seh_handlerdata\n",
+        });
+        self.write_exception_table();
+        if self.format != Format::Coff {
+            self.write("\t.popsection\n");
+        }
+    }
+
     /// Writes the table as text, in the current section.
     pub fn write_exception_table(&mut self) {
         let (Some(handlers), style) = (&self.handlers, E::TYPE_REFERENCE) else {
@@ -192,8 +232,8 @@ impl<E: Encoding> CodeBuffer<E> {
         let action = |site: &CallSite| Leb128::unsigned(tail.start_of(*site)).bytes().to_vec();
         let actions: Vec<Vec<u8>> = sites.iter().map(action).collect();
         let size = TEXT_SITE_SIZE * sites.len() + actions.iter().map(Vec::len).sum::<usize>();
-        let function = self.function.as_u32();
-        self.write(format_args!("\t.p2align\t2\n.Lexception{function}:\n"));
+        let table = self.table_label();
+        self.write(format_args!("\t.p2align\t2\n{table}:\n"));
         self.write_bytes(&tail.header(style, gimli::DW_EH_PE_udata4, size));
         let mut start = None;
         for (site, action) in sites.into_iter().zip(actions) {
@@ -208,8 +248,13 @@ impl<E: Encoding> CodeBuffer<E> {
             self.write_data_directive(ENTRY_SIZE);
             match descriptor {
                 Some(id) => {
-                    self.write_referent(&Symbol::Global(id).into());
-                    self.write(format_args!("{}\n", style.suffix));
+                    let (symbol, suffix) = match self.format {
+                        Format::Elf => (Symbol::Global(id), style.suffix),
+                        Format::Coff => (Symbol::PointerTo(id), "-."),
+                        Format::MachO => (Symbol::Global(id), E::MACH_O_TYPE_SUFFIX),
+                    };
+                    self.write_referent(&symbol.into());
+                    self.write(format_args!("{suffix}\n"));
                 }
                 None => self.write("0\n"),
             }

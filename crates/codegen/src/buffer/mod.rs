@@ -16,7 +16,9 @@ mod text;
 use std::marker::PhantomData;
 
 use rcc_ir::{Align, Error, GlobalId, PrimaryMap, Result, entity};
-use rcc_object::{AssemblyCode, Code, LocalData, MachineCode, Symbol, UnwindStep};
+use rcc_object::{
+    AssemblyCode, Code, Format, LocalData, MachineCode, PrologueStep, Symbol, UnwindStep,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -76,6 +78,9 @@ pub trait Encoding {
 
     const TYPE_REFERENCE: TypeReference;
 
+    /// What takes the place of [`TypeReference::suffix`] in Mach-O.
+    const MACH_O_TYPE_SUFFIX: &'static str = "@GOT-.";
+
     /// Whether text is laid out as machine code is, and its gaps printed once their forms are known.
     const LAYS_OUT_TEXT: bool = false;
 
@@ -86,6 +91,11 @@ pub trait Encoding {
     fn branch_forms(kind: u16) -> &'static [BranchForm];
 
     fn write_branch(out: &mut Vec<u8>, kind: u16, form: usize, distance: i64);
+
+    /// The directive for a step of a prologue, on a processor that Windows runs on.
+    fn print_prologue_step(_step: PrologueStep) -> String {
+        String::new()
+    }
 
     /// Appends `count` bytes of instructions that do nothing.
     fn write_padding(out: &mut Vec<u8>, count: usize);
@@ -176,6 +186,7 @@ enum Insertion {
 
 /// One buffer serves many functions in turn, and keeps its memory.
 pub struct CodeBuffer<E> {
+    format: Format,
     function: GlobalId,
     is_text: bool,
     has_unwind: bool,
@@ -218,6 +229,7 @@ pub struct CodeBuffer<E> {
 impl<E> Default for CodeBuffer<E> {
     fn default() -> Self {
         CodeBuffer {
+            format: Format::Elf,
             function: GlobalId::NONE,
             is_text: false,
             has_unwind: false,
@@ -274,8 +286,23 @@ impl<E: Encoding> CodeBuffer<E> {
         self.written = sections::Written::default();
         self.parts.clear();
         if is_text && has_unwind {
-            self.write("\t.cfi_startproc\n");
+            self.write_start_of_rules();
         }
+    }
+
+    /// Says what the functions that are begun from now on are for, if that is not ELF.
+    pub fn set_format(&mut self, format: Format) {
+        self.format = format;
+    }
+
+    #[inline]
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The symbol of a function or variable of the run-time library.
+    pub fn library_symbol(&self, name: &str) -> Symbol {
+        Symbol::Named(self.format.symbol_name(name.as_bytes()))
     }
 
     #[inline]
@@ -529,6 +556,7 @@ impl<E: Encoding> CodeBuffer<E> {
         }
         match (self.has_unwind, self.is_text) {
             (false, _) if self.marks.is_empty() => {}
+            _ if self.format == Format::Coff && !matches!(step, UnwindStep::Prologue(_)) => {}
             (true, true) => self.write_unwind_step(step),
             _ => self.steps.push((self.place(0), step)),
         }

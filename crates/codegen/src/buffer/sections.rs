@@ -5,7 +5,8 @@
 
 use rcc_ir::{BString, Error, Result};
 use rcc_object::{
-    Assembled, Attribute, Code, Difference, Fixup, Fragment, MachineCode, SectionRequest, Symbol,
+    Assembled, Attribute, Code, Difference, Fixup, Format, Fragment, MachineCode, SectionRequest,
+    Symbol, UnwindStep,
 };
 
 use super::{CodeBuffer, Encoding, Label, Place};
@@ -21,6 +22,7 @@ pub(super) struct Written {
     pub fixups: Vec<(Place, Fixup)>,
     /// Where each stretch with unwind rules of its own starts and ends.
     pub procedures: Vec<Place>,
+    pub has_steps: bool,
 }
 
 /// A place in a part, by which a distance may be known before the code is laid out.
@@ -61,6 +63,7 @@ impl<E: Encoding> CodeBuffer<E> {
     /// Adds a part, which gets the next number.
     pub fn add_part(&mut self, section: SectionRequest) {
         let mut buffer = CodeBuffer::default();
+        buffer.set_format(self.format);
         buffer.begin(self.function, self.is_text, false);
         (buffer.written.part, buffer.written.section) = (self.part_count(), section);
         self.parts.resize_with(self.part_count(), Default::default);
@@ -92,7 +95,7 @@ impl<E: Encoding> CodeBuffer<E> {
     /// Binds `label`, and names it.
     pub fn bind_named(&mut self, name: BString, label: Label) {
         self.bind(label);
-        if !name.starts_with(b".L") {
+        if !self.format.is_label(&name) {
             self.written
                 .first_symbol
                 .get_or_insert_with(|| name.clone());
@@ -125,6 +128,9 @@ impl<E: Encoding> CodeBuffer<E> {
             Attribute::Size(value) | Attribute::Equals(value) => {
                 self.write(", ");
                 self.write_difference(value);
+            }
+            Attribute::Common { size, align } if self.format != Format::Elf => {
+                self.write(format_args!(", {size}, {}", align.trailing_zeros()));
             }
             Attribute::Common { size, align } => self.write(format_args!(", {size}, {align}")),
             Attribute::Version(versioned) => self.write(format_args!(", {versioned}")),
@@ -173,15 +179,27 @@ impl<E: Encoding> CodeBuffer<E> {
             return Err(Error::new("this does not pair up with its counterpart"));
         }
         (self.has_unwind, self.cfa_offsets) = (starts, vec![cfa_offset]);
-        if self.is_text {
-            self.write(if starts {
-                "\t.cfi_startproc\n"
-            } else {
-                "\t.cfi_endproc\n"
-            });
+        match (starts, self.format) {
+            _ if !self.is_text => {}
+            (true, Format::Coff) => {
+                let start = self.new_label();
+                self.bind(start);
+                self.write("\t.seh_proc\t");
+                self.write_label(start);
+                self.write("\n");
+            }
+            (true, _) => self.write_start_of_rules(),
+            (false, Format::Coff) => self.write("\t.seh_endproc\n"),
+            (false, _) => self.write("\t.cfi_endproc\n"),
         }
         self.written.procedures.push(self.place(0));
         Ok(())
+    }
+
+    /// As [`Self::unwind`], for a step that a directive states.
+    pub fn unwind_as_written(&mut self, step: UnwindStep) {
+        self.written.has_steps = true;
+        self.unwind(step);
     }
 
     /// How far above its register the unwind rules put the frame, if they have said so.
@@ -191,6 +209,7 @@ impl<E: Encoding> CodeBuffer<E> {
 
     /// Adds to the laid-out `code` what assembly has put in it.
     pub(super) fn place_written(&mut self, code: &mut MachineCode) {
+        code.has_written_steps = self.written.has_steps;
         for (name, label) in std::mem::take(&mut self.written.names) {
             if self.is_bound(label) {
                 code.names.push((name, self.label_offset(label)));

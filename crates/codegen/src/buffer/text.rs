@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::ops::Range;
 
-use rcc_object::{AssemblyCode, Symbol, UnwindStep};
+use rcc_object::{AssemblyCode, Format, Symbol, UnwindStep};
 
 use super::{CodeBuffer, Encoding, Filling, Insertion, Label, Referent};
 
@@ -31,9 +31,10 @@ impl<E: Encoding> CodeBuffer<E> {
 
     fn label_name(&self, label: Label) -> impl Display + use<E> {
         let (function, part, label) = (self.function.as_u32(), self.part(), label.as_u32());
+        let prefix = self.format.label_prefix();
         std::fmt::from_fn(move |f| match part {
-            0 => write!(f, ".LBB{function}_{label}"),
-            _ => write!(f, ".LBB{function}_{label}_{part}"),
+            0 => write!(f, "{prefix}BB{function}_{label}"),
+            _ => write!(f, "{prefix}BB{function}_{label}_{part}"),
         })
     }
 
@@ -70,9 +71,25 @@ impl<E: Encoding> CodeBuffer<E> {
         self.names.push((self.text.len(), Insertion::Name(symbol)));
     }
 
+    /// In COFF, the writer of the module starts and ends a function's rules.
+    pub(super) fn write_start_of_rules(&mut self) {
+        match self.format {
+            Format::Elf => self.write("\t.cfi_startproc\n"),
+            // An assembler would take an epilogue's rules for part of a compact description of the
+            // frame. This rule does nothing, but has it keep to DWARF.
+            Format::MachO => self.write("\t.cfi_startproc\n\t.cfi_escape 0\n"),
+            Format::Coff => {}
+        }
+    }
+
     pub(super) fn write_unwind_step(&mut self, step: UnwindStep) {
-        self.write("\t.cfi_");
+        self.write(if self.format == Format::Coff {
+            "\t.seh_"
+        } else {
+            "\t.cfi_"
+        });
         match step {
+            UnwindStep::Prologue(step) => self.write(E::print_prologue_step(step) + "\n"),
             UnwindStep::Cfa { register, offset } => {
                 self.write(format_args!("def_cfa {register}, {offset}\n"));
             }
@@ -92,14 +109,9 @@ impl<E: Encoding> CodeBuffer<E> {
     }
 
     pub(super) fn finish_text(&mut self) -> AssemblyCode {
-        if self.has_unwind {
+        if self.has_unwind && self.format != Format::Coff {
             self.write("\t.cfi_endproc\n");
-            if self.handlers.is_some() {
-                // The question mark puts it in the function's group, if there is one.
-                self.write("\t.pushsection\t.gcc_except_table,\"a?\",%progbits\n");
-                self.write_exception_table();
-                self.write("\t.popsection\n");
-            }
+            self.write_exception_section();
         }
         for (label, bound) in std::mem::take(&mut self.exports) {
             let function = self.function;
@@ -121,6 +133,9 @@ impl<E: Encoding> CodeBuffer<E> {
                 self.write_symbol(Symbol::Data(index));
                 self.write("\n");
             }
+        }
+        if self.format == Format::Coff {
+            self.write_exception_section();
         }
         self.insert_gaps()
     }

@@ -110,7 +110,7 @@ impl<'a, T: Target> Builder<'a, T> {
         let mut parts = Parts::new();
         self.describe(signature, &signature.result, &mut parts)?;
         self.target.check_passable(&parts)?;
-        Ok((parts.len() <= 1 || self.target.assign_results(&parts).is_some()).then_some(parts))
+        Ok((parts.is_empty() || self.target.assign_results(&parts).is_some()).then_some(parts))
     }
 
     pub(super) fn parameter_parts(

@@ -13,7 +13,7 @@ use super::calls::ResultPointer;
 use super::lifetimes::share_slots;
 use super::values::Home;
 use crate::abi::{Parts, Place, Transfer};
-use crate::dag::{Kind, Nodes};
+use crate::dag::{Kind, Memory, Nodes};
 use crate::machine::Area;
 use crate::target::Target;
 
@@ -224,16 +224,25 @@ impl<T: Target> Builder<'_, T> {
             }
         }
         self.build_guard(false);
+        if let Some(name) = self.target.start_routine()
+            && let global = &self.module.globals[self.function.id]
+            && (global.name == "main" && !global.linkage.is_local())
+        {
+            self.dag.library_call(name, Type::VOID, &[]);
+        }
         Ok(())
     }
 
     fn receive_parts(&mut self, parts: &Parts) -> Nodes {
         let places = self.parameters.places.clone();
-        let in_register = |(part, place): (&crate::abi::Part, &Place)| {
-            matches!(place, Place::Register(_)).then_some(part.ty)
-        };
+        let mut held: SmallVec<[Type; 8]> = parts.iter().map(|part| part.ty).collect();
+        for &index in &self.parameters.by_reference {
+            held[index] = self.dag.pointer;
+        }
+        let in_register =
+            |(&ty, place): (&Type, &Place)| matches!(place, Place::Register(_)).then_some(ty);
         let mut types: SmallVec<[Type; 8]> =
-            parts.iter().zip(&places).filter_map(in_register).collect();
+            held.iter().zip(&places).filter_map(in_register).collect();
         let mut transfer = Transfer {
             results: self.parameters.registers().collect(),
             ..Transfer::default()
@@ -253,7 +262,7 @@ impl<T: Target> Builder<'_, T> {
         }
         let mut registers = registers.into_iter();
         let mut received = Nodes::new();
-        for (part, place) in parts.iter().zip(places) {
+        for (index, (part, place)) in parts.iter().zip(places).enumerate() {
             let offset = match place {
                 Place::Stack(offset) => offset + u64::from(self.machine.frame.added_arguments),
                 Place::Register(_) => {
@@ -267,11 +276,17 @@ impl<T: Target> Builder<'_, T> {
                 }
             };
             let (address, memory) = self.dag.argument_address(Area::Incoming, offset);
-            received.push(if part.copied.is_some() {
-                address
-            } else {
-                self.dag.load(part.ty, address, memory)
+            let is_here = part.copied.is_some() && !self.parameters.is_by_reference(index);
+            received.push(match is_here {
+                true => address,
+                false => self.dag.load(held[index], address, memory),
             });
+        }
+        for &index in &self.parameters.by_reference {
+            if parts[index].copied.is_none() {
+                let memory = Memory::plain(Align::ONE);
+                received[index] = self.dag.load(parts[index].ty, received[index], memory);
+            }
         }
         received
     }
@@ -301,7 +316,9 @@ impl<T: Target> Builder<'_, T> {
             frame.outgoing_size = self.target.stack_align().round_up(frame.outgoing_size);
         }
         frame.keeps_frame_pointer |= self.settings.frame_pointer.is_kept(frame.makes_calls);
-        frame.prologue_at_entry |=
-            frame.has_frame_pointer() || frame.variadic_size + tables.homed_size > 0;
+        // Windows' unwind tables cannot place a prologue anywhere else.
+        frame.prologue_at_entry |= frame.has_frame_pointer()
+            || frame.variadic_size + tables.homed_size > 0
+            || self.module.triple.is_windows();
     }
 }

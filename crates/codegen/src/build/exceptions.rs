@@ -15,7 +15,13 @@ use crate::target::Target;
 
 const UNWIND_PROBABILITY: f32 = 1.0 / 65536.0;
 /// How the names of personalities end that read other tables than ours.
-const FOREIGN_PERSONALITIES: [&[u8]; 3] = [b"_sj0", b"_seh0", b"_wasm_v0"];
+const FOREIGN_PERSONALITIES: [&[u8]; 5] = [
+    b"_sj0",
+    b"_wasm_v0",
+    b"__CxxFrameHandler3",
+    b"__CxxFrameHandler4",
+    b"__C_specific_handler",
+];
 
 impl<T: Target> Builder<'_, T> {
     fn personality(&self) -> Result<GlobalId> {
@@ -28,7 +34,14 @@ impl<T: Target> Builder<'_, T> {
             return Err(Error::new("exceptions need a function as the personality"));
         };
         let name = &self.module.globals[id].name;
-        if FOREIGN_PERSONALITIES.iter().any(|end| name.ends_with(end)) {
+        // Windows calls a personality in a way of its own.
+        let of_other_systems: &[u8] = if self.module.triple.is_windows() {
+            b"_v0"
+        } else {
+            b"_seh0"
+        };
+        let mut ends = FOREIGN_PERSONALITIES.iter().chain([&of_other_systems]);
+        if ends.any(|end| name.ends_with(end)) {
             return Err(Error::unsupported(format_args!("the personality @{name}")));
         }
         Ok(id)

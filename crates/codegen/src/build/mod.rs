@@ -20,6 +20,7 @@ mod vectors;
 
 use rcc_analysis::Probabilities;
 use rcc_ir::{Block, EntityRef, Function, Module, Result, Signature, Type, Value};
+use rcc_object::Format;
 use regalloc2::{PReg, VReg};
 use rustc_hash::FxHashMap;
 
@@ -126,6 +127,12 @@ pub(crate) fn build<T: Target>(
         builder.build_block(block)?;
     }
     builder.settle_frame();
+    let format = Format::of(&module.triple);
+    if format == Format::MachO {
+        for name in &mut builder.dag.tables.externals {
+            *name = format.symbol_name(name);
+        }
+    }
     Ok(Selected {
         notes: builder.finish_notes(),
         machine: builder.machine,

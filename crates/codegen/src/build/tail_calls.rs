@@ -131,6 +131,7 @@ impl<T: Target> Builder<'_, T> {
         let callee = self.function.operand(call, 0);
         if matches!(self.function.op(callee), Op::InlineAsm(_))
             || assignment.stack_size > self.parameters.stack_size
+            || !assignment.by_reference.is_empty()
             || style.pops != self.style(self.signature).pops
             || !self.target.allows_tail_call(style.convention)
             || is_awkward && !is_guaranteed

@@ -115,8 +115,14 @@ impl Bodies {
         &self.steps[range.start as usize..range.end as usize]
     }
 
-    /// The registers that a block names or clobbers, and whether it names a spill slot.
-    pub fn touched<I>(&self, function: &MachineFunction<I>, block: Block) -> (PRegSet, bool) {
+    /// The registers that a block names, or clobbers and are not `spared`, and whether it names a
+    /// spill slot.
+    pub fn touched<I>(
+        &self,
+        function: &MachineFunction<I>,
+        block: Block,
+        spared: PRegSet,
+    ) -> (PRegSet, bool) {
         let (mut registers, mut spills) = (PRegSet::empty(), false);
         let mut clobbered = PRegSet::empty();
         let mut note = |place: &Allocation| match place.as_reg() {
@@ -138,7 +144,7 @@ impl Bodies {
             .of(function.blocks[block].entries.end - 1)
             .iter()
             .for_each(note);
-        (registers | clobbered, spills)
+        (registers | clobbered & spared.invert(), spills)
     }
 
     /// Drops the steps whose entry in `removed` is set. `order` is that of the steps.

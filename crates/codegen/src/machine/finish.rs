@@ -214,7 +214,13 @@ pub(crate) fn finish<'a, T: Target>(
         dead_moves::find(function, shape, &bodies, &mut removed)
     });
     let preserved = target.callee_saved() & function.frame.result_registers.invert();
-    let (saved, needy) = frame_users(function, shape, &bodies, preserved);
+    let (saved, needy) = frame_users(
+        function,
+        shape,
+        &bodies,
+        preserved,
+        target.spared_by_calls(),
+    );
     // A loop that probes the stack needs a register, and only at the entry is one sure to be free.
     let probes = settings.probes_stack && layout.size >= PAGE_SIZE / 2;
     let movable = !function.frame.prologue_at_entry && !settings.for_size && !probes;
@@ -276,10 +282,11 @@ fn frame_users<I>(
     shape: &Shape,
     bodies: &Bodies,
     callee_saved: PRegSet,
+    spared: PRegSet,
 ) -> (PRegSet, Vec<Block>) {
     let (mut saved, mut needy) = (PRegSet::empty(), Vec::new());
     for &block in &shape.order {
-        let (registers, spills) = bodies.touched(function, block);
+        let (registers, spills) = bodies.touched(function, block, spared);
         saved.union_from(registers & callee_saved);
         if spills
             || function.blocks[block].uses_frame

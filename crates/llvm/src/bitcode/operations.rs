@@ -81,6 +81,7 @@ pub fn convention(code: u64) -> Result<Convention> {
         9 => Convention::Cold,
         14 => Convention::PreserveMost,
         15 => Convention::PreserveAll,
+        17 => Convention::FastTls,
         18 => Convention::Tail,
         21 => Convention::PreserveNone,
         67 => Convention::Aapcs,

@@ -4,8 +4,8 @@
 use object::elf;
 use rcc_ir::{Align, GlobalId, Result};
 
-use super::Writer;
-use super::layout::{Place, machine_code};
+use crate::draft::Draft;
+use crate::draft::layout::{Place, machine_code};
 use crate::plan::Contents;
 use crate::sections::Section;
 use crate::{IndexEntry, LocalData};
@@ -23,7 +23,7 @@ struct Tables {
     overflow: Option<usize>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Draft<'a> {
     pub(super) fn add_exception_index(&mut self) -> Result<()> {
         let mut tables = vec![Tables::default(); self.sections.len()];
         for (piece, &start) in self.plan.pieces.iter().zip(&self.layout.pieces) {

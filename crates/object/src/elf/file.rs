@@ -9,8 +9,8 @@ use object::{LittleEndian, elf};
 use rcc_ir::{Align, ComdatId, Error, Result};
 use rustc_hash::FxBuildHasher;
 
-use super::symbols::{Definition, Entry};
-use super::{OutputSection, Writer};
+use crate::draft::symbols::{Definition, Entry};
+use crate::draft::{Draft, OutputSection};
 
 const STRING_TABLE: u32 = 1;
 const FIRST_GROUP: u32 = 2;
@@ -27,7 +27,7 @@ struct File {
     symbol_table: u32,
 }
 
-impl Writer<'_> {
+impl Draft<'_> {
     pub(super) fn finish(mut self) -> Result<Vec<u8>> {
         let mut groups: IndexMap<ComdatId, Vec<u32>, FxBuildHasher> = (self.sections.iter())
             .filter_map(|section| Some((section.header.group?, Vec::new())))

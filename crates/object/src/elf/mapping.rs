@@ -2,9 +2,9 @@
 
 use object::elf;
 
-use super::Writer;
+use crate::draft::Draft;
 
-impl Writer<'_> {
+impl Draft<'_> {
     pub(super) fn add_mapping_symbols(&mut self) {
         let Some([code, data]) = self.target.mapping_symbols else {
             return;

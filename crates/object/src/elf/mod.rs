@@ -1,105 +1,32 @@
-//! Writes a relocatable ELF file: places the plan's pieces, resolves what refers to them, and
-//! serialises the result.
+//! Writes a draft as a relocatable ELF file.
 
-mod debug;
 mod eh_frame;
 mod exception_index;
 mod file;
-mod layout;
 mod mapping;
-mod named;
-mod relocate;
-mod symbols;
+pub(crate) mod sections;
+pub(crate) mod text;
 
 use object::elf;
-use rcc_ir::{Align, Module, Result};
+use rcc_ir::{Align, Result};
 
-use crate::plan::{PRODUCER, Plan};
+use crate::draft::layout::Place;
+use crate::draft::{Draft, OutputSection};
+use crate::plan::PRODUCER;
 use crate::sections::Section;
-use crate::{Assembled, CompiledFunction, ElfTarget, Options};
-use layout::{Layout, Place};
-use symbols::{SymbolId, Symbols};
 
-/// The module as an object file. Each function's code must be [`crate::Code::Machine`].
-pub fn write_object(
-    module: &Module,
-    functions: &[CompiledFunction],
-    module_assembly: &Assembled,
-    options: &Options,
-    target: &ElfTarget,
-) -> Result<Vec<u8>> {
-    let plan = Plan::new(module, functions, options, Some(module_assembly))?;
-    let (layout, sections) = Layout::new(&plan, target)?;
-    let mut writer = Writer {
-        plan: &plan,
-        target,
-        layout: &layout,
-        symbols: Symbols::new(&plan, &layout, target.code_tag),
-        sections,
-    };
-    writer.add_named_symbols()?;
-    writer.relocate()?;
-    writer.add_eh_frame()?;
-    writer.add_exception_index()?;
-    writer.add_debug_sections()?;
-    writer.add_mapping_symbols();
-    writer.add_attributes();
-    writer.add_notes();
-    writer.finish()
+pub(crate) fn write(mut draft: Draft) -> Result<Vec<u8>> {
+    draft.relocate()?;
+    draft.add_eh_frame()?;
+    draft.add_exception_index()?;
+    draft.add_debug_sections()?;
+    draft.add_mapping_symbols();
+    draft.add_attributes();
+    draft.add_notes();
+    draft.finish()
 }
 
-struct Writer<'a> {
-    plan: &'a Plan<'a>,
-    target: &'a ElfTarget,
-    layout: &'a Layout<'a>,
-    symbols: Symbols<'a>,
-    /// The plan's sections, by their numbers there, and then the writer's own.
-    sections: Vec<OutputSection>,
-}
-
-struct OutputSection {
-    header: Section,
-    align: Align,
-    size: u64,
-    /// Empty if the section is virtual.
-    bytes: Vec<u8>,
-    relocations: Vec<OutputRelocation>,
-}
-
-struct OutputRelocation {
-    offset: u64,
-    kind: u32,
-    symbol: SymbolId,
-    addend: i64,
-}
-
-impl OutputSection {
-    fn new(header: Section, bytes: Vec<u8>) -> Self {
-        OutputSection {
-            header,
-            align: Align::ONE,
-            size: bytes.len() as u64,
-            bytes,
-            relocations: Vec::new(),
-        }
-    }
-
-    /// `section` is its own number.
-    fn append(&mut self, section: usize, bytes: &[u8], align: Align) -> Place {
-        let offset = align.round_up(self.size);
-        self.bytes.resize(offset as usize, 0);
-        self.bytes.extend_from_slice(bytes);
-        (self.size, self.align) = (self.bytes.len() as u64, self.align.max(align));
-        Place { section, offset }
-    }
-}
-
-impl Writer<'_> {
-    fn add_section(&mut self, header: Section) -> usize {
-        self.sections.push(OutputSection::new(header, Vec::new()));
-        self.sections.len() - 1
-    }
-
+impl Draft<'_> {
     /// A section for tables about the section of `code`, which is kept or dropped with that.
     fn companion(&self, prefix: &str, code: Place) -> Section {
         let header = &self.sections[code.section].header;

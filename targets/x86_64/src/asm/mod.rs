@@ -3,19 +3,22 @@
 mod intel;
 mod matching;
 mod operand;
+mod prologue;
 mod spelling;
 mod substitute;
 mod table;
 
+pub(crate) use prologue::print_prologue_step;
 pub(crate) use table::find_register;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use bstr::ByteSlice;
 use iced_x86::{Instruction, MemoryOperand, Register};
 use rcc_codegen::asm::{Assembler, Cursor, Expression, Scope, assemble_inline};
 use rcc_codegen::buffer::CodeBuffer;
 use rcc_ir::{Error, InlineAsm, Result};
+use rcc_object::Format;
 
 use crate::encode::{Emitter, Label, Modifier, Reference, Referent, X86Encoding};
 use crate::registers::{containing, dwarf_number};
@@ -123,6 +126,11 @@ impl Assembler for Emitter {
         match name {
             b".intel_syntax" | b".att_syntax" => self.is_intel = name == b".intel_syntax",
             b".code64" => {}
+            _ if self.format() == Format::Coff
+                && let Some(rule) = name.strip_prefix(b".seh_") =>
+            {
+                return Some(self.prologue_directive(rule, cursor));
+            }
             _ => return None,
         }
         // Whether registers have a prefix; they always may.

@@ -12,7 +12,7 @@ use super::operand::{Memory, Operand, Value};
 use super::{AsmOperand, matching, table};
 use crate::encode::{Emitter, Reference, shorten};
 
-fn run(command: &mut Command, input: &[u8]) -> std::process::Output {
+pub(crate) fn run(command: &mut Command, input: &[u8]) -> std::process::Output {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input).unwrap();
     std::io::Seek::rewind(&mut file).unwrap();

@@ -16,10 +16,11 @@ use super::Emit;
 use super::operands::at;
 use crate::X86;
 use crate::abi::{FLOAT_ARGUMENTS, INTEGER_ARGUMENTS, SAVED_FLOATS};
-use crate::conventions::{WINDOWS_ARGUMENTS, spare_register};
+use crate::conventions::spare_register;
 use crate::features::Features;
 use crate::inst::Inst;
 use crate::registers::{RBP, RSP, Size, dwarf_number};
+use crate::windows;
 
 const WORD: i64 = 8;
 /// The bytes below the stack pointer that nothing else will touch.
@@ -28,14 +29,18 @@ const CALL_ALIGN: Align = Align::of(16);
 
 pub struct StackFrame {
     /// In the order of their pushes, the frame pointer first.
-    pushed: SmallVec<[PReg; 6]>,
+    pub pushed: SmallVec<[PReg; 6]>,
     /// The vector registers that are saved, and how much of each.
-    vectors: (SmallVec<[PReg; 4]>, Size),
-    has_frame_pointer: bool,
+    pub vectors: (SmallVec<[PReg; 4]>, Size),
+    /// The register and offset of the first of those.
+    vector_area: (Register, i64),
+    pub has_frame_pointer: bool,
+    /// Whether the function asks for probes of the stack, and the system has no routine for them.
+    pub probes_inline: bool,
     /// Whether the prologue probes the stack.
     probes: bool,
     /// By how much the prologue lowers the stack pointer after the pushes.
-    lowered: i64,
+    pub lowered: i64,
     /// The register and offset of the frame's lowest address.
     bottom: (Register, i64),
     spills: i64,
@@ -58,7 +63,8 @@ impl StackFrame {
         let has_frame_pointer = frame.has_frame_pointer();
         let skipped = u64::from(layout.size) + frame.realign.map_or(0, Align::bytes);
         // The saved vectors and the padding take less than a quarter of a page.
-        let probes = function.settings.probes_stack && skipped >= u64::from(PAGE_SIZE) * 3 / 4;
+        let probes_inline = function.settings.probes_stack && !target.system.is_windows();
+        let probes = probes_inline && skipped >= u64::from(PAGE_SIZE) * 3 / 4;
         let mut saved = function.saved;
         if probes
             && target
@@ -78,9 +84,20 @@ impl StackFrame {
         } else {
             0
         });
-        let inside = u64::from(layout.size) + (vectors.len() * vector_size.bytes()) as u64;
         let above = WORD * (1 + pushed.len() as i64);
-        let is_aligned = frame.makes_calls || frame.is_dynamic || layout.align >= CALL_ALIGN;
+        let is_windows = target.system.is_windows();
+        // On Windows the vectors must be aligned, and stay put if the frame is realigned.
+        let vector_bytes = (vectors.len() * vector_size.bytes()) as i64;
+        let padding = if is_windows && vector_bytes > 0 {
+            above % 16
+        } else {
+            0
+        };
+        let inside = u64::from(layout.size) + (padding + vector_bytes) as u64;
+        let is_aligned = frame.makes_calls
+            || frame.is_dynamic
+            || layout.align >= CALL_ALIGN
+            || is_windows && (has_frame_pointer || !vectors.is_empty());
         let unit = if is_aligned {
             CALL_ALIGN
         } else {
@@ -88,7 +105,8 @@ impl StackFrame {
         };
         let size = unit.round_up(above as u64 + inside) as i64 - above;
         let stays = !frame.makes_calls && !frame.is_dynamic && frame.realign.is_none();
-        let lowered = if stays && function.settings.red_zone && !target.is_windows() {
+        let has_red_zone = function.settings.red_zone && !is_windows && !target.is_win64();
+        let lowered = if stays && has_red_zone {
             (size - RED_ZONE).max(0)
         } else {
             size
@@ -99,8 +117,19 @@ impl StackFrame {
             (Register::RSP, lowered - size)
         };
         let align = frame.realign.unwrap_or(CALL_ALIGN);
+        let vector_area = if is_windows {
+            let depth = CALL_ALIGN.round_up(above as u64) as i64 + vector_bytes;
+            match has_frame_pointer {
+                true => (Register::RBP, 2 * WORD - depth),
+                false => (Register::RSP, above + size - depth),
+            }
+        } else {
+            (bottom.0, bottom.1 + i64::from(layout.size))
+        };
         StackFrame {
             pushed,
+            vector_area,
+            probes_inline,
             vectors: (vectors, vector_size),
             probes,
             has_frame_pointer,
@@ -114,6 +143,11 @@ impl StackFrame {
     /// The distance from the stack pointer to the canonical frame address, without realignment.
     fn depth(&self) -> i64 {
         WORD * (1 + self.pushed.len() as i64) + self.lowered
+    }
+
+    /// How far the frame pointer lies above the saved vectors, where Windows takes the frame to start.
+    pub fn windows_frame_offset(&self) -> i64 {
+        -self.vector_area.1
     }
 
     #[inline]
@@ -193,6 +227,22 @@ impl Emit<'_, '_> {
         if frame.added_arguments > 0 {
             self.add_arguments(frame.added_arguments.into());
         }
+        if self.target.system.is_windows() {
+            self.windows_prologue();
+        } else {
+            self.push_registers();
+            self.make_room();
+            self.move_vectors(true);
+        }
+        match frame.variadic_size {
+            0 => {}
+            _ if self.target.is_win64() => self.store_words(&windows::ARGUMENTS, Area::Incoming),
+            _ => self.save_argument_registers(),
+        }
+        self.unwind_state = UnwindState::Framed;
+    }
+
+    fn push_registers(&mut self) {
         for number in 0..self.frame.pushed.len() {
             let (register, depth) = (self.frame.pushed[number], WORD * (number as i64 + 2));
             self.op(Code::Push_r64, &[Size::Qword.name(register).into()]);
@@ -207,14 +257,6 @@ impl Emit<'_, '_> {
                 self.set_cfa(RBP, depth);
             }
         }
-        self.make_room();
-        self.move_vectors(true);
-        match frame.variadic_size {
-            0 => {}
-            _ if self.target.is_windows() => self.store_words(&WINDOWS_ARGUMENTS, Area::Incoming),
-            _ => self.save_argument_registers(),
-        }
-        self.unwind_state = UnwindState::Framed;
     }
 
     /// Lowers the stack pointer from the saved registers to the bottom of the frame.
@@ -244,17 +286,21 @@ impl Emit<'_, '_> {
     }
 
     /// Saves the vector registers that the convention preserves, or restores them.
-    fn move_vectors(&mut self, saves: bool) {
-        let ((registers, size), (base, bottom)) = (self.frame.vectors.clone(), self.frame.bottom);
-        let start = bottom + i64::from(self.function.layout.size);
+    pub(super) fn move_vectors(&mut self, saves: bool) {
+        let ((registers, size), (base, start)) =
+            (self.frame.vectors.clone(), self.frame.vector_area);
         for (offset, register) in (start..).step_by(size.bytes()).zip(registers) {
-            let (slot, register) = (at(base, offset), size.name(register).into());
-            let (from, to) = if saves {
-                (register, slot)
-            } else {
-                (slot, register)
-            };
+            let (slot, name) = (at(base, offset), size.name(register).into());
+            let (from, to) = if saves { (name, slot) } else { (slot, name) };
             self.copy_vector(size, from, to);
+            if saves && self.target.system.is_windows() {
+                let first = if self.frame.has_frame_pointer {
+                    start
+                } else {
+                    0
+                };
+                self.describe_saved_vector(register, offset - first);
+            }
         }
     }
 
@@ -286,9 +332,13 @@ impl Emit<'_, '_> {
         self.out.bind(done);
     }
 
-    pub(super) fn epilogue(&mut self) {
+    /// `position` is that of its step.
+    pub(super) fn epilogue(&mut self, position: usize) {
         let (frame, count) = (&self.function.machine.frame, self.frame.pushed.len() as i64);
         self.move_vectors(false);
+        if self.target.system.is_windows() {
+            self.start_windows_epilogue(position);
+        }
         if frame.is_dynamic || frame.realign.is_some() {
             self.op(
                 Code::Lea_r64_m,

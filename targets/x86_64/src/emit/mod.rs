@@ -7,10 +7,11 @@ mod peephole;
 mod probes;
 mod sequences;
 mod vectors;
+mod windows;
 
 use iced_x86::{Code, ConditionCode, Instruction};
 use rcc_codegen::machine::{Finished, Step};
-use rcc_ir::{Align, Block, EntityRef, Error, Result, SecondaryMap};
+use rcc_ir::{Align, Block, Convention, EntityRef, Error, Result, SecondaryMap};
 use rcc_object::LocalData;
 use regalloc2::{Allocation, RegClass};
 
@@ -40,6 +41,8 @@ struct Emit<'e, 'f> {
     moved: Size,
     /// Whether anything above the XMM registers may be set, which slows SSE code down.
     is_dirty: bool,
+    /// Whether the last instruction may have been a call.
+    follows_call: bool,
     /// The blocks that start with `endbr64`.
     marked: SecondaryMap<Block, bool>,
 }
@@ -55,7 +58,19 @@ pub fn emit(
             "inline assembly uses rbp, which this function needs to find its frame",
         ));
     }
-    out.begin(function.id, function.settings.assembly, function.unwinds());
+    let is_windows = target.system.is_windows();
+    if is_windows && function.settings.convention == Convention::Cold {
+        return Err(Error::unsupported(
+            "on Windows, a 'coldcc' function that is not internal",
+        ));
+    }
+    out.set_format(target.system.format());
+    // On Windows even `longjmp` unwinds.
+    out.begin(
+        function.id,
+        function.settings.assembly,
+        function.unwinds() || is_windows,
+    );
     out.set_handlers(&function.tables.handlers);
     let mut emit = Emit {
         target,
@@ -72,6 +87,7 @@ pub fn emit(
         known: peephole::Knowledge::default(),
         moved: Size::Xmm,
         is_dirty: false,
+        follows_call: false,
         marked: SecondaryMap::new(),
     };
     if target.module.marks_branch_targets {
@@ -134,8 +150,11 @@ impl Emit<'_, '_> {
                 self.out.end_calls(pad);
             }
             Step::Prologue => self.prologue(),
-            Step::Epilogue => self.epilogue(),
-            Step::Jump(block) => self.out.jump(self.labels[block.index()]),
+            Step::Epilogue => self.epilogue(position),
+            Step::Jump(block) => {
+                self.out.jump(self.labels[block.index()]);
+                self.follows_call = false;
+            }
             Step::Branch {
                 inst, inverted, to, ..
             } => {
@@ -206,5 +225,6 @@ impl Emit<'_, '_> {
     fn put(&mut self, instruction: &mut Instruction) {
         crate::encode::shorten(instruction);
         self.out.emit(instruction);
+        self.follows_call = false;
     }
 }

@@ -147,10 +147,15 @@ impl Emit<'_, '_> {
                 self.known.forget();
                 crate::encode::shorten(&mut instruction);
                 self.out.emit_referring(instruction, reference);
+                self.follows_call = false;
+            }
+            None if plain.code == Code::Jmp_rm64 && self.ends_windows_epilogue(position) => {
+                self.jump_out_through(instruction.op0_register());
             }
             None if self.improve(&mut instruction, position) => self.put(&mut instruction),
             None => {}
         }
+        self.follows_call |= is_call(plain.code);
         if plain.prefixes.marks_return {
             self.op(Code::Endbr64, &[]);
         }
@@ -208,6 +213,7 @@ impl Emit<'_, '_> {
             Symbol::External(name) => {
                 rcc_object::Symbol::Named(self.function.tables.externals[name as usize].clone())
             }
+            Symbol::System(variable) => self.out.library_symbol(variable.keyword()),
             Symbol::BlockAddress { function, label } => {
                 rcc_object::Symbol::BlockAddress { function, label }
             }

@@ -25,7 +25,12 @@ impl Emit<'_, '_> {
 
     /// Lowers the stack pointer by `size`, which may be in `scratch`.
     pub(super) fn allocate(&mut self, scratch: Register, size: Arg) {
-        if !self.function.settings.probes_stack {
+        if self.target.calls_probe {
+            self.call_library(self.target.system.probe_routine());
+            self.op(Code::Sub_r64_rm64, &[Register::RSP.into(), size]);
+            return self.realign_probing(self.frame.align);
+        }
+        if !self.frame.probes_inline {
             self.op(Code::Sub_r64_rm64, &[Register::RSP.into(), size]);
             return self.round_down(Register::RSP, self.frame.align);
         }
@@ -47,7 +52,7 @@ impl Emit<'_, '_> {
         self.probe();
     }
 
-    fn probe(&mut self) {
+    pub(super) fn probe(&mut self) {
         self.op(Code::Or_rm64_imm32, &[at(Register::RSP, 0), immediate(0)]);
     }
 }

@@ -12,6 +12,7 @@ use crate::encode::{Modifier, Reference};
 use crate::inst::Inst;
 use crate::lower::AsmPlace;
 use crate::registers::Size;
+use crate::system::System;
 
 impl Emit<'_, '_> {
     pub(super) fn sequence(&mut self, inst: Inst, places: &[Allocation]) -> Result<()> {
@@ -41,6 +42,10 @@ impl Emit<'_, '_> {
                     &[arg(0, Size::Qword), at(Register::RSP, outgoing as i64)],
                 );
             }
+            Inst::FrameBase => {
+                let base = at(Register::RBP, -self.frame.windows_frame_offset());
+                self.op(Code::Lea_r64_m, &[arg(0, Size::Qword), base]);
+            }
             Inst::FailUnlessEqual => {
                 let failure = *self
                     .guard_failure
@@ -66,17 +71,18 @@ impl Emit<'_, '_> {
             }
             Inst::Asm(index) => {
                 self.is_dirty |= self.moved.is_wide();
-                self.inline_asm(index, places)?
+                self.inline_asm(index, places)?;
+                self.follows_call = true;
             }
             Inst::Plain(_) | Inst::Branch(_) => unreachable!("these have steps of their own"),
         }
         Ok(())
     }
 
-    fn call_library(&mut self, name: &str) {
+    pub(super) fn call_library(&mut self, name: &str) {
         let callee = Reference {
             modifier: Modifier::Plt,
-            ..Reference::new(Symbol::Named(name.into()))
+            ..Reference::new(self.out.library_symbol(name))
         };
         self.out
             .emit_referring(instruction(Code::Call_rel32_64, &[Arg::Callee]), callee);
@@ -86,7 +92,14 @@ impl Emit<'_, '_> {
         if let Some(failure) = self.guard_failure {
             self.out.bind(failure);
             self.describe_frame(true);
-            self.call_library("__stack_chk_fail");
+            match self.target.system {
+                System::Msvc => self.report_wrong_cookie(),
+                _ => self.call_library("__stack_chk_fail"),
+            }
+            // Only DWARF's unwinders look for the call just before the return address.
+            if self.target.system != System::Unix {
+                self.op(Code::Ud2, &[]);
+            }
         }
     }
 

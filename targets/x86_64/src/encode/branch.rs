@@ -3,6 +3,7 @@
 use iced_x86::ConditionCode;
 use object::elf::{R_X86_64_GOTPCREL, R_X86_64_PC32};
 use rcc_codegen::buffer::{BranchForm, Encoding, Label, TypeReference};
+use rcc_object::PrologueStep;
 
 use super::Emitter;
 
@@ -48,6 +49,13 @@ impl Encoding for X86Encoding {
         suffix: "@GOTPCREL",
         in_filters: false,
     };
+
+    /// Mach-O counts from the end of the field.
+    const MACH_O_TYPE_SUFFIX: &'static str = "@GOTPCREL+4";
+
+    fn print_prologue_step(step: PrologueStep) -> String {
+        crate::asm::print_prologue_step(step)
+    }
 
     #[inline]
     fn branch_forms(kind: u16) -> &'static [BranchForm] {

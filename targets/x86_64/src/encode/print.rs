@@ -4,7 +4,8 @@ use iced_x86::{
     CodeSize, Formatter, FormatterOutput, FormatterTextKind, GasFormatter, Instruction, Mnemonic,
     NumberBase, NumberKind, OpKind,
 };
-use rcc_codegen::buffer::CodeBuffer;
+use rcc_codegen::buffer::{CodeBuffer, Referent};
+use rcc_object::{Format, POINTER_PREFIX, Symbol};
 
 use super::{Emitter, Modifier, Reference, X86Encoding};
 
@@ -72,9 +73,20 @@ impl Emitter {
 }
 
 fn write_reference(buffer: &mut CodeBuffer<X86Encoding>, reference: &Reference) {
-    buffer.write_referent(&reference.target);
-    if reference.modifier != Modifier::None {
-        buffer.write(format_args!("@{}", reference.modifier.keyword()));
+    match (reference.modifier, buffer.format(), &reference.target) {
+        (Modifier::None, _, target) | (Modifier::Plt, Format::Coff | Format::MachO, target) => {
+            buffer.write_referent(target);
+        }
+        (Modifier::GotPcRel, Format::Coff, Referent::Symbol(Symbol::Global(id))) => {
+            buffer.write_referent(&Symbol::PointerTo(*id).into());
+        }
+        (Modifier::GotPcRel, Format::Coff, Referent::Symbol(Symbol::Named(name))) => {
+            buffer.write_referent(&Symbol::Named([POINTER_PREFIX, name].concat().into()).into());
+        }
+        (modifier, _, target) => {
+            buffer.write_referent(target);
+            buffer.write(format_args!("@{}", modifier.keyword()));
+        }
     }
     buffer.write_addend(reference.addend);
 }

@@ -3,6 +3,7 @@
 use iced_x86::{Code, Instruction, OpKind, Register};
 use object::elf::*;
 use rcc_codegen::buffer::Referent;
+use rcc_object::{Format, IMAGE_OFFSET, SECTION_OFFSET};
 
 use super::Emitter;
 
@@ -29,9 +30,22 @@ rcc_ir::keywords!(
     /// What follows an `@` in assembly.
     Modifier {
         None = "", Plt = "PLT", GotPcRel = "GOTPCREL", TpOff = "TPOFF", GotTpOff = "GOTTPOFF",
-        TlsGd = "TLSGD", TlsLd = "TLSLD", DtpOff = "DTPOFF",
+        TlsGd = "TLSGD", TlsLd = "TLSLD", DtpOff = "DTPOFF", SectionOffset = "SECREL32",
+        ImageOffset = "IMGREL", Descriptor = "TLVP",
     }
 );
+
+impl Modifier {
+    /// Whether assembly for `format` has it.
+    pub fn is_in(self, format: Format) -> bool {
+        match self {
+            Modifier::None | Modifier::Plt | Modifier::GotPcRel => true,
+            Modifier::SectionOffset | Modifier::ImageOffset => format == Format::Coff,
+            Modifier::Descriptor => format == Format::MachO,
+            _ => format == Format::Elf,
+        }
+    }
+}
 
 /// How the processor reads a field.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,6 +95,10 @@ impl Emitter {
             reference.addend = reference.addend.wrapping_add(offset);
             instruction.set_memory_displacement64(0);
             instruction.set_memory_displ_size(if is_narrow { 4 } else { 8 });
+        }
+        let mut references = displacement.iter().chain(&immediate);
+        if !references.all(|reference| reference.modifier.is_in(self.format())) {
+            return self.fail(&instruction, "its '@' suffix is for another object format");
         }
         if self.is_text() {
             return self.print(&instruction, displacement.as_ref(), immediate.as_ref());
@@ -141,7 +159,8 @@ impl Emitter {
 
     /// Emits `reference` as 1, 2, 4 or 8 bytes of data; false if no relocation can store it.
     pub(crate) fn emit_address(&mut self, size: usize, reference: Reference) -> bool {
-        let Some(kind) = relocation(reference.modifier, Usage::Unsigned, size) else {
+        let kind = relocation(reference.modifier, Usage::Unsigned, size);
+        let Some(kind) = kind.filter(|_| reference.modifier.is_in(self.format())) else {
             return false;
         };
         if self.is_text() {
@@ -169,12 +188,15 @@ fn relocation(modifier: Modifier, usage: Usage, size: usize) -> Option<Relocatio
         (Modifier::GotTpOff, Relative, 4) => R_X86_64_GOTTPOFF,
         (Modifier::TlsGd, Relative, 4) => R_X86_64_TLSGD,
         (Modifier::TlsLd, Relative, 4) => R_X86_64_TLSLD,
+        (Modifier::Descriptor, Relative, 4) => R_X86_64_GOTPC32_TLSDESC,
         (_, Relative, _) => return None,
         (Modifier::None, _, 8) => R_X86_64_64,
         (Modifier::None, SignExtended, 4) => R_X86_64_32S,
         (Modifier::None, _, 4) => R_X86_64_32,
         (Modifier::None, _, 2) => R_X86_64_16,
         (Modifier::None, _, 1) => R_X86_64_8,
+        (Modifier::SectionOffset, _, 4) => RelocationType(SECTION_OFFSET),
+        (Modifier::ImageOffset, _, 4) => RelocationType(IMAGE_OFFSET),
         (Modifier::TpOff, _, 4) => R_X86_64_TPOFF32,
         (Modifier::TpOff, _, 8) => R_X86_64_TPOFF64,
         (Modifier::DtpOff, _, 4) => R_X86_64_DTPOFF32,

@@ -10,12 +10,13 @@ use regalloc2::{Operand, PReg, PRegSet, RegClass};
 use super::Lower;
 use super::operands::{Arg, Args, Operands, immediate, read};
 use crate::abi::count_in_class;
-use crate::conventions::{WINDOWS_ARGUMENTS, clobbered, spare_register};
+use crate::conventions::{clobbered, spare_register};
 use crate::encode::Modifier;
 use crate::features::Features;
 use crate::inst::{Address, Base, Prefixes, Symbol};
 use crate::opcodes::ADD;
 use crate::registers::{RAX, Size, X87_RESULTS};
+use crate::windows;
 
 impl Lower<'_, '_> {
     pub(super) fn parameters(&mut self, node: Node, transfer: &Transfer) {
@@ -58,13 +59,13 @@ impl Lower<'_, '_> {
             if place.class() == RegClass::Float {
                 let float = self.in_register(value, Size::Xmm);
                 let bits = self.define(Code::Movq_rm64_xmm, Size::Qword, &[float]);
-                let twin = WINDOWS_ARGUMENTS[place.hw_enc()];
+                let twin = windows::ARGUMENTS[place.hw_enc()];
                 args.push(Arg::Hidden(Operand::reg_fixed_use(bits, twin)));
             }
         }
     }
 
-    /// The symbol that `callee` names, and whether it is called through the global offset table.
+    /// The symbol that `callee` names, and whether it is called through a word that holds its address.
     fn direct_callee(&self, callee: Node) -> Option<(Symbol, bool)> {
         match self.dag.kind(callee) {
             Kind::External(name) => Some((
@@ -73,6 +74,9 @@ impl Lower<'_, '_> {
             )),
             Kind::Global { id, offset: 0 } => {
                 let global = &self.module.globals[id];
+                if self.target.system.is_windows() {
+                    return Some((Symbol::Global(id), !self.target.system.is_near(global)));
+                }
                 let is_eager = global
                     .signature()
                     .is_some_and(|callee| callee.attributes.has(FunctionFlags::NONLAZYBIND));
@@ -129,7 +133,7 @@ impl Lower<'_, '_> {
             return self.op_as(role, code, &args, PRegSet::empty());
         }
         let results = || dag.results(node).zip(transfer.results.iter().copied());
-        let mut clobbers = clobbered(transfer.style, self.target.features);
+        let mut clobbers = clobbered(transfer.style, self.target.features, self.target.system);
         for (result, register) in results().filter(|(_, register)| !X87_RESULTS.contains(register))
         {
             clobbers.add(register);

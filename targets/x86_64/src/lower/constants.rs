@@ -5,7 +5,7 @@ use iced_x86::{Code, OpKind};
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
 use rcc_codegen::target::Lowering;
-use rcc_ir::{GlobalId, TlsModel, Type};
+use rcc_ir::Type;
 use regalloc2::{Operand, VReg};
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use crate::encode::Modifier;
 use crate::features::Features;
 use crate::inst::{Address, Base, Inst, Symbol};
 use crate::opcodes::ADD;
-use crate::registers::{RAX, Size, call_clobbers};
+use crate::registers::Size;
 
 pub type Bytes = SmallVec<[u8; 16]>;
 
@@ -38,7 +38,9 @@ impl Lower<'_, '_> {
                     self.symbol_address(Symbol::Global(id), self.target.reaches(self.module, id));
                 self.add_constant(start, offset)
             }
-            Kind::External(name) => self.symbol_address(Symbol::External(name), false),
+            Kind::External(name) => {
+                self.symbol_address(Symbol::External(name), self.target.system.is_windows())
+            }
             Kind::BlockAddress { function, label } => {
                 self.symbol_address(Symbol::BlockAddress { function, label }, true)
             }
@@ -101,7 +103,7 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn symbol_address(&mut self, symbol: Symbol, is_near: bool) -> VReg {
+    pub(super) fn symbol_address(&mut self, symbol: Symbol, is_near: bool) -> VReg {
         match is_near {
             true => self.lea(Address::of_symbol(symbol, Modifier::None)),
             false => self.load(Type::I64, Address::of_symbol(symbol, Modifier::GotPcRel)),
@@ -159,39 +161,5 @@ impl Lower<'_, '_> {
         }
         let address = self.pooled(bytes);
         self.load(ty, address)
-    }
-
-    pub(super) fn thread_local(&mut self, id: GlobalId) -> VReg {
-        let symbol = Symbol::Global(id);
-        match self.target.module.tls_model(&self.module.globals[id]) {
-            TlsModel::LocalExec => {
-                let thread = self.load(Type::I64, Address::in_thread(0));
-                self.lea(Address {
-                    symbol: Some((symbol, Modifier::TpOff)),
-                    ..Address::new(Base::Register(thread), 0)
-                })
-            }
-            TlsModel::InitialExec => {
-                let thread = self.load(Type::I64, Address::in_thread(0));
-                self.arithmetic(
-                    &ADD,
-                    Size::Qword,
-                    thread,
-                    Arg::Memory(Address::of_symbol(symbol, Modifier::GotTpOff)),
-                )
-            }
-            TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
-                let result = self.fresh(Size::Qword);
-                let clobbers = call_clobbers(self.target.features);
-                self.note_call(0);
-                self.emit_as(
-                    Role::Plain,
-                    Inst::FindThreadLocal(id),
-                    &[Operand::reg_fixed_def(result, RAX)],
-                    clobbers,
-                );
-                result
-            }
-        }
     }
 }

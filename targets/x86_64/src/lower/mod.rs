@@ -21,6 +21,7 @@ mod memory;
 mod operands;
 mod operation;
 mod system;
+mod thread_locals;
 mod vector;
 mod x87;
 

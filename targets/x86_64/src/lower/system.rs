@@ -2,15 +2,18 @@
 
 use iced_x86::{Code, Register};
 use rcc_codegen::dag::{Memory, Node};
-use rcc_codegen::machine::Area;
+use rcc_codegen::machine::{Area, Role};
 use rcc_ir::{Align, Error, Intrinsic, Result, Type};
-use regalloc2::{Operand, VReg};
+use regalloc2::{Operand, PRegSet, VReg};
 
 use super::Lower;
 use super::operands::{Arg, byte, read};
-use crate::inst::{Address, Base, Inst};
+use crate::encode::Modifier;
+use crate::inst::{Address, Base, Inst, Symbol, SystemVariable};
 use crate::opcodes::OR;
-use crate::registers::{RAX, RDX, Size};
+use crate::registers::{R10, R11, RAX, RDX, Size};
+use crate::system::System;
+use crate::windows;
 
 /// Where glibc and musl keep the stack protector's guard, from the thread pointer.
 const GUARD_OFFSET: i32 = 0x28;
@@ -24,6 +27,17 @@ impl Lower<'_, '_> {
         let number = |index: usize| dag.as_int(dag.operand(node, index)).unwrap_or(0);
         Ok(Some(match intrinsic {
             Intrinsic::StackSave => self.copy_of(Register::RSP),
+            Intrinsic::ThreadPointer if self.target.system != System::Unix => {
+                return Err(Error::unsupported("on this system, 'llvm.thread.pointer'"));
+            }
+            // `setjmp` hands it to the unwinder.
+            Intrinsic::FrameAddress if self.target.system.is_windows() && number(0) == 0 => {
+                self.machine.frame.keeps_frame_pointer = true;
+                let base = self.fresh(Size::Qword);
+                self.use_frame();
+                self.emit(Inst::FrameBase, &[Operand::reg_def(base)]);
+                base
+            }
             Intrinsic::ThreadPointer => self.load(Type::I64, Address::in_thread(0)),
             Intrinsic::FrameAddress => self.frame_address(number(0))?,
             Intrinsic::AddressOfReturnAddress => self.lea(RETURN_ADDRESS),
@@ -99,16 +113,32 @@ impl Lower<'_, '_> {
 
     pub(super) fn allocate(&mut self, node: Node) -> VReg {
         let (result, size) = (self.fresh(Size::Qword), self.first_operand(node));
-        self.emit(
-            Inst::Allocate,
-            &[Operand::reg_def(result), Operand::reg_use(size)],
-        );
+        let (size, clobbers) = match self.target.calls_probe {
+            true => (
+                Operand::reg_fixed_use(size, RAX),
+                PRegSet::empty().with(R10).with(R11),
+            ),
+            false => (Operand::reg_use(size), PRegSet::empty()),
+        };
+        let operands = [Operand::reg_def(result), size];
+        self.emit_as(Role::Plain, Inst::Allocate, &operands, clobbers);
         result
     }
 
     pub(super) fn stack_guard(&mut self, node: Node, check: bool) {
         let copy = self.memory_address(self.dag.operand(node, 0), Memory::plain(Align::ONE));
-        let guard = self.load(Type::I64, Address::in_thread(GUARD_OFFSET));
+        let original = match self.target.system {
+            System::Unix => Address::in_thread(GUARD_OFFSET),
+            System::Msvc => Address::of_symbol(
+                Symbol::System(SystemVariable::MicrosoftGuard),
+                Modifier::None,
+            ),
+            System::MinGw | System::MacOs => {
+                let address = self.symbol_address(Symbol::System(SystemVariable::Guard), false);
+                Address::new(Base::Register(address), 0)
+            }
+        };
+        let guard = self.load(Type::I64, original);
         let args = [Arg::Memory(copy), read(guard, Size::Qword)];
         self.op(
             if check {
@@ -119,7 +149,8 @@ impl Lower<'_, '_> {
             &args,
         );
         if check {
-            self.note_call(0);
+            let is_windows = self.target.system.is_windows();
+            self.note_call(if is_windows { windows::HOME_SIZE } else { 0 });
             self.emit(Inst::FailUnlessEqual, &[]);
         }
     }

@@ -6,7 +6,7 @@ use object::elf;
 use rcc_ir::{Error, Result};
 use rustc_hash::FxBuildHasher;
 
-use super::Writer;
+use super::Draft;
 use super::symbols::{Definition, Entry};
 use crate::{Attribute, Difference, Mark, Symbol, SymbolKind};
 
@@ -15,8 +15,8 @@ const MOST_ALIAS_ROUNDS: usize = 8;
 
 type Entries<'a> = IndexMap<&'a [u8], Entry<'a>, FxBuildHasher>;
 
-impl<'a> Writer<'a> {
-    pub(super) fn add_named_symbols(&mut self) -> Result<()> {
+impl<'a> Draft<'a> {
+    pub(crate) fn add_named_symbols(&mut self) -> Result<()> {
         let attributes = || self.plan.assembled.iter().flat_map(|own| &own.symbols);
         let mut entries = Entries::default();
         for &(name, place) in &self.layout.names {
@@ -129,7 +129,11 @@ fn apply_mark(entry: &mut Entry, mark: Mark) {
     match mark {
         Mark::Global if entry.binding == elf::STB_WEAK => {}
         Mark::Global => entry.binding = elf::STB_GLOBAL,
-        Mark::Weak => entry.binding = elf::STB_WEAK,
+        Mark::PrivateExtern => {
+            apply_mark(entry, Mark::Global);
+            apply_mark(entry, Mark::Hidden);
+        }
+        Mark::Weak | Mark::WeakDefinition | Mark::WeakReference => entry.binding = elf::STB_WEAK,
         Mark::Local => entry.binding = elf::STB_LOCAL,
         Mark::Hidden => entry.visibility = elf::STV_HIDDEN,
         Mark::Protected => entry.visibility = elf::STV_PROTECTED,

@@ -4,13 +4,14 @@ use object::elf;
 use rcc_ir::{Error, GlobalId, GlobalKind, Linkage, Result};
 
 use super::layout::{Place, as_machine_code, machine_code};
-use super::{OutputRelocation, SymbolId, Writer};
+use super::{Draft, OutputRelocation, SymbolId};
 use crate::image::Fixup;
+use crate::names::find_symbol;
 use crate::plan::Contents;
-use crate::{LocalData, Relocation, Symbol};
+use crate::{Format, IMAGE_OFFSET, LocalData, Relocation, Symbol};
 
-impl<'a> Writer<'a> {
-    pub(super) fn relocate(&mut self) -> Result<()> {
+impl<'a> Draft<'a> {
+    pub(crate) fn relocate(&mut self) -> Result<()> {
         let module = self.plan.module;
         for (piece, &start) in self.plan.pieces.iter().zip(&self.layout.pieces) {
             for fixup in piece.machine_code().iter().flat_map(|code| &code.fixups) {
@@ -30,6 +31,12 @@ impl<'a> Writer<'a> {
                     }
                     continue;
                 }
+                Contents::Support(_, image) => {
+                    for fixup in &image.fixups {
+                        self.add_fixup(start.plus(fixup.offset as i64), fixup, false)?;
+                    }
+                    continue;
+                }
             };
             self.add_relocations(function, start, relocations)?;
         }
@@ -45,6 +52,10 @@ impl<'a> Writer<'a> {
     ) -> Result<()> {
         for relocation in relocations {
             let field = start.plus(relocation.offset.into());
+            if let Some(distance) = self.distance_within(function, field, relocation) {
+                self.sections[field.section].store_addend(field.offset, 4, distance)?;
+                continue;
+            }
             let (symbol, offset) = self.resolve(function, &relocation.symbol, relocation.kind)?;
             let addend = relocation.addend.wrapping_add(offset);
             self.add_relocation(field, relocation.kind, symbol, addend)?;
@@ -52,8 +63,18 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// The value of a field that spans the way between a function and a table that follows it.
+    fn distance_within(&self, function: GlobalId, field: Place, from: &Relocation) -> Option<i64> {
+        let may_be_one = self.plan.format != Format::Elf
+            && matches!(from.symbol, Symbol::Code | Symbol::Data(_))
+            && Some(from.kind) == self.target.relative[2];
+        let place = may_be_one.then(|| self.place_of(function, &from.symbol))??;
+        let distance = place.plus(from.addend).offset.wrapping_sub(field.offset);
+        (place.section == field.section).then_some(distance as i64)
+    }
+
     /// Appends a function's data to a section that the writer has made.
-    pub(super) fn append_data(
+    pub(crate) fn append_data(
         &mut self,
         section: usize,
         function: GlobalId,
@@ -70,15 +91,24 @@ impl<'a> Writer<'a> {
         let kinds = match fixup.minus.as_ref().map(place_of) {
             None if is_structor && let Some((kind, _)) = self.target.structor => [Some(kind); 4],
             None => self.target.absolute,
+            Some(_) if self.counts_from_image(fixup) => [None, None, Some(IMAGE_OFFSET), None],
             Some(Some(minus))
                 if let Some(plus) = place_of(&fixup.plus)
                     && self.is_fixed_distance(plus, minus, &fixup.plus) =>
             {
                 let distance = plus.plus(addend).offset.wrapping_sub(minus.offset);
-                let size = usize::from(fixup.size);
-                self.sections[field.section].bytes[field.offset as usize..][..size]
-                    .copy_from_slice(&distance.to_le_bytes()[..size]);
+                self.sections[field.section].store(field.offset, fixup.size, distance as i64);
                 return Ok(());
+            }
+            Some(Some(minus)) if self.plan.format == Format::MachO => {
+                let kind = kind_of_size(self.target.absolute, fixup.size)?;
+                let (symbol, offset) = self.resolve(GlobalId::NONE, &fixup.plus, kind)?;
+                return self.add_difference(
+                    field,
+                    kind,
+                    (symbol, addend.wrapping_add(offset)),
+                    minus,
+                );
             }
             Some(Some(minus)) if minus.section == field.section => {
                 addend = addend.wrapping_add(field.offset.wrapping_sub(minus.offset) as i64);
@@ -86,21 +116,29 @@ impl<'a> Writer<'a> {
             }
             Some(_) => return Err(Error::unsupported("a distance across sections")),
         };
-        let kind = kinds[fixup.size.ilog2() as usize]
-            .ok_or_else(|| Error::unsupported(format!("an address in {} bytes", fixup.size)))?;
+        let kind = kind_of_size(kinds, fixup.size)?;
         let (symbol, offset) = self.resolve(GlobalId::NONE, &fixup.plus, kind)?;
         self.add_relocation(field, kind, symbol, addend.wrapping_add(offset))
+    }
+
+    /// Whether it is how the IR asks for an address relative to a Windows program's start.
+    fn counts_from_image(&self, fixup: &Fixup) -> bool {
+        self.plan.format == Format::Coff && fixup.counts_from_image(self.plan.module)
     }
 
     /// Whether the linker can neither move the two places apart nor replace `symbol`, the first.
     fn is_fixed_distance(&self, plus: Place, minus: Place, symbol: &Symbol) -> bool {
         let is_replaceable = matches!(symbol, Symbol::Global(id)
             if self.plan.module.globals[*id].linkage.is_interposable());
-        plus.section == minus.section && !self.is_mergeable(plus) && !is_replaceable
+        plus.section == minus.section
+            && !self.is_mergeable(plus)
+            && !is_replaceable
+            && self.atoms.start_of(plus) == self.atoms.start_of(minus)
     }
 
     fn is_mergeable(&self, place: Place) -> bool {
-        self.sections[place.section].header.has(elf::SHF_MERGE)
+        // In COFF, only we merge constants.
+        self.sections[place.section].header.has(elf::SHF_MERGE) && self.plan.format != Format::Coff
     }
 
     fn place_of(&self, function: GlobalId, symbol: &Symbol) -> Option<Place> {
@@ -109,7 +147,7 @@ impl<'a> Writer<'a> {
             Symbol::Global(id) => self.symbols.value(id),
             Symbol::Named(ref name) => match self.symbols.named_place(name) {
                 Some((place, _)) => Some(place),
-                None => self.symbols.value(self.plan.module.find_global(name)?),
+                None => self.symbols.value(find_symbol(self.plan.module, name)?),
             },
             Symbol::PointerTo(_) => None,
             Symbol::BlockAddress { function, label } => {
@@ -133,7 +171,7 @@ impl<'a> Writer<'a> {
         if let (None, Symbol::Named(name)) = (id, symbol)
             && !matches!(self.symbols.named_place(name), Some((_, true)))
         {
-            if name.starts_with(b".L") && self.symbols.named_place(name).is_none() {
+            if self.plan.format.is_label(name) && self.symbols.named_place(name).is_none() {
                 return Err(Error::new(format!("assembly never defines {name}")));
             }
             return Ok((self.symbols.of_name(name), 0));
@@ -142,6 +180,7 @@ impl<'a> Writer<'a> {
             && let global = &self.plan.module.globals[id]
             && (global.linkage != Linkage::Private
                 || global.thread_local.is_some()
+                || self.plan.format == Format::MachO
                 || self.symbols.is_tagged(id)
                 || matches!(
                     global.kind,
@@ -153,6 +192,9 @@ impl<'a> Writer<'a> {
         let named = id.map(Symbol::Global);
         let place = (self.place_of(function, named.as_ref().unwrap_or(symbol)))
             .ok_or_else(|| Error::new("a local address is used, but is not in the output"))?;
+        if self.plan.format == Format::MachO && !self.is_mergeable(place) {
+            return Ok(self.atom_of(place));
+        }
         // The linker finds a merged entry by a symbol's value, which an addend must not disturb.
         if !self.is_mergeable(place) && !(self.target.needs_symbol)(kind) {
             return Ok((self.symbols.of_section(place.section), place.offset as i64));
@@ -163,7 +205,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    pub(super) fn add_relocation(
+    pub(crate) fn add_relocation(
         &mut self,
         field: Place,
         kind: u32,
@@ -178,8 +220,14 @@ impl<'a> Writer<'a> {
             offset: field.offset,
             kind,
             symbol,
+            minus: None,
             addend,
         });
         Ok(())
     }
+}
+
+fn kind_of_size(kinds: [Option<u32>; 4], size: u8) -> Result<u32> {
+    kinds[size.ilog2() as usize]
+        .ok_or_else(|| Error::unsupported(format!("an address in {size} bytes")))
 }

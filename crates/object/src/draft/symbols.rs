@@ -7,18 +7,19 @@ use rcc_ir::{GlobalId, Linkage, Module, SecondaryMap, Visibility};
 use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, Place};
-use crate::names::global_name;
+use crate::Format;
+use crate::names::{find_symbol, global_name};
 use crate::plan::{Plan, binding, is_code, symbol_type};
 
 /// ELF lists local symbols first, so the final numbers are known only at the end.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum SymbolId {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SymbolId {
     Local(u32),
     Global(u32),
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Definition {
+pub(crate) enum Definition {
     Undefined,
     Absolute(u64),
     Common {
@@ -30,7 +31,7 @@ pub(super) enum Definition {
 }
 
 #[derive(Clone)]
-pub(super) struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     pub name: Cow<'a, [u8]>,
     pub binding: elf::SymbolBind,
     pub kind: elf::SymbolType,
@@ -47,7 +48,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn local(name: impl Into<Cow<'a, [u8]>>, kind: elf::SymbolType, at: Definition) -> Self {
+    pub fn local(name: impl Into<Cow<'a, [u8]>>, kind: elf::SymbolType, at: Definition) -> Self {
         Entry {
             name: name.into(),
             binding: elf::STB_LOCAL,
@@ -59,9 +60,10 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub(super) struct Symbols<'a> {
+pub(crate) struct Symbols<'a> {
     module: &'a Module,
     layout: &'a Layout<'a>,
+    format: Format,
     code_tag: u8,
     pub locals: Vec<Entry<'a>>,
     pub globals: Vec<Entry<'a>>,
@@ -81,6 +83,7 @@ impl<'a> Symbols<'a> {
         let mut symbols = Symbols {
             module,
             layout,
+            format: plan.format,
             code_tag,
             locals: Vec::new(),
             globals: Vec::new(),
@@ -103,7 +106,8 @@ impl<'a> Symbols<'a> {
             }));
         }
         for (id, global) in &module.globals {
-            if layout.globals[id].is_some() && global.linkage != Linkage::Private {
+            let is_listed = global.linkage != Linkage::Private || plan.format == Format::MachO;
+            if layout.globals[id].is_some() && is_listed {
                 symbols.of_global(id);
             }
             if let Some(twin) = plan.twin(id) {
@@ -114,7 +118,7 @@ impl<'a> Symbols<'a> {
         symbols
     }
 
-    fn add(&mut self, entry: Entry<'a>) -> SymbolId {
+    pub fn add(&mut self, entry: Entry<'a>) -> SymbolId {
         if entry.binding == elf::STB_LOCAL {
             self.locals.push(entry);
             SymbolId::Local(self.locals.len() as u32 - 1)
@@ -170,7 +174,7 @@ impl<'a> Symbols<'a> {
 
     /// The module's global of this name, or else an undefined symbol.
     pub fn describe_named(&self, name: &'a [u8]) -> Entry<'a> {
-        match self.module.find_global(name) {
+        match find_symbol(self.module, name) {
             Some(id) if let Some(symbol) = self.of_globals[id] => self.entry(symbol).clone(),
             Some(id) => self.describe(id),
             None => Entry {
@@ -180,7 +184,7 @@ impl<'a> Symbols<'a> {
         }
     }
 
-    fn entry(&self, symbol: SymbolId) -> &Entry<'a> {
+    pub fn entry(&self, symbol: SymbolId) -> &Entry<'a> {
         match symbol {
             SymbolId::Local(index) => &self.locals[index as usize],
             SymbolId::Global(index) => &self.globals[index as usize],
@@ -192,9 +196,9 @@ impl<'a> Symbols<'a> {
         if let (true, Definition::At(place)) = (is_code(entry.kind), &mut entry.definition) {
             place.offset |= u64::from(self.code_tag);
         }
-        let id = self.module.find_global(name);
+        let id = find_symbol(self.module, name);
         let is_local = entry.binding == elf::STB_LOCAL;
-        let is_label = is_local && name.starts_with(b".L") && entry.kind == elf::STT_NOTYPE;
+        let is_label = is_local && self.format.is_label(name) && entry.kind == elf::STT_NOTYPE;
         let symbol = match id.and_then(|id| self.of_globals[id]) {
             None if is_label
                 && id.is_none()
@@ -250,7 +254,11 @@ impl<'a> Symbols<'a> {
         if let Some(&symbol) = self.of_places.get(&place) {
             return symbol;
         }
-        let name = format!(".LC{}", self.of_places.len()).into_bytes();
+        let number = format!("C{}", self.of_places.len());
+        let name = match self.format {
+            Format::MachO => [b"l", number.as_bytes()].concat(),
+            _ => [b".L", number.as_bytes()].concat(),
+        };
         let symbol = self.add(Entry::local(name, elf::STT_NOTYPE, Definition::At(place)));
         self.of_places.insert(place, symbol);
         symbol
@@ -282,7 +290,24 @@ impl<'a> Symbols<'a> {
         }
     }
 
-    /// A symbol's number in the file, once no more are added.
+    /// The symbol of a global, if it has one.
+    pub fn find(&self, id: GlobalId) -> Option<SymbolId> {
+        self.of_globals[id]
+    }
+
+    /// The same for a name in assembly.
+    pub fn find_named(&self, name: &[u8]) -> Option<SymbolId> {
+        self.of_names.get(name).copied()
+    }
+
+    /// All symbols, the local ones first.
+    pub fn iter(&self) -> impl Iterator<Item = (SymbolId, &Entry<'a>)> {
+        let locals = (0..).map(SymbolId::Local).zip(&self.locals);
+        locals.chain((0..).map(SymbolId::Global).zip(&self.globals))
+    }
+
+    /// A symbol's number in an ELF file, once no more are added. It is one more than its place in
+    /// [`Self::iter`].
     pub fn number(&self, symbol: SymbolId) -> u32 {
         match symbol {
             SymbolId::Local(index) => 1 + index,

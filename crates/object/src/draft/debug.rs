@@ -6,13 +6,14 @@ use object::elf;
 use rcc_ir::{EntityRef, Error, GlobalId, Result};
 
 use super::layout::Place;
-use super::{OutputSection, SymbolId, Writer};
+use super::{Draft, OutputSection, SymbolId};
 use crate::dwarf::{self, Output};
 use crate::plan::Contents;
 use crate::sections::Section;
+use crate::{Format, SECTION_OFFSET};
 
-impl Writer<'_> {
-    pub(super) fn add_debug_sections(&mut self) -> Result<()> {
+impl Draft<'_> {
+    pub(crate) fn add_debug_sections(&mut self) -> Result<()> {
         let functions = self
             .plan
             .pieces
@@ -22,7 +23,7 @@ impl Writer<'_> {
                 _ => None,
             });
         let mut outputs = dwarf::sections(self.plan.module, functions, self.target.address_size)?;
-        if !outputs.is_empty() {
+        if !outputs.is_empty() && self.plan.format != Format::Coff {
             outputs.extend(
                 self.debug_frame()?
                     .map(|output| (SectionId::DebugFrame, output)),
@@ -35,8 +36,12 @@ impl Writer<'_> {
         let number_of = |id: SectionId| Some(first + ids.iter().position(|&other| other == id)?);
         for (id, Output { bytes, relocations }) in outputs {
             let section = self.sections.len();
+            let header = match self.plan.format {
+                Format::MachO => crate::macho::sections::for_debugging(id.name()),
+                _ => header(id),
+            };
             self.sections
-                .push(OutputSection::new(header(id), bytes.into_vec()));
+                .push(OutputSection::new(header, bytes.into_vec()));
             for relocation in relocations {
                 self.add_debug_relocation(section, relocation, number_of)?;
             }
@@ -51,19 +56,32 @@ impl Writer<'_> {
         number_of: impl Fn(SectionId) -> Option<usize>,
     ) -> Result<()> {
         let mut kind = self.target.absolute[relocation.size.ilog2() as usize];
+        let (format, offset) = (self.plan.format, relocation.offset as u64);
         let target = match relocation.target {
-            RelocationTarget::Section(id) => number_of(id).map(|x| (self.symbols.of_section(x), 0)),
+            // Apple's tools read these sections in the object; its linker never joins them.
+            RelocationTarget::Section(_) if format == Format::MachO => {
+                self.sections[section].store(offset, relocation.size, relocation.addend);
+                return Ok(());
+            }
+            RelocationTarget::Section(id) => {
+                if format == Format::Coff {
+                    kind = Some(SECTION_OFFSET);
+                }
+                number_of(id).map(|x| (self.symbols.of_section(x), 0))
+            }
             RelocationTarget::Symbol(number) => {
                 let id = GlobalId::new(number);
-                if self.plan.module.globals[id].thread_local.is_some() {
-                    kind = Some(self.target.thread_offset);
+                match (format, self.plan.module.globals[id].thread_local) {
+                    (Format::Elf, Some(_)) => kind = Some(self.target.thread_offset),
+                    (Format::Coff, Some(_)) => kind = Some(SECTION_OFFSET),
+                    // In Mach-O, debuggers want the address of the variable's descriptor.
+                    _ => {}
                 }
                 Some(self.own_address(id))
             }
         };
         let missing = || Error::new("internal error: debug information refers to nothing");
         let (kind, (symbol, start)) = kind.zip(target).ok_or_else(missing)?;
-        let offset = relocation.offset as u64;
         self.add_relocation(
             Place { section, offset },
             kind,
@@ -72,10 +90,12 @@ impl Writer<'_> {
         )
     }
 
-    /// Code is reached through its section, so that it is this file's copy and has no tag.
+    /// Code is reached through its section, so that it is this file's copy and has no tag. Outside
+    /// ELF, so is data.
     fn own_address(&mut self, id: GlobalId) -> (SymbolId, i64) {
+        let is_code = self.plan.module.globals[id].signature().is_some();
         match self.layout.globals[id] {
-            Some((place, _)) if self.plan.module.globals[id].signature().is_some() => {
+            Some((place, _)) if is_code || self.plan.format != Format::Elf => {
                 (self.symbols.of_section(place.section), place.offset as i64)
             }
             _ => (self.symbols.of_global(id), 0),

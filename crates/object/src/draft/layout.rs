@@ -10,7 +10,7 @@ use crate::plan::{Contents, Piece, Plan};
 use crate::{Code, CompiledFunction, ElfTarget, MachineCode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub section: usize,
     pub offset: u64,
 }
@@ -25,7 +25,7 @@ impl Place {
 }
 
 #[derive(Default)]
-pub(super) struct Layout<'a> {
+pub(crate) struct Layout<'a> {
     /// One for each of the plan's pieces.
     pub pieces: Vec<Place>,
     /// The place and size of each definition.
@@ -34,7 +34,7 @@ pub(super) struct Layout<'a> {
     pub local_data: FxHashMap<(GlobalId, u32), Place>,
     /// The offsets of each function's blocks whose addresses are taken.
     pub labels: SecondaryMap<GlobalId, &'a [u32]>,
-    /// The labels of assembly.
+    /// The labels of assembly, and the names of what the format calls for.
     pub names: Vec<(&'a [u8], Place)>,
 }
 
@@ -60,6 +60,9 @@ impl<'a> Layout<'a> {
             let placed =
                 names.map(|(name, offset)| (name.as_slice(), place.plus((*offset).into())));
             layout.names.extend(placed);
+            if let Contents::Support(name, _) = &piece.contents {
+                layout.names.push((name, place));
+            }
         }
         for alias in &plan.aliases {
             layout.globals[alias.id] = layout.globals[alias.base].map(|(place, size)| {
@@ -82,6 +85,7 @@ impl<'a> Layout<'a> {
                 (None, bytes, bytes.len() as u64)
             }
             Contents::Data(id, image) => (*id, &image.bytes, image.size),
+            Contents::Support(_, image) => (None, &image.bytes, image.size),
             &Contents::Local(function, index) => {
                 let place = filler.append_shared(piece, &function.data[index as usize].bytes)?;
                 self.local_data.insert((function.id, index), place);
@@ -96,13 +100,13 @@ impl<'a> Layout<'a> {
     }
 }
 
-pub(super) fn machine_code(function: &CompiledFunction) -> &MachineCode {
+pub(crate) fn machine_code(function: &CompiledFunction) -> &MachineCode {
     as_machine_code(&function.code)
 }
 
 impl<'a> Piece<'a> {
     /// The code of a function or a fragment.
-    pub(super) fn machine_code(&self) -> Option<&'a MachineCode> {
+    pub(crate) fn machine_code(&self) -> Option<&'a MachineCode> {
         match self.contents {
             Contents::Function(function) => Some(machine_code(function)),
             Contents::Fragment(code) => Some(as_machine_code(code)),
@@ -111,7 +115,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-pub(super) fn as_machine_code(code: &Code) -> &MachineCode {
+pub(crate) fn as_machine_code(code: &Code) -> &MachineCode {
     match code {
         Code::Machine(code) => code,
         Code::Assembly(_) => unreachable!("objects are written from functions compiled to bytes"),

@@ -1,0 +1,2 @@
+__declspec(selectany) int once = 4;
+int replaced(void) { return 2; }
