@@ -4,9 +4,11 @@
 #![allow(unsafe_code)]
 
 mod building;
+mod c_calls;
 mod compiling;
 mod jit;
 mod misuse;
+mod tutorial;
 
 use rcc_backend::{
     Builder, Jit, Level, Linkage, Module, Options, Result, Signature, Symbol, Target, Type,

@@ -99,7 +99,10 @@ impl Error {
 
     /// The column in [that line](Self::line), in characters from 1.
     pub fn column(&self) -> Option<u32> {
-        self.0.line_and_column.map(|(_, column)| column)
+        self.0
+            .line_and_column
+            .map(|(_, column)| column)
+            .filter(|&column| column > 0)
     }
 
     /// The error as compilers show it: `file:line:column: error: cause`, and then the line of text
@@ -114,6 +117,7 @@ impl Error {
 
     fn place(&self) -> impl fmt::Display {
         fmt::from_fn(|f| match (self.file(), self.0.line_and_column) {
+            (Some(file), Some((line, 0))) => write!(f, "{file}:{line}: "),
             (Some(file), Some((line, column))) => write!(f, "{file}:{line}:{column}: "),
             (Some(file), None) => write!(f, "{file}: "),
             (None, _) => Ok(()),
@@ -165,7 +169,7 @@ impl Error {
     }
 
     pub(crate) fn at(mut self, line: u32, column: u32) -> Self {
-        self.0.line_and_column = Some((line, column));
+        self.0.line_and_column = (line > 0).then_some((line, column));
         self
     }
 

@@ -196,7 +196,7 @@ impl Builder<'_> {
     fn check_arguments(&self, signature: &Signature, arguments: &[Value]) -> Result<()> {
         let (expected, given) = (signature.params.len(), arguments.len());
         if expected != given {
-            let message = format_args!("the call needs {expected} arguments, not {given}");
+            let message = format_args!("the number of arguments must be {expected}, not {given}");
             return Err(self.error(ErrorKind::TypeMismatch, message));
         }
         for (index, (ty, &argument)) in signature.params.iter().zip(arguments).enumerate() {
