@@ -6,7 +6,9 @@
 
 mod directives;
 mod file;
+mod order;
 pub(crate) mod sections;
+mod symbols;
 pub(crate) mod text;
 mod unwind;
 
