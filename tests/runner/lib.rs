@@ -17,9 +17,19 @@ pub fn backend() -> &'static Path {
     &PATH
 }
 
+/// A fresh build of the C interface. The static library lies beside it.
+pub fn shared_library() -> &'static Path {
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| build("--lib").join("librccbackend.so"));
+    &PATH
+}
+
+fn build_backend() -> PathBuf {
+    build("--bins").join("rcc-backend")
+}
+
 /// Cargo builds no other package's binary for a test. Asking for that package alone would pick other
 /// features of its dependencies, and so compile everything again.
-fn build_backend() -> PathBuf {
+fn build(targets: &str) -> PathBuf {
     let test = std::env::current_exe().expect("the test has a path");
     let folder = test
         .ancestors()
@@ -34,7 +44,7 @@ fn build_backend() -> PathBuf {
         "build",
         "--quiet",
         "--workspace",
-        "--bins",
+        targets,
         "--profile",
         profile,
     ]);
@@ -42,7 +52,7 @@ fn build_backend() -> PathBuf {
         cargo.status().is_ok_and(|status| status.success()),
         "cannot build rcc-backend"
     );
-    folder.join("rcc-backend")
+    folder.to_owned()
 }
 
 /// A command that is stopped if it hangs.
