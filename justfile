@@ -32,7 +32,11 @@ bench: release
 
 # Run the acceptance suites against their bars.
 bars: release
-    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends
+    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends embedding
+
+# Pack the commands, the C libraries, their header and the manual pages into target/dist.
+dist profile="release":
+    scripts/dist {{ profile }}
 
 # Fuzz the reader, starting from the file tests. Needs cargo-fuzz and a nightly compiler.
 fuzz seconds="60":
@@ -48,4 +52,4 @@ fuzz-bitcode seconds="60":
 
 [private]
 release:
-    cargo build --release
+    cargo build --release --bins

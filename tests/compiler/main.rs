@@ -3,6 +3,7 @@
 mod builds;
 mod flags;
 mod outputs;
+mod workflow;
 
 use std::fs;
 use std::path::{Path, PathBuf};
