@@ -167,6 +167,24 @@ fn microsofts_comdats_and_constructors_work() {
 }
 
 #[test]
+fn a_library_exports_what_a_program_imports() {
+    let library = "__declspec(dllexport) int value = 20;
+        __declspec(dllexport) int twice(int x) { return 2 * x; }";
+    let program = "__declspec(dllimport) extern int value;
+        __declspec(dllimport) int twice(int);
+        int (*volatile stored)(int) = twice;
+        int main() { return twice(value) + stored(1); }";
+    let shop = for_microsoft(&[("library.cpp", library), ("program.cpp", program)]);
+    shop.sh(&format!(
+        "for unit in library program; do $RCC $unit.ll -o $unit.o; done
+        lld-link-22 /dll /noentry /nodefaultlib library.o
+        {LLD_LINK} program.o library.lib"
+    ));
+    assert!(!shop.sh("llvm-nm-22 program.o").contains(" ?value"));
+    shop.run_on_windows("program.exe", 42);
+}
+
+#[test]
 fn coff_counts_sections_and_relocations_past_sixteen_bits() {
     const COUNT: u32 = 70_000;
     let variables = String::from_iter((0..COUNT).map(|n| format!("@v{n} = global i32 {n}\n")));

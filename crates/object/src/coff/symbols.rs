@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use object::{elf, pe};
 use rcc_ir::Result;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::file::{put, too_large};
 use super::order::Member;
@@ -53,8 +53,15 @@ impl<'d, 'a> Table<'d, 'a> {
                 self.add_symbol(key, false)?;
             }
         }
+        let relocations = self.draft.sections.iter().flat_map(|own| &own.relocations);
+        let used: FxHashSet<SymbolId> = relocations.map(|relocation| relocation.symbol).collect();
         for (symbol, entry) in self.draft.symbols.iter() {
-            if entry.kind != elf::STT_FILE && !self.numbers.contains_key(&symbol) {
+            // Of an imported variable, a library defines only the pointer.
+            let is_needed = match entry.definition {
+                Definition::Undefined => used.contains(&symbol),
+                _ => entry.kind != elf::STT_FILE,
+            };
+            if is_needed && !self.numbers.contains_key(&symbol) {
                 self.add_symbol(symbol, entry.binding == elf::STB_WEAK)?;
             }
         }

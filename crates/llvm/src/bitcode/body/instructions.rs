@@ -40,7 +40,19 @@ impl Body<'_, '_> {
             44 | 45 => self.store(fields),
             46 => self.compare_exchange(fields),
             47 => self.landing_pad(fields),
-            48..=52 => Err(Error::unsupported("a funclet instruction")),
+            code @ 48..=52 => {
+                let names = [
+                    "cleanupret",
+                    "catchret",
+                    "catchpad",
+                    "cleanuppad",
+                    "catchswitch",
+                ];
+                let name = names[code as usize - 48];
+                Err(Error::unsupported(format_args!(
+                    "the funclet instruction '{name}'"
+                )))
+            }
             56 => self.negation(fields),
             57 => self.call_branch(fields),
             58 => self.freeze(fields),
