@@ -107,7 +107,10 @@ impl<'a> GlobalRecords<'a> {
         const SANITISED: u64 = 0b1100;
         let [ty, bits, initializer, linkage, align, section] = fields.array()?;
         let [visibility, tls, unnamed, external, storage] = fields.optional_array();
-        let [comdat, _, local, _, partition, sanitisers, model] = fields.optional_array();
+        let [comdat, attributes, local] = fields.optional_array();
+        let [_, partition, sanitisers, model] = fields.optional_array();
+        // A variable keeps no attributes, but some are refused.
+        (self.attributes).apply(attributes, &mut Signature::new(Type::VOID, &[]))?;
         refuse_property("partition", partition != 0)?;
         refuse_property("sanitize", sanitisers & SANITISED != 0)?;
         refuse_property("code_model", model != 0 && model != SMALL_CODE_MODEL)?;

@@ -29,14 +29,15 @@ const REFUSED_FUNCTION_ATTRIBUTES: &[&str] = &[
 ];
 /// String attributes that only make sense beside `allockind`, which is not kept.
 const DROPPED_STRINGS: &[&str] = &["alloc-family", "alloc-variant-zeroed"];
-/// String attributes that ask for code to be added to a function.
+/// String attributes that ask for other code in a function, or for a section by the kind of a symbol.
 #[rustfmt::skip]
 const REFUSED_STRINGS: &[&str] = &[
     "fentry-call", "instrument-function-entry", "instrument-function-entry-inlined",
     "instrument-function-exit", "instrument-function-exit-inlined", "no_caller_saved_registers",
     "patchable-function",
     "patchable-function-entry", "patchable-function-prefix", "split-stack",
-    "xray-instruction-threshold", "zero-call-used-regs",
+    "xray-instruction-threshold", "zero-call-used-regs", "indirect-tls-seg-refs", "trap-func-name",
+    "bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section",
 ];
 
 fn is_among(word: &[u8], list: &[&str]) -> bool {
