@@ -34,5 +34,11 @@ int main(void) {
     REQUIRE(scaled == 48 && sine == 0 && cosine == 1 && product == 10 && whole == 7);
   }
 
+  // MMX fills the x87 stack, and only `emms` empties it.
+  long doubled = 21 * one;
+  __asm__ volatile("movq %0, %%mm0; paddd %%mm0, %%mm0; movq %%mm0, %%rax" : "+A"(doubled) : : "mm0");
+  __builtin_ia32_emms();
+  REQUIRE(doubled == 42 && 1.5L * one == 1.5L);
+
   REQUIRE(classify(one, 2) == 6 && classify(0x7fffffff, one) == -0x7fffffff - 1 && classify(-9, 4 * one) == -527);
 }

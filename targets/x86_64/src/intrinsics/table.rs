@@ -402,6 +402,7 @@ pub const SYSTEM: &[System] = system! {
     "lfence" Lfence ""
     "sfence" Sfence ""
     "mfence" Mfence ""
+    "mmx.emms" Emms ""
     "serialize" Serialize ""
     "wbinvd" Wbinvd ""
     "wbnoinvd" Wbnoinvd ""

@@ -77,6 +77,7 @@ pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
         "Q" => Constraint::OneOf(&[RAX, RCX, RDX, RBX]),
         "R" => Constraint::OneOf(&[RAX, RCX, RDX, RSI, RDI, RBX]),
         "a" => Constraint::Fixed(RAX),
+        "A" if ty.bits() <= 64 => Constraint::Fixed(RAX),
         "b" => Constraint::Fixed(RBX),
         "c" => Constraint::Fixed(RCX),
         "d" => Constraint::Fixed(RDX),
