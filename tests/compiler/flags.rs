@@ -162,7 +162,8 @@ fn a_cross_compiled_program_runs() {
 #[test]
 fn llvms_code_generator_never_stands_in() {
     let folder = Folder::hello();
-    let script = "rcc-cc -O2 -flto -c hello.c && rcc-cc -flto=thin hello.o && ./a.out";
+    let script = "rcc-cc -O2 -flto -fwhole-program-vtables -c hello.c \
+        && rcc-cc -flto=thin hello.o && ./a.out";
     assert_eq!(folder.run(script), "hello, world\n");
     folder.assert_ours("hello.o");
 
@@ -193,6 +194,17 @@ fn what_would_be_ignored_is_refused_by_name() {
         assert_eq!(message, format!("rcc-cc: error: {flag} is not supported\n"));
     }
     assert_eq!(folder.listing(), "hello.c tmp\n");
+}
+
+#[test]
+fn sections_by_pragma_are_refused_in_text_and_bitcode() {
+    let folder = Folder::with(&[("a.c", "#pragma clang section bss=\"fast\"\nint zero;")]);
+    for script in [
+        "rcc-cc -c a.c",
+        "rcc-cc -S -emit-llvm a.c && rcc-backend a.ll",
+    ] {
+        assert_has(&folder.exits(script, 1), "\"bss-section\" is not supported");
+    }
 }
 
 #[test]
@@ -233,6 +245,14 @@ fn every_source_has_its_errors_told_once() {
         assert_eq!(told.matches(message).count(), 1, "{told}");
     }
     assert_eq!(folder.listing(), "a.c b.c c.c tmp\n");
+}
+
+#[test]
+fn a_terminal_gets_colours_and_no_more_warnings() {
+    let folder = Folder::with(&[("a.c", "int a = b;"), ("a.s", "nop")]);
+    let on_terminal = |command| format!("NO_COLOR= TERM=xterm script -qec '{command}' /dev/null");
+    assert_has(&folder.exits(&on_terminal("rcc-cc -c a.c"), 1), "\x1b[");
+    assert_eq!(folder.run(&on_terminal("rcc-cc -Werror -c a.s")), "");
 }
 
 #[test]

@@ -16,6 +16,12 @@ const NAMES: [&str; 9] = [
     "clang",
 ];
 
+const NO_LTO: &[&str] = &[
+    "-fno-lto",
+    "-fno-virtual-function-elimination",
+    "-fno-whole-program-vtables",
+];
+
 /// A command line for clang's driver.
 pub struct Clang {
     program: OsString,
@@ -60,7 +66,7 @@ impl Clang {
             return Ok(plan);
         }
         let end = self.end_of_flags();
-        self.arguments.insert(end, "-fno-lto".into());
+        self.arguments.splice(end..end, quietly(NO_LTO));
         self.ask(scratch, colour)
     }
 
@@ -71,7 +77,11 @@ impl Clang {
         fs::write(&log, "").map_err(in_log)?;
         let answer = Command::new(&self.program)
             .arg("-fdriver-only")
-            .args(colour.then_some("-fcolor-diagnostics"))
+            .args(quietly(if colour {
+                &["-fcolor-diagnostics"]
+            } else {
+                &[]
+            }))
             .args(&self.arguments)
             .env("CC_PRINT_OPTIONS", "1")
             .env("CC_PRINT_OPTIONS_FILE", &log)
@@ -88,6 +98,16 @@ impl Clang {
         let dashes = self.arguments.iter().position(|word| word == "--");
         dashes.unwrap_or(self.arguments.len())
     }
+}
+
+/// Flags of our own, of which clang must not warn if no job needs them.
+fn quietly(flags: &[&str]) -> Vec<OsString> {
+    let words = [
+        &["--start-no-unused-arguments"],
+        flags,
+        &["--end-no-unused-arguments"],
+    ];
+    words.concat().into_iter().map(OsString::from).collect()
 }
 
 fn is_on_path(name: &&str) -> bool {

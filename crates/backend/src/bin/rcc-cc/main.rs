@@ -77,6 +77,7 @@ fn wants_colour() -> bool {
 }
 
 fn hand_over(clang: &Clang) -> Result<(), Failure> {
+    temporary::give_way_to_interrupt();
     let mut command = clang.command();
     let error = process::become_command(&mut command);
     Err(cannot_run(command.get_program().as_ref(), error))
@@ -96,7 +97,10 @@ fn run_all(steps: &[Step], scratch: &Path) -> Result<(), Failure> {
             match step.run(scratch) {
                 Ok(()) => continue,
                 Err(failure) if failure.is_bug => return Err(failure),
-                Err(failure) => failure.tell(),
+                Err(failure) => {
+                    temporary::give_way_to_interrupt();
+                    failure.tell();
+                }
             }
         }
         missing.extend(step.job.value("-o"));

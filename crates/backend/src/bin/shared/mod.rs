@@ -16,7 +16,9 @@ const STACK_SIZE: usize = 16 << 20;
 pub fn main(run: fn() -> Result<(), Failure>) -> ExitCode {
     std::panic::set_hook(Box::new(failure::report_panic));
     let worker = std::thread::Builder::new().stack_size(STACK_SIZE);
-    let failure = match worker.spawn(run).map(|thread| thread.join()) {
+    let outcome = worker.spawn(run).map(|thread| thread.join());
+    temporary::give_way_to_interrupt();
+    let failure = match outcome {
         Ok(Ok(Ok(()))) => return ExitCode::SUCCESS,
         Ok(Ok(Err(failure))) => failure,
         Ok(Err(_panic)) => Failure::internal("internal error"),

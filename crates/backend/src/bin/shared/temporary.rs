@@ -2,10 +2,21 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// Every path that was made. Their names are random, so those that are gone do no harm.
 static MADE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Set by the signal's handler, before the watching thread wakes.
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// After an interrupt, waits for that to end the process: shells and `make` go by how it ends.
+pub fn give_way_to_interrupt() {
+    while INTERRUPTED.load(Ordering::SeqCst) {
+        std::thread::park();
+    }
+}
 
 fn made() -> MutexGuard<'static, Vec<PathBuf>> {
     MADE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -40,5 +51,9 @@ fn watch_signals() -> io::Result<()> {
             signal_hook::low_level::emulate_default_handler(signal).ok();
         }
     };
-    std::thread::Builder::new().spawn(watch).map(drop)
+    std::thread::Builder::new().spawn(watch)?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED))?;
+    }
+    Ok(())
 }
