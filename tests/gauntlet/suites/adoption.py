@@ -51,6 +51,22 @@ BUILDS = {
         ' && $CC -Iout "$CASES/programs/zlib.c" out/libz.a -o driver && ./driver "$TEXT" 2',
         "adler32_avx2.c.o",
     ),
+    "cmake/oniguruma": Build(
+        ("onig_sys", "69.9.3"),
+        "oniguruma",
+        f"{CMAKE} && ninja -C out && for name in utf8 syntax options back; do out/test/test_$name; done",
+        "regexec.c.o",
+    ),
+    # Its benchmark against SQLite lacks a header, and db_test takes minutes.
+    "cmake/leveldb": Build(
+        ("leveldb-sys", "2.0.9"),
+        "deps/leveldb-1.22",
+        f"{CMAKE} -DLEVELDB_BUILD_BENCHMARKS=OFF && ninja -C out && ctest --test-dir out -E ^db_test",
+        "db_impl.cc.o",
+    ),
+    "autoconf/libsodium": Build(
+        ("libsodium-sys", "0.2.7"), "libsodium", "./configure --disable-static && make check", "libsodium_la-core.o"
+    ),
 }
 
 
