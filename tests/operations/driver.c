@@ -42,6 +42,8 @@ static void real(unsigned char *lane, int bits, int may_be_denormal) {
 #ifdef __x86_64__
   if (bits == 80) memcpy(lane, &(long double){(long double)top / bottom}, 10);
   if (bits == 128) memcpy(lane, &(__float128){(__float128)top / bottom}, 16);
+#elif defined __aarch64__
+  if (bits == 128) memcpy(lane, &(long double){(long double)top / bottom}, 16);
 #endif
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use rcc_tests::platform::{ARMV7, CORTEX_M3, CORTEX_M4, CORTEX_M55, HOST, Platform};
+use rcc_tests::platform::{AARCH64, ARMV7, CORTEX_M3, CORTEX_M4, CORTEX_M55, HOST, Platform};
 
 pub struct Level {
     pub platform: &'static Platform,
@@ -35,7 +35,9 @@ const V4: &str = "avx512bw avx512cd avx512dq avx512vl";
 
 pub const BASELINE: [Level; 2] = [level("-O0", "sse2", ""), level("-O2", "sse2", "")];
 /// Scalar code differs only at these.
-pub const SCALAR: [Level; 6] = [
+pub const SCALAR: [Level; 8] = [
+    emulated(&AARCH64, "-O0"),
+    emulated(&AARCH64, "-O2"),
     emulated(&ARMV7, "-O2"),
     emulated(&CORTEX_M3, "-Os"),
     emulated(&CORTEX_M4, "-O0"),
@@ -43,7 +45,9 @@ pub const SCALAR: [Level; 6] = [
     level("-O2 --cpu x86-64-v3", V3, ""),
     level("-O2 --cpu x86-64-v4", V4, ""),
 ];
-pub const VECTOR: [Level; 9] = [
+pub const VECTOR: [Level; 11] = [
+    emulated(&AARCH64, "-O0"),
+    emulated(&AARCH64, "-O2"),
     emulated(&CORTEX_M55, "-O0"),
     emulated(&CORTEX_M55, "-O2"),
     level("-O2 --cpu x86-64-v2", "sse4_2", ""),

@@ -12,7 +12,7 @@ use std::process::Command;
 
 use cases::Case;
 use levels::{BASELINE, Level, SCALAR, VECTOR};
-use rcc_tests::platform::{CORTEX_M55, HOST, Platform, program_output};
+use rcc_tests::platform::{AARCH64, CORTEX_M55, HOST, Platform, program_output};
 use rcc_tests::{backend, run};
 use shape::*;
 use tempfile::TempDir;
@@ -104,6 +104,9 @@ fn output_of(command: &mut Command) -> String {
 fn suits(case: &Case, platform: &Platform) -> bool {
     let mentions = |list: &str| cases::words(list).any(|word| case.body.contains(word));
     let has_floats = case.input.float.is_some() || case.output.float.is_some();
+    if platform.name == AARCH64.name {
+        return !mentions("x86_fp80");
+    }
     platform.name == HOST.name
         || !(mentions("x86_fp80 fp128 bfloat")
             || has_floats && mentions("i128")
@@ -156,7 +159,7 @@ impl<'a> Suite<'a> {
 
     fn build(&self, compiler: &Path, flags: &str) {
         let own = self.platform.backend_flags;
-        let model = if self.platform.name == HOST.name {
+        let model = if [HOST.name, AARCH64.name].contains(&self.platform.name) {
             "pic"
         } else {
             "static"

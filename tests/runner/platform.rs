@@ -54,6 +54,15 @@ pub const ARMV7: Platform = Platform {
     runner: Runner::Emulator("qemu-arm -cpu cortex-a9 -L /usr/arm-linux-gnueabihf"),
 };
 
+pub const AARCH64: Platform = Platform {
+    name: "aarch64",
+    triple: "aarch64-unknown-linux-gnu",
+    clang_flags: "-fPIE",
+    backend_flags: "-relocation-model=pic",
+    gcc: "aarch64-linux-gnu-gcc -pie",
+    runner: Runner::Emulator("qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu"),
+};
+
 pub const CORTEX_M3: Platform = Platform {
     name: "cortex-m3",
     triple: "thumbv7m-none-eabi",
@@ -81,7 +90,15 @@ pub const CORTEX_M55: Platform = Platform {
     runner: Runner::Board("mps3-an547", 0x6000_0000, 64 << 20),
 };
 
-const ALL: [&Platform; 6] = [&HOST, &WINDOWS, &ARMV7, &CORTEX_M3, &CORTEX_M4, &CORTEX_M55];
+const ALL: [&Platform; 7] = [
+    &AARCH64,
+    &HOST,
+    &WINDOWS,
+    &ARMV7,
+    &CORTEX_M3,
+    &CORTEX_M4,
+    &CORTEX_M55,
+];
 
 /// The start-up code and linker script of the boards.
 fn board_support(file: &str) -> PathBuf {

@@ -181,3 +181,11 @@ pub fn worked_vector(function: &Function, inst: Value, pointer_bits: u32) -> Opt
     };
     vectors.map(as_integers).max_by_key(|ty| ty.bits())
 }
+
+/// What `inst` costs if each lane of the vector `ty` is taken out, computed for `each` and put back.
+pub fn cost_by_lane(function: &Function, inst: Value, ty: Type, each: u32) -> u32 {
+    let varying = function
+        .operands(inst)
+        .filter(|&it| !is_splat(function, it));
+    ty.lanes() * (each + 2 * (varying.count() as u32 + 1))
+}

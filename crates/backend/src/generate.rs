@@ -1,7 +1,10 @@
 //! Turns a module into machine code, and that into an object file or assembly.
 
 // A build for DXIL alone makes no processor.
-#![cfg_attr(not(any(feature = "x86-64", feature = "arm")), allow(dead_code))]
+#![cfg_attr(
+    not(any(feature = "x86-64", feature = "arm", feature = "aarch64")),
+    allow(dead_code)
+)]
 
 use std::sync::Arc;
 

@@ -23,7 +23,8 @@
 //!
 //! # Features
 //!
-//! Each target is a cargo feature, and all are on by default: `x86-64`, `arm` (32-bit) and `dxil`.
+//! Each target is a cargo feature, and all are on by default: `x86-64`, `arm` (32-bit), `aarch64`
+//! and `dxil`.
 
 #![deny(missing_docs)]
 

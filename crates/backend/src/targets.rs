@@ -31,6 +31,12 @@ pub fn processor(triple: &Triple) -> Option<Processor> {
             rcc_arm::check_names,
             rcc_arm::elf_target,
         )),
+        #[cfg(feature = "aarch64")]
+        rcc_ir::Architecture::Aarch64(_) => Some(Processor::new::<rcc_aarch64::AArch64>(
+            64,
+            rcc_aarch64::check_names,
+            |module, _| rcc_aarch64::elf::target(module),
+        )),
         _ => None,
     }
 }
@@ -40,6 +46,7 @@ pub fn missing_feature(triple: &Triple) -> Option<&'static str> {
     match triple.architecture() {
         rcc_ir::Architecture::X86_64 if !cfg!(feature = "x86-64") => Some("x86-64"),
         rcc_ir::Architecture::Arm(_) if !cfg!(feature = "arm") => Some("arm"),
+        rcc_ir::Architecture::Aarch64(_) if !cfg!(feature = "aarch64") => Some("aarch64"),
         _ if triple.is_dxil() && !cfg!(feature = "dxil") => Some("dxil"),
         _ => None,
     }

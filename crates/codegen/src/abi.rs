@@ -31,6 +31,10 @@ pub struct Part {
     pub in_array: bool,
     /// Whether it is an argument of a variadic function.
     pub is_variadic: bool,
+    /// Whether it is one of those that the function does not name.
+    pub is_unnamed: bool,
+    /// Its type before any extension that the IR asks for.
+    pub packed: Type,
 }
 
 impl Part {
@@ -61,6 +65,8 @@ pub struct Assignment {
     pub stack_align: Align,
     /// The numbers of the parts whose place holds the address of a copy, in order.
     pub by_reference: Vec<usize>,
+    /// For the first two classes, whether no later argument may have a register, even an unused one.
+    pub closed: [bool; 2],
 }
 
 impl Assignment {
@@ -169,10 +175,18 @@ impl Dag<'_> {
         param: &Param,
         parts: &mut Parts,
     ) {
-        let whole = self.passed_type(ty, param.flags);
+        let (whole, plain) = (
+            self.passed_type(ty, param.flags),
+            self.passed_type(ty, ParamFlags::empty()),
+        );
         let (ty, count) = match self.target.carrier(convention, whole) {
             Some(carrier) => (carrier, whole.bits().div_ceil(carrier.bits())),
             None => self.register_types(whole),
+        };
+        let packed = if ty.is_int() && count == 1 {
+            self.register_types(plain).0
+        } else {
+            ty
         };
         parts.extend((0..count).map(|index| Part {
             ty,
@@ -185,6 +199,8 @@ impl Dag<'_> {
             starts_argument: index == 0,
             in_array: false,
             is_variadic: false,
+            is_unnamed: false,
+            packed,
         }));
     }
 
@@ -287,6 +303,10 @@ impl Dag<'_> {
                     match part.copied.filter(|_| !assignment.is_by_reference(index)) {
                         Some(size) => self
                             .copy_bytes([(address, memory), (value, part.source_memory())], size),
+                        None if self.target.packs_stack_arguments() && !part.is_unnamed => {
+                            let packed = self.resize(value, part.packed, false);
+                            self.store(packed, address, memory);
+                        }
                         None => _ = self.store(value, address, memory),
                     }
                 }

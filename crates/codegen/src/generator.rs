@@ -67,7 +67,7 @@ impl<'a, T: Target> Generator<'a, T> {
         if options.verify {
             rcc_ir::verify_function(module, &function)?;
         }
-        target.survey(&function, settings);
+        target.survey(module, &function, settings);
         let loops = settings.optimise.then(|| context.loops(&function));
         let probabilities = loops
             .as_ref()

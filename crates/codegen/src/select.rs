@@ -3,12 +3,42 @@
 //! A node is selected only if it is a root or a later instruction has asked for its register. So a
 //! target folds an operand into an instruction just by not asking.
 
-use rcc_ir::{Block, EntityRef, Module, Result};
+use rcc_ir::{Block, EntityRef, Error, Module, Result};
 use regalloc2::{Operand, PRegSet, VReg};
+use smallvec::SmallVec;
 
+use crate::abi::Transfer;
 use crate::dag::{Dag, Kind, Node};
 use crate::machine::{Area, Entry, MachineFunction, Role};
 use crate::target::Target;
+
+/// The limit on the depth of `llvm.frameaddress` and `llvm.returnaddress`.
+const FRAME_DEPTH_LIMIT: u64 = 1024;
+
+/// Declares a type that is the [`Selector`] of a target, so that the target can add methods to it.
+#[macro_export]
+macro_rules! wrap_selector {
+    ($name:ident, $target:ty) => {
+        /// The selector, with this target's methods.
+        struct $name<'s, 'a>(&'s mut $crate::select::Selector<'a, $target>);
+
+        impl<'a> std::ops::Deref for $name<'_, 'a> {
+            type Target = $crate::select::Selector<'a, $target>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                self.0
+            }
+        }
+
+        impl std::ops::DerefMut for $name<'_, '_> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                self.0
+            }
+        }
+    };
+}
 
 /// What selection keeps from one block to the next.
 pub(crate) struct Scratch<T: Target> {
@@ -255,6 +285,41 @@ impl<'a, T: Target> Selector<'a, T> {
             &mut self.machine.entries
         }
         .push(entry);
+    }
+
+    /// The results of a call or of the function's entry that are wanted, each in its register.
+    pub fn wanted_results(&mut self, tuple: Node, transfer: &Transfer) -> SmallVec<[Operand; 8]> {
+        let mut operands = SmallVec::new();
+        for (result, &register) in self.dag.results(tuple).zip(&transfer.results) {
+            if self.is_wanted(result) {
+                operands.push(Operand::reg_fixed_def(self.result(result), register));
+            }
+        }
+        operands
+    }
+
+    /// Selects [`Kind::Parameters`], where each has a register of its own.
+    pub fn parameters(&mut self, node: Node, transfer: &Transfer) {
+        let operands = self.wanted_results(node, transfer);
+        self.emit_marker(Role::Definition, &operands);
+    }
+
+    /// Notes that the function follows its frame pointer `depth` frames up.
+    pub fn keep_frame_chain(&mut self, depth: u64) -> Result<()> {
+        if depth > FRAME_DEPTH_LIMIT {
+            return Err(Error::new(format!(
+                "a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}"
+            )));
+        }
+        self.machine.frame.keeps_frame_pointer = true;
+        Ok(())
+    }
+
+    /// Legalisation leaves only what the table of actions calls legal.
+    #[cold]
+    pub fn unselectable(&self, node: Node) -> ! {
+        let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
+        unreachable!("no instruction for {kind:?} of type {ty}")
     }
 
     pub fn extras(&mut self) -> &mut T::Extras {

@@ -144,6 +144,16 @@ pub trait Lowering {
         None
     }
 
+    /// Whether C's `long double` is `fp128`, so that the C library's names for that end in `l`.
+    fn is_long_double_quad(&self) -> bool {
+        false
+    }
+
+    /// Whether a named argument takes no more of the stack than [`Part::packed`] does.
+    fn packs_stack_arguments(&self) -> bool {
+        false
+    }
+
     /// The convention by which calls are really made, where the IR states this one.
     fn convention(&self, stated: Convention, _variadic: bool) -> Convention {
         stated
@@ -240,7 +250,7 @@ pub trait Target: Lowering + Sized {
     fn info(&self) -> Self::Info;
 
     /// Looks at the prepared function, before any of it is selected.
-    fn survey(&mut self, _function: &Function, _settings: Settings) {}
+    fn survey(&mut self, _module: &Module, _function: &Function, _settings: Settings) {}
 
     /// Emits the instructions for one legal node, and gives the register of its value if it has one.
     fn select(selector: &mut Selector<Self>, node: Node) -> Result<Option<VReg>>;

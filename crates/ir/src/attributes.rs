@@ -178,6 +178,11 @@ impl FunctionAttributes {
         self.flags.intersects(flags)
     }
 
+    /// A string attribute, if it is UTF-8.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        str::from_utf8(self.string(key)?).ok()
+    }
+
     pub fn string(&self, key: &str) -> Option<&BStr> {
         let found = self
             .strings

@@ -391,6 +391,16 @@ keywords!(AtomicOrdering {
     Release = "release", AcqRel = "acq_rel", SeqCst = "seq_cst",
 });
 
+impl AtomicOrdering {
+    pub fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
+    }
+}
+
 /// Whom an atomic operation synchronises with. Other named scopes are read as `System`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SyncScope {

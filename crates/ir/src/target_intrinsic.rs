@@ -79,6 +79,10 @@ impl TargetIntrinsics {
     pub fn takes_access_size(&self, intrinsic: TargetIntrinsic) -> bool {
         let stem = self.name(intrinsic).trim_end_matches(".p0");
         matches!(stem, "arm.ldrex" | "arm.ldaex" | "arm.strex" | "arm.stlex")
+            || matches!(
+                stem,
+                "aarch64.ldxr" | "aarch64.ldaxr" | "aarch64.stxr" | "aarch64.stlxr"
+            )
     }
 }
 

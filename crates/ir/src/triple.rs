@@ -157,6 +157,13 @@ impl Triple {
                     _ => 'e',
                 }
             ),
+            Architecture::Aarch64(_) if self.binary_format() == BinaryFormat::Macho => {
+                "e-m:o-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-n32:64-S128-Fn32"
+            }
+            Architecture::Aarch64(_) => {
+                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64\
+                 -S128-Fn32"
+            }
             Architecture::Arm(_) => "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
             _ if self.is_dxil() => {
                 "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64\

@@ -433,6 +433,23 @@ impl Types {
             .map_or(1, |entry| entry.part_count.saturating_add(1))
     }
 
+    /// Whether `ty` is, or holds, a scalar or vector that passes `test`.
+    #[inline]
+    pub fn any_leaf(&self, ty: Type, test: impl Fn(Type) -> bool) -> bool {
+        let (mut work, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let mut next = Some(ty);
+        while let Some(ty) = next {
+            match self.composite(ty) {
+                None if ty.is_primitive() && test(ty) => return true,
+                Some(&Composite::Array { element, .. }) => work.push(element),
+                Some(Composite::Struct { fields, .. }) if seen.insert(ty) => work.extend(fields),
+                _ => {}
+            }
+            next = work.pop();
+        }
+        false
+    }
+
     pub fn is_sized(&self, ty: Type) -> bool {
         self.entry(ty)
             .map_or(ty.is_primitive(), |entry| entry.size.is_some())

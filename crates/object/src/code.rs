@@ -23,7 +23,7 @@ pub enum Symbol {
     Data(u32),
     /// The first byte of this function's own code, even if its symbol can be interposed.
     Code,
-    /// In assembly, a word that holds the address of this global.
+    /// A word that holds the address of this global.
     PointerTo(GlobalId),
 }
 

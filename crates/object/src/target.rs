@@ -45,8 +45,9 @@ pub struct ElfTarget {
     pub unwind: Option<UnwindRules>,
     /// For `.debug_frame`.
     pub debug_unwind: UnwindRules,
-    /// The relocation that stores a thread-local variable's offset in its module's block.
-    pub thread_offset: u32,
+    /// The relocation that stores a thread-local variable's offset in its module's block, if
+    /// linkers take one in debug information.
+    pub thread_offset: Option<u32>,
     /// What the address of a function has added to it, to name its instruction set.
     pub code_tag: u8,
     /// The names of the symbols that mark where instructions start, and where data does.
@@ -74,6 +75,24 @@ pub struct Attributes {
     pub bytes: Vec<u8>,
     /// The lines that say the same, at the top of an assembly file.
     pub directives: String,
+}
+
+impl Attributes {
+    /// The note that says which protections the code is fit for, unless that is none. The linker
+    /// turns one on only if every object says so.
+    pub fn property_note(property: u32, protections: u32) -> Option<Self> {
+        const NAME: &str = ".note.gnu.property";
+        const PROPERTY_NOTE: u32 = 5;
+        let owner = u32::from_le_bytes(*b"GNU\0");
+        let words = [4, 16, PROPERTY_NOTE, owner, property, 4, protections, 0];
+        let list = words.map(|word| word.to_string()).join(", ");
+        (protections != 0).then(|| Attributes {
+            section_name: NAME,
+            section_type: object::elf::SHT_NOTE.0,
+            bytes: words.map(u32::to_le_bytes).concat(),
+            directives: format!("\t.section\t{NAME},\"a\",@note\n\t.p2align\t3\n\t.long\t{list}\n"),
+        })
+    }
 }
 
 /// What all of a target's unwind tables share.

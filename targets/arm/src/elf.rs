@@ -56,7 +56,7 @@ pub fn target(module: &Module, features: Features, hard_float: bool, pic: bool) 
                 offset: 0,
             }],
         },
-        thread_offset: R_ARM_TLS_LDO32.0,
+        thread_offset: Some(R_ARM_TLS_LDO32.0),
         code_tag: 1,
         mapping_symbols: Some(["$t", "$d"]),
         structor: Some((R_ARM_TARGET1.0, "(target1)")),

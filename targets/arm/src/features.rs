@@ -96,7 +96,10 @@ impl Features {
         let own = cpu.and_then(|name| Some((name, names::processor(name)?)));
         let mut features =
             own.map_or_else(|| names::architecture(version), |(_, features)| features);
-        for (enabled, name) in lists.iter().flat_map(|list| names::items(list)) {
+        for (enabled, name) in lists
+            .iter()
+            .flat_map(|list| rcc_codegen::features::items(list))
+        {
             features = match enabled {
                 true => features | names::enabled_by(name)?,
                 false => features - names::disabled_by(name),

@@ -1,6 +1,7 @@
 //! An instruction as the manual writes it, with every operand spelled out: `add r0, r0, r1`, not
 //! `add r0, r1`. Which of its encodings it gets is left to the instruction table.
 
+pub use rcc_codegen::flags::Condition;
 use rcc_ir::keywords;
 
 use crate::mnemonic::{Data, Mnemonic};
@@ -26,14 +27,6 @@ pub enum Flags {
     /// Nothing reads them afterwards, so the shorter form is taken.
     Dead,
 }
-
-keywords!(
-    /// In the order of their encodings, so that opposites differ in the lowest bit.
-    Condition {
-        Eq = "eq", Ne = "ne", Hs = "hs", Lo = "lo", Mi = "mi", Pl = "pl", Vs = "vs", Vc = "vc",
-        Hi = "hi", Ls = "ls", Ge = "ge", Lt = "lt", Gt = "gt", Le = "le", Always = "al",
-    }
-);
 
 keywords!(
     /// In the order of their encodings.
@@ -94,22 +87,6 @@ pub enum Arg {
     Lane(Register, u8),
     /// A word that is no register of a bank, such as `fpscr` or `ish`.
     Name(&'static str),
-}
-
-impl Condition {
-    /// What follows a mnemonic.
-    pub(crate) fn suffix(self) -> &'static str {
-        if self == Condition::Always {
-            ""
-        } else {
-            self.keyword()
-        }
-    }
-
-    /// Not for `Always`.
-    pub fn inverse(self) -> Self {
-        Self::ALL[self as usize ^ 1]
-    }
 }
 
 impl Register {

@@ -12,8 +12,8 @@ use rcc_codegen::select::Selector;
 use rcc_codegen::target::{Action, Lowering, Routine, Target};
 use rcc_codegen::{ModuleSettings, Options, Settings};
 use rcc_ir::{
-    Align, Convention, EntityRef, Error, Function, FunctionAttributes, FunctionFlags, GlobalId,
-    Module, Result, RmwOp, Type, Value,
+    Align, Convention, Error, Function, FunctionAttributes, FunctionFlags, GlobalId, Module,
+    Result, RmwOp, Type,
 };
 use rcc_object::{Code, ElfTarget, LocalData};
 use rcc_passes::Context;
@@ -53,21 +53,15 @@ pub struct Arm {
     legal_types: SmallVec<[Type; 16]>,
 }
 
-fn text<'a>(attributes: &'a FunctionAttributes, key: &str) -> Option<&'a str> {
-    attributes
-        .string(key)
-        .and_then(|value| str::from_utf8(value).ok())
-}
-
 /// The features of a function with these attributes.
 fn features_of(attributes: &FunctionAttributes, options: &Options) -> Result<Features> {
-    let is_soft = text(attributes, "use-soft-float") == Some("true");
+    let is_soft = attributes.text("use-soft-float") == Some("true");
     let lists = [
-        text(attributes, "target-features").unwrap_or(""),
+        attributes.text("target-features").unwrap_or(""),
         &options.features,
         if is_soft { "+soft-float" } else { "" },
     ];
-    let cpu = text(attributes, "target-cpu").or(options.cpu.as_deref());
+    let cpu = attributes.text("target-cpu").or(options.cpu.as_deref());
     Features::new(&options.triple, cpu, &lists)
 }
 
@@ -106,10 +100,6 @@ pub fn elf_target(module: &Module, options: &Options) -> Result<ElfTarget> {
         is_hard_float(options),
         is_pic,
     ))
-}
-
-fn value_types(function: &Function) -> impl Iterator<Item = Type> {
-    (0..function.value_count()).map(|index| function.ty(Value::new(index)))
 }
 
 fn exception_return(kind: &str) -> Result<i32> {
@@ -155,7 +145,7 @@ impl Arm {
 
     /// Whether the function has vectors, and the processor has registers for them.
     pub(crate) fn has_vectors(&self, function: &Function) -> bool {
-        self.has(Features::MVE) && value_types(function).any(Type::is_vector)
+        self.has(Features::MVE) && function.value_types().any(Type::is_vector)
     }
 }
 
@@ -377,14 +367,17 @@ impl Target for Arm {
         options: &Options,
     ) -> Result<Self> {
         let is_asked = |key: &&str| {
-            text(attributes, key).is_some_and(|value| !matches!(value, "none" | "false"))
+            attributes
+                .text(key)
+                .is_some_and(|value| !matches!(value, "none" | "false"))
         };
         if let Some(key) = REFUSED_ATTRIBUTES.into_iter().find(is_asked) {
             return Err(Error::unsupported(format_args!("the attribute \"{key}\"")));
         }
         let features = features_of(attributes, options)?;
-        let interrupt =
-            text(attributes, "interrupt").filter(|_| !features.contains(Features::M_PROFILE));
+        let interrupt = attributes
+            .text("interrupt")
+            .filter(|_| !features.contains(Features::M_PROFILE));
         let mut target = Arm {
             features,
             usable: features.usable(),
@@ -407,12 +400,12 @@ impl Target for Arm {
     }
 
     /// Picks the unit. Without a double in the IR, the few that legalisation makes are soft.
-    fn survey(&mut self, function: &Function, settings: Settings) {
+    fn survey(&mut self, _: &Module, function: &Function, settings: Settings) {
         self.for_size = settings.for_size;
         let is_double = |ty: Type| ty.is_primitive() && ty.scalar() == Type::F64;
         if self.has_vectors(function) {
             self.set_unit(Bank::Q);
-        } else if self.has(Features::DOUBLE) && value_types(function).any(is_double) {
+        } else if self.has(Features::DOUBLE) && function.value_types().any(is_double) {
             self.set_unit(Bank::D);
         }
     }

@@ -9,36 +9,21 @@ use crate::system::System;
 
 const DWARF_RSP: u16 = 7;
 const DWARF_RETURN_ADDRESS: u16 = 16;
+/// The property of control-flow protection.
+const FEATURES_OF_ALL: u32 = 0xc000_0002;
 const INT3: u8 = 0xcc;
 
 /// The description of a module's object.
 pub fn target(triple: &Triple, module: ModuleSettings) -> ElfTarget {
     let features = u32::from(module.marks_branch_targets) | u32::from(module.has_shadow_stack) << 1;
     ElfTarget {
-        attributes: (features != 0).then(|| protection_note(features)),
+        attributes: Attributes::property_note(FEATURES_OF_ALL, features),
         translation: match System::of(triple) {
             System::Unix => None,
             System::MinGw | System::Msvc => Some(Translation::Coff(crate::coff::COFF)),
             System::MacOs => Some(Translation::MachO(crate::macho::MACH_O)),
         },
         ..ELF
-    }
-}
-
-/// Says which parts of control-flow protection the code is fit for. The linker turns a part on
-/// only if every object says so.
-fn protection_note(features: u32) -> Attributes {
-    const NAME: &str = ".note.gnu.property";
-    const PROPERTY_NOTE: u32 = 5;
-    const FEATURES_OF_ALL: u32 = 0xc000_0002;
-    let owner = u32::from_le_bytes(*b"GNU\0");
-    let words = [4, 16, PROPERTY_NOTE, owner, FEATURES_OF_ALL, 4, features, 0];
-    let list = words.map(|word| word.to_string()).join(", ");
-    Attributes {
-        section_name: NAME,
-        section_type: SHT_NOTE.0,
-        bytes: words.map(u32::to_le_bytes).concat(),
-        directives: format!("\t.section\t{NAME},\"a\",@note\n\t.p2align\t3\n\t.long\t{list}\n"),
     }
 }
 
@@ -64,7 +49,7 @@ pub const ELF: ElfTarget = ElfTarget {
     translation: None,
     unwind: Some(UNWIND),
     debug_unwind: UNWIND,
-    thread_offset: R_X86_64_DTPOFF64.0,
+    thread_offset: Some(R_X86_64_DTPOFF64.0),
 };
 
 const UNWIND: UnwindRules = UnwindRules {

@@ -2,6 +2,7 @@
 //! them in spill slots. The third class is the mask registers of AVX-512.
 
 use iced_x86::Register;
+pub use rcc_codegen::machine::register_set as set;
 use rcc_ir::Type;
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 
@@ -33,18 +34,6 @@ pub const R10: PReg = general(10);
 pub const R11: PReg = general(11);
 /// The top two places of the x87 stack, as places for results. They are never allocated.
 pub const X87_RESULTS: [PReg; 2] = [mask(8), mask(9)];
-
-pub const fn set(class: RegClass, numbers: u32) -> PRegSet {
-    let mut set = PRegSet::empty();
-    let mut number = 0;
-    while number < u32::BITS as usize {
-        if numbers >> number & 1 != 0 {
-            set.add(PReg::new(number, class));
-        }
-        number += 1;
-    }
-    set
-}
 
 /// rax, rcx, rdx, rsi, rdi and r8 to r11.
 pub const VOLATILE: PRegSet = set(RegClass::Int, 0x0fc7);

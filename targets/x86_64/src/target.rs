@@ -315,19 +315,15 @@ impl Target for X86 {
         attributes: &FunctionAttributes,
         options: &Options,
     ) -> Result<Self> {
-        let text = |key: &str| {
-            attributes
-                .string(key)
-                .and_then(|value| str::from_utf8(value).ok())
-        };
         let mut features = Features::of_processor(
-            text("target-cpu")
+            attributes
+                .text("target-cpu")
                 .or(options.cpu.as_deref())
                 .unwrap_or("x86-64"),
         );
-        features.apply(text("target-features").unwrap_or(""))?;
+        features.apply(attributes.text("target-features").unwrap_or(""))?;
         features.apply(&options.features)?;
-        if text("use-soft-float") == Some("true") {
+        if attributes.text("use-soft-float") == Some("true") {
             features.apply("+soft-float")?;
         }
         let implicit_vectors =
@@ -341,7 +337,9 @@ impl Target for X86 {
             calls_probe: system.is_windows() && attributes.string("no-stack-arg-probe").is_none(),
             spared_by_calls: PRegSet::empty(),
             marks_entry: module.marks_branch_targets && !attributes.has(FunctionFlags::NOCF_CHECK),
-            preferred_vector_bits: text("prefer-vector-width").and_then(|bits| bits.parse().ok()),
+            preferred_vector_bits: attributes
+                .text("prefer-vector-width")
+                .and_then(|bits| bits.parse().ok()),
             implicit_vectors,
             legal_types: legal_types(features),
         })
@@ -351,7 +349,7 @@ impl Target for X86 {
         X86Info::new(self)
     }
 
-    fn survey(&mut self, function: &Function, settings: Settings) {
+    fn survey(&mut self, _: &Module, function: &Function, settings: Settings) {
         self.convention = self.convention(settings.convention, false);
         if self.system.is_windows() && self.features.contains(Features::AVX) {
             let keeps_vectors = |inst| match function.op(inst).signature() {

@@ -1,8 +1,8 @@
 //! What SSE, AVX and AVX-512 operations cost, in about the micro-operations of a recent processor.
 
 use rcc_analysis::{
-    Fusion, ShuffleKind, VectorUnit, averaged, is_constant_splat, is_free_scalar, is_splat,
-    unextended, worked_vector,
+    Fusion, ShuffleKind, VectorUnit, averaged, cost_by_lane, is_constant_splat, is_free_scalar,
+    is_splat, unextended, worked_vector,
 };
 use rcc_ir::BinaryOp::*;
 use rcc_ir::Intrinsic::*;
@@ -297,17 +297,12 @@ impl VectorUnit for Vectors {
             return self.scalar_cost(function, inst);
         };
         let by_lane = || {
-            let moves = function
-                .operands(inst)
-                .filter(|&it| !is_splat(function, it))
-                .count() as u32
-                + 1;
             let own = if ty.has_floats() {
                 CALL
             } else {
                 self.scalar_cost(function, inst)
             };
-            ty.lanes() * (own + 2 * moves)
+            cost_by_lane(function, inst, ty, own)
         };
         self.vector_cost(function, inst, ty).unwrap_or_else(by_lane)
     }

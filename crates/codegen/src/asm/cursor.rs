@@ -4,17 +4,17 @@ use bstr::ByteSlice;
 use rcc_ir::{Error, Result};
 
 /// `text` without comments, and with each statement on a line of its own.
-pub(super) fn split_statements(mut text: &[u8], comment: u8) -> Result<Vec<u8>> {
+pub(super) fn split_statements(mut text: &[u8], comment: &str) -> Result<Vec<u8>> {
     let mut lines = Vec::with_capacity(text.len());
     let line_length = |text: &[u8]| text.find_byte(b'\n').unwrap_or(text.len());
-    while let Some(&first) = text.first() {
+    while !text.is_empty() {
         let (kept, length): (&[u8], usize) = match text {
             [b'/', b'*', rest @ ..] => {
                 let unclosed = || Error::new("a comment in assembly is not closed");
                 (b" ", rest.find("*/").ok_or_else(unclosed)? + "/**/".len())
             }
             [b'/', b'/', ..] => (b"", line_length(text)),
-            _ if first == comment => (b"", line_length(text)),
+            _ if text.starts_with(comment.as_bytes()) => (b"", line_length(text)),
             [b';' | b'\r', ..] => (b"\n", 1),
             [b'\'', _, b'\'', ..] => (&text[..3], 3),
             [b'"', ..] if let Some(length) = quoted_length(text) => (&text[..length], length),
@@ -124,7 +124,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name in quotes, or else all up to the next comma.
-    pub(super) fn field(&mut self) -> &'a [u8] {
+    pub fn field(&mut self) -> &'a [u8] {
         self.quoted().unwrap_or_else(|| {
             let field;
             (field, self.rest) = self

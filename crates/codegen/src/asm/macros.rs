@@ -68,7 +68,7 @@ struct Expander<'a> {
     done: Vec<BString>,
 }
 
-pub(super) fn expand(scope: &mut Scope, text: &[u8], comment: u8) -> Result<Vec<BString>> {
+pub(super) fn expand(scope: &mut Scope, text: &[u8], comment: &str) -> Result<Vec<BString>> {
     let mut expander = Expander {
         scope,
         pending: Vec::new(),

@@ -35,7 +35,7 @@ pub trait Assembler: Sized {
     type Encoding: Encoding;
 
     /// What starts a comment that runs to the end of its line, besides `//`.
-    const COMMENT: u8;
+    const COMMENT: &'static str;
     /// The size of a `.word` in bytes.
     const WORD_SIZE: usize;
     /// Whether `.align` takes a number of bytes rather than its logarithm.
@@ -89,7 +89,7 @@ pub fn assemble_inline<A: Assembler>(
                 print(scope, index, modifier).ok_or_else(missing)??
             }
             Piece::Special(b"uid") => format!("{function}{number:06}"),
-            Piece::Special(b"comment") => char::from(A::COMMENT).into(),
+            Piece::Special(b"comment") => A::COMMENT.into(),
             Piece::Special(b"private") => ".L".to_owned(),
             Piece::Special(name) => {
                 let name = name.to_str_lossy();
@@ -104,6 +104,14 @@ pub fn assemble_inline<A: Assembler>(
         0 => Ok(()),
         _ => Err(Error::new("inline assembly does not return to its section")),
     }
+}
+
+/// The error for an operand that cannot be printed as its modifier asks.
+pub fn unfit_modifier(modifier: Option<u8>) -> Error {
+    let modifier = modifier.unwrap_or_default().escape_ascii();
+    Error::new(format!(
+        "in inline assembly, the modifier '{modifier}' does not fit its operand"
+    ))
 }
 
 /// Assembles the text of `module asm` into the other parts of a buffer that has no function. Gives

@@ -23,6 +23,8 @@ pub struct TypeReference {
     pub suffix: &'static str,
     /// Whether filters list such references too, rather than the numbers of types.
     pub in_filters: bool,
+    /// Whether ELF's linkers lack the relocation, so that the module has its own word for the address.
+    pub through_pointer: bool,
 }
 
 /// The calls from the end of the site before, or the function's start, up to `end`.
@@ -192,11 +194,20 @@ impl<E: Encoding> CodeBuffer<E> {
             bytes: [header, sites, tail.actions].concat(),
             relocations: Vec::new(),
         };
+        let has_pointers = style.through_pointer && self.format == Format::Elf;
         for descriptor in tail.references {
             table.relocations.extend(descriptor.map(|id| Relocation {
                 offset: table.bytes.len() as u32,
-                kind: style.relocation,
-                symbol: Symbol::Global(id),
+                kind: if has_pointers {
+                    E::DISTANCE_32
+                } else {
+                    style.relocation
+                },
+                symbol: if has_pointers {
+                    Symbol::PointerTo(id)
+                } else {
+                    Symbol::Global(id)
+                },
                 addend: 0,
             }));
             table.bytes.extend([0; ENTRY_SIZE]);
@@ -249,6 +260,9 @@ impl<E: Encoding> CodeBuffer<E> {
             match descriptor {
                 Some(id) => {
                     let (symbol, suffix) = match self.format {
+                        Format::Elf if style.through_pointer => {
+                            (Symbol::PointerTo(id), style.suffix)
+                        }
                         Format::Elf => (Symbol::Global(id), style.suffix),
                         Format::Coff => (Symbol::PointerTo(id), "-."),
                         Format::MachO => (Symbol::Global(id), E::MACH_O_TYPE_SUFFIX),

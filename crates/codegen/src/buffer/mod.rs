@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::handlers::Handlers;
+use crate::machine::Finished;
 
 pub use handlers::TypeReference;
 pub use pool::Pool;
@@ -111,8 +112,13 @@ pub trait Encoding {
         0
     }
 
-    /// With [`Self::LAYS_OUT_TEXT`], the lines of a branch or a table that goes to `labels`.
-    fn print_gap(_kind: u16, _form: usize, _labels: &[String]) -> String {
+    /// With [`Self::LAYS_OUT_TEXT`], the lines of a branch that goes to `label`.
+    fn print_branch(_kind: u16, _form: usize, _label: &str) -> String {
+        String::new()
+    }
+
+    /// Likewise, for a branch through a table.
+    fn print_table(_kind: u16, _form: usize, _labels: &[String]) -> String {
         String::new()
     }
 }
@@ -377,6 +383,17 @@ impl<E: Encoding> CodeBuffer<E> {
     /// number needs a label, that of a removed block too.
     pub fn export_label(&mut self, number: u32, label: Label) {
         self.exports.push((number, label));
+    }
+
+    /// A label for each block of the function. Those whose address is taken are exported.
+    pub fn label_blocks<I: Copy>(&mut self, function: &Finished<I>) -> Vec<Label> {
+        let labels: Vec<Label> = (0..function.block_count())
+            .map(|_| self.new_label())
+            .collect();
+        for (number, block) in (0..).zip(function.labels()) {
+            self.export_label(number, labels[rcc_ir::EntityRef::index(block)]);
+        }
+        labels
     }
 
     /// Pads up to a multiple of `align`, unless that takes more than `max_skip` bytes.

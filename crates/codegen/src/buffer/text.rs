@@ -159,14 +159,14 @@ impl<E: Encoding> CodeBuffer<E> {
     }
 
     fn gap_text(&self, index: usize) -> String {
-        let (kind, form, labels) = match &self.gaps[index].filling {
-            Filling::Branch { kind, form, to } => (kind, form, std::slice::from_ref(to)),
-            Filling::Table { kind, form, list } => (kind, form, &self.lists[*list as usize][..]),
+        let name = |&label: &Label| self.label_name(label).to_string();
+        match self.gaps[index].filling {
+            Filling::Branch { kind, form, to } => E::print_branch(kind, form.into(), &name(&to)),
+            Filling::Table { kind, form, list } => {
+                let names: Vec<String> = self.lists[list as usize].iter().map(name).collect();
+                E::print_table(kind, form.into(), &names)
+            }
             Filling::Padding { .. } => unreachable!("padding is printed where it is added"),
-        };
-        let names = labels
-            .iter()
-            .map(|&label| self.label_name(label).to_string());
-        E::print_gap(*kind, (*form).into(), &names.collect::<Vec<_>>())
+        }
     }
 }

@@ -120,12 +120,19 @@ impl<'a, T: Target> Builder<'a, T> {
     ) -> Result<Parts> {
         let mut parts = Parts::new();
         if returns_in_memory {
-            self.describe(signature, &Param::new(Type::PTR), &mut parts)?;
+            let mut hidden = Param::new(Type::PTR);
+            hidden.flags = ParamFlags::SRET;
+            self.describe(signature, &hidden, &mut parts)?;
         }
-        signature
-            .params
-            .iter()
-            .try_for_each(|param| self.describe(signature, param, &mut parts))?;
+        for (number, param) in (0..).zip(&signature.params) {
+            let first = parts.len();
+            self.describe(signature, param, &mut parts)?;
+            if signature.fixed_params.is_some_and(|named| number >= named) {
+                parts[first..]
+                    .iter_mut()
+                    .for_each(|part| part.is_unnamed = true);
+            }
+        }
         if signature.is_variadic() {
             parts.iter_mut().for_each(|part| part.is_variadic = true);
         }

@@ -302,6 +302,21 @@ impl Kind {
         })
     }
 
+    /// For the targets that have only one.
+    #[inline]
+    pub fn check_address_space(self) -> rcc_ir::Result<()> {
+        use Kind::*;
+        match self {
+            Load(memory) | Store(memory) | AtomicRmw(_, memory) | CmpXchg(memory)
+                if memory.address_space != 0 =>
+            {
+                let what = format_args!("an access to address space {}", memory.address_space);
+                Err(rcc_ir::Error::unsupported(what))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether the value depends on the writes before it.
     #[inline]
     pub fn reads_memory(self) -> bool {

@@ -18,6 +18,13 @@ pub fn int_like(ty: Type) -> Type {
     ty.with_scalar(Type::int(ty.scalar_bits()))
 }
 
+/// The lowest bit and the width of a mask whose bits are contiguous.
+pub fn field_of(mask: impl Into<u64>) -> Option<(u32, u32)> {
+    let mask: u64 = mask.into();
+    let (lowest, width) = (mask.trailing_zeros(), mask.count_ones());
+    (mask != 0 && lowest + width + mask.leading_zeros() == 64).then_some((lowest, width))
+}
+
 impl Dag<'_> {
     /// `value` in each lane of `ty`, truncated or sign-extended.
     #[inline]

@@ -18,7 +18,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 pub use kind::{Clamp, Kind, LaneAccess, Layout, Memory, Reach, TargetOp};
-pub use make::int_like;
+pub use make::{field_of, int_like};
 use rcc_ir::{
     Align, BString, BinaryOp, EntityRef, Error, PrimaryMap, Result, Type, WideInt, entity,
 };
@@ -154,6 +154,19 @@ impl<'a> Dag<'a> {
     #[inline]
     pub fn operand(&self, node: Node, index: usize) -> Node {
         self.operands(node)[index]
+    }
+
+    /// The type of the first operand; without one, the node's own.
+    #[inline]
+    pub fn source_type(&self, node: Node) -> Type {
+        self.ty(self.operands(node).first().copied().unwrap_or(node))
+    }
+
+    /// The first operand and the second, if the node is `op` with a scalar constant.
+    #[inline]
+    pub fn with_constant(&self, node: Node, op: BinaryOp) -> Option<(Node, u64)> {
+        let (left, right) = (self.kind(node) == Kind::Binary(op)).then(|| self.pair(node))?;
+        Some((left, self.as_int(right)?))
     }
 
     /// The first two operands.

@@ -25,7 +25,11 @@ impl Dag<'_> {
             }
             _ => {
                 let bits = self.bitcast(value, Type::int(ty.bits()));
-                self.bitcast(bits, ty)
+                // The combiner would make one cast of the two again.
+                match ty.is_vector() && !self.is_legal_type(ty) {
+                    true => self.integer_to_vector(bits, ty),
+                    false => self.bitcast(bits, ty),
+                }
             }
         }
     }

@@ -52,7 +52,16 @@ impl Dag<'_> {
         let op = if let Kind::Cast(op) = kind { op } else { ZExt };
         self.if_offered(Kind::Convert(op), ty, &[value])
             .or_else(|| (op == Trunc).then(|| self.truncate_by_narrowing(value, ty))?)
+            .or_else(|| self.resize_by_steps(op, value, ty))
             .unwrap_or_else(|| self.resize_by_shuffles(kind, value, ty))
+    }
+
+    /// Doubles or halves the lanes first, if the target offers just that.
+    fn resize_by_steps(&mut self, op: CastOp, value: Node, ty: Type) -> Option<Node> {
+        let bits = self.ty(value).scalar_bits();
+        let next = ty.with_scalar(Type::int(if op == Trunc { bits / 2 } else { 2 * bits }));
+        let step = self.if_offered(Kind::Convert(op), next, &[value])?;
+        Some(self.cast(op, step, ty))
     }
 
     /// Changes the width of lanes that are all ones or zero.

@@ -16,22 +16,23 @@ fn mode(ty: Type) -> Option<&'static str> {
 }
 
 /// The name of the C library's function `stem` for a `ty`.
-fn maths_name(stem: &str, ty: Type) -> Option<String> {
+fn maths_name(stem: &str, ty: Type, is_long_quad: bool) -> Option<String> {
     let suffix = match ty.float_kind()? {
         FloatKind::Single => "f",
         FloatKind::Double => "",
         FloatKind::X87 => "l",
+        FloatKind::Quad if is_long_quad => "l",
         FloatKind::Quad => "f128",
         FloatKind::Half | FloatKind::BFloat => return None,
     };
     Some(format!("{stem}{suffix}"))
 }
 
-fn function_name(kind: Kind, from: Type, to: Type) -> Option<String> {
+fn function_name(kind: Kind, from: Type, to: Type, is_long_quad: bool) -> Option<String> {
     use BinaryOp::*;
     let source = mode(from)?;
     Some(match kind {
-        Kind::Binary(FRem) => maths_name("fmod", to)?,
+        Kind::Binary(FRem) => maths_name("fmod", to, is_long_quad)?,
         Kind::Binary(op) => {
             let stem = match op {
                 FAdd => "add",
@@ -58,7 +59,7 @@ fn function_name(kind: Kind, from: Type, to: Type) -> Option<String> {
             format!("__{stem}{source}{}{suffix}", mode(to)?)
         }
         Kind::Intrinsic(Intrinsic::Powi) => format!("__powi{source}2"),
-        Kind::Intrinsic(intrinsic) => maths_name(intrinsic.info().name, from)?,
+        Kind::Intrinsic(intrinsic) => maths_name(intrinsic.info().name, from, is_long_quad)?,
         _ => return None,
     })
 }
@@ -86,7 +87,7 @@ impl Dag<'_> {
             }
             _ => kind,
         };
-        let Some(name) = function_name(kind, from, ty) else {
+        let Some(name) = function_name(kind, from, ty, self.target.is_long_double_quad()) else {
             return self.refuse(kind, ty, operands);
         };
         match kind {

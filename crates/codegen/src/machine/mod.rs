@@ -32,6 +32,19 @@ pub use wide::WideBlocks;
 
 use crate::debug::{Origins, Point};
 
+/// The registers of a class whose numbers are the bits of `numbers`.
+pub const fn register_set(class: RegClass, numbers: u32) -> PRegSet {
+    let mut set = PRegSet::empty();
+    let mut number = 0;
+    while number < u32::BITS as usize {
+        if numbers >> number & 1 != 0 {
+            set.add(regalloc2::PReg::new(number, class));
+        }
+        number += 1;
+    }
+    set
+}
+
 /// What shared code needs to know of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -9,6 +9,11 @@ impl Function {
         self.nodes.len()
     }
 
+    /// The type of every value, also of those that are no longer used.
+    pub fn value_types(&self) -> impl Iterator<Item = Type> {
+        self.nodes.keys().map(|value| self.ty(value))
+    }
+
     /// Makes a value that stands in no block yet.
     #[inline]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {

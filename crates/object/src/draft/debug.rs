@@ -22,7 +22,7 @@ impl Draft<'_> {
                 Contents::Function(function) => Some(function),
                 _ => None,
             });
-        let mut outputs = dwarf::sections(self.plan.module, functions, self.target.address_size)?;
+        let mut outputs = dwarf::sections(self.plan.module, functions, self.target)?;
         if !outputs.is_empty() && self.plan.format != Format::Coff {
             outputs.extend(
                 self.debug_frame()?
@@ -72,7 +72,7 @@ impl Draft<'_> {
             RelocationTarget::Symbol(number) => {
                 let id = GlobalId::new(number);
                 match (format, self.plan.module.globals[id].thread_local) {
-                    (Format::Elf, Some(_)) => kind = Some(self.target.thread_offset),
+                    (Format::Elf, Some(_)) => kind = self.target.thread_offset,
                     (Format::Coff, Some(_)) => kind = Some(SECTION_OFFSET),
                     // In Mach-O, debuggers want the address of the variable's descriptor.
                     _ => {}

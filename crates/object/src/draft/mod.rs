@@ -33,6 +33,7 @@ pub fn write_object(
         symbols: Symbols::new(&plan, &layout, target.code_tag),
         sections,
         atoms: Default::default(),
+        pointers: Default::default(),
     };
     draft.add_named_symbols()?;
     match &target.translation {
@@ -51,6 +52,8 @@ pub(crate) struct Draft<'a> {
     pub sections: Vec<OutputSection>,
     /// Empty but for Mach-O.
     pub atoms: crate::macho::Atoms,
+    /// The words that ELF has been given for [`Symbol::PointerTo`](crate::Symbol::PointerTo).
+    pub pointers: rustc_hash::FxHashMap<rcc_ir::GlobalId, Place>,
 }
 
 pub(crate) struct OutputSection {

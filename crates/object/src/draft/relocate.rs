@@ -149,7 +149,7 @@ impl<'a> Draft<'a> {
                 Some((place, _)) => Some(place),
                 None => self.symbols.value(find_symbol(self.plan.module, name)?),
             },
-            Symbol::PointerTo(_) => None,
+            Symbol::PointerTo(id) => self.pointers.get(&id).copied(),
             Symbol::BlockAddress { function, label } => {
                 // A block that was removed is never jumped to, so any address will do.
                 let offset = self.layout.labels[function].get(label as usize);

@@ -79,7 +79,7 @@ pub(crate) fn cannot_write(error: gimli::write::Error) -> Error {
 pub(crate) fn sections<'a>(
     module: &Module,
     functions: impl Iterator<Item = &'a CompiledFunction>,
-    address_size: u8,
+    target: &crate::ElfTarget,
 ) -> Result<Vec<(SectionId, Output)>> {
     let units = units(module, functions);
     if units.is_empty() {
@@ -89,9 +89,15 @@ pub(crate) fn sections<'a>(
     let encoding = Encoding {
         format: Format::Dwarf32,
         version: stated.unwrap_or(4).clamp(4, 5) as u16,
-        address_size,
+        address_size: target.address_size,
     };
-    let (facts, mut dwarf) = (Facts::new(module), Dwarf::new());
+    let (mut facts, mut dwarf) = (Facts::new(module), Dwarf::new());
+    if target.thread_offset.is_none() && target.translation.is_none() {
+        let is_shared = |(id, _): &(GlobalId, _)| module.globals[*id].thread_local.is_none();
+        facts
+            .storage
+            .retain(|_, stored| stored.iter().all(is_shared));
+    }
     for (&id, functions) in &units {
         let unit = UnitBuilder::new(&facts, Node::new(module, id), encoding, &mut dwarf);
         let unit = unit.build(functions);

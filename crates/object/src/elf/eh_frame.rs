@@ -1,18 +1,16 @@
 //! Builds `.eh_frame` and `.gcc_except_table`.
 
-use std::collections::hash_map::Entry;
-
 use gimli::write::RelocationTarget;
 use object::elf;
 use rcc_ir::{Align, GlobalId, Result};
 use rustc_hash::FxHashMap;
 
-use crate::UnwindRules;
 use crate::draft::frames::{DISTANCE_32, Frames, address};
 use crate::draft::layout::Place;
 use crate::draft::{Draft, OutputSection};
 use crate::dwarf::Output;
 use crate::sections::Section;
+use crate::{Symbol, UnwindRules};
 
 impl<'a> Draft<'a> {
     pub(super) fn add_eh_frame(&mut self) -> Result<()> {
@@ -44,7 +42,7 @@ impl<'a> Draft<'a> {
 
     fn frames(&mut self, rules: &'a UnwindRules) -> Result<Frames<'a>> {
         let mut frames = Frames::new(self.target, rules, DISTANCE_32);
-        let (mut pointers, mut handler_sections) = (FxHashMap::default(), FxHashMap::default());
+        let mut handler_sections = FxHashMap::default();
         for procedure in self.procedures() {
             let Some((personality, table)) = procedure.handlers else {
                 frames.add(&procedure, None);
@@ -53,11 +51,13 @@ impl<'a> Draft<'a> {
             let code = procedure.start;
             let section = *(handler_sections.entry(code.section))
                 .or_insert_with(|| self.add_section(self.companion(".gcc_except_table", code)));
+            for relocation in &table.relocations {
+                if let Symbol::PointerTo(id) = relocation.symbol {
+                    self.pointer_to(id)?;
+                }
+            }
             let table = self.append_data(section, procedure.function, table)?;
-            let pointer = match pointers.entry(personality) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => *new.insert(self.add_pointer_to(*personality)?),
-            };
+            let pointer = self.pointer_to(*personality)?;
             frames.add(&procedure, Some((address(pointer), table)));
         }
         Ok(frames)
@@ -65,13 +65,17 @@ impl<'a> Draft<'a> {
 
     /// A word that holds the address of `global`, which may be in another library. Gold keeps its
     /// section only for the word "personality" in its name.
-    fn add_pointer_to(&mut self, global: GlobalId) -> Result<Place> {
+    fn pointer_to(&mut self, global: GlobalId) -> Result<Place> {
+        if let Some(&known) = self.pointers.get(&global) {
+            return Ok(known);
+        }
         let size = usize::from(self.target.address_size);
         let section = self.add_section(Section::named(".data.rel.ro.personality"));
         let place = self.sections[section].append(section, &[0; 8][..size], Align::of(size as u64));
         let kind = self.target.absolute[size.ilog2() as usize].expect("an address can be stored");
         let symbol = self.symbols.of_global(global);
         self.add_relocation(place, kind, symbol, 0)?;
+        self.pointers.insert(global, place);
         Ok(place)
     }
 }

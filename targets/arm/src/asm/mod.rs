@@ -104,7 +104,7 @@ impl Writer {
 impl Assembler for Writer {
     type Encoding = Thumb;
 
-    const COMMENT: u8 = b'@';
+    const COMMENT: &str = "@";
     const WORD_SIZE: usize = 4;
     const ALIGN_IN_BYTES: bool = false;
     const FUNCTION_DIRECTIVE: Option<&'static [u8]> = Some(b".thumb_func");

@@ -50,9 +50,7 @@ pub(super) struct Reading {
 pub(super) fn condition(text: &str) -> Option<Condition> {
     match text {
         "" => Some(Condition::Always),
-        "cs" => Some(Condition::Hs),
-        "cc" => Some(Condition::Lo),
-        _ => Condition::from_keyword(text.as_bytes()),
+        _ => Condition::named(text),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Prints an operand for its place in a template, as its modifier asks.
 
-use rcc_codegen::asm::Scope;
-use rcc_ir::{Error, Result};
+use rcc_codegen::asm::{Scope, unfit_modifier};
+use rcc_ir::Result;
 
 use super::AsmOperand;
 use crate::inst::{Bank, Register};
@@ -32,12 +32,7 @@ pub(super) fn operand_text(
         }
         _ => None,
     };
-    text.ok_or_else(|| {
-        let modifier = modifier.unwrap_or_default().escape_ascii();
-        Error::new(format!(
-            "in inline assembly, the modifier '{modifier}' does not fit its operand"
-        ))
-    })
+    text.ok_or_else(|| unfit_modifier(modifier))
 }
 
 fn register_text(register: Register, modifier: Option<u8>) -> Option<String> {

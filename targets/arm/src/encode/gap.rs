@@ -196,6 +196,7 @@ impl Encoding for Thumb {
         relocation: R_ARM_TARGET2.0,
         suffix: "(target2)",
         in_filters: true,
+        through_pointer: false,
     };
     const LAYS_OUT_TEXT: bool = true;
     const CODE_TAG: u32 = 1;
@@ -310,11 +311,11 @@ impl Encoding for Thumb {
         out.len() - start - 4
     }
 
-    fn print_gap(kind: u16, form: usize, labels: &[String]) -> String {
-        if kind & TABLE != 0 {
-            return table_text(kind, form, labels);
-        }
-        let label = &labels[0];
+    fn print_table(kind: u16, form: usize, labels: &[String]) -> String {
+        table_text(kind, form, labels)
+    }
+
+    fn print_branch(kind: u16, form: usize, label: &str) -> String {
         let reach = |name, condition: Condition, width, register: Register| {
             format!(
                 "\t{name}{}{width}\t{register}, {label}\n",

@@ -1,5 +1,6 @@
 //! The names that LLVM has for Arm's architectures, processors and features, and what each implies.
 
+use rcc_codegen::features::{check_known, lists};
 use rcc_ir::{Error, Result};
 
 use super::Features;
@@ -57,15 +58,6 @@ const V8_1M: Features = all!(V8M; V8_1M LOOPS);
 const V7A: Features = all!(NEON; V7 DSP);
 const V7R: Features = all!(; V7 R_PROFILE DSP DIVIDE);
 const V8A: Features = all!(V7A, FPV5; V8 ACQUIRE_RELEASE DIVIDE MULTIPROCESSING);
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
-pub(super) fn items(list: &str) -> impl Iterator<Item = (bool, &str)> {
-    let items = list.split(',').filter(|item| !item.is_empty());
-    items.map(|item| (!item.starts_with('-'), item.trim_start_matches(['+', '-'])))
-}
 
 /// By what follows `arm` or `thumb` in a triple or a feature. An old one has nothing.
 pub(super) fn architecture(version: &str) -> Features {
@@ -214,11 +206,6 @@ fn switch(name: &str) -> Features {
 
 /// Checks names that a user typed, where an unknown one is a mistake.
 pub fn check_names(cpu: Option<&str>, features: &str) -> Result<()> {
-    if let Some(name) = cpu.filter(|&name| name != "generic" && processor(name).is_none()) {
-        return Err(Error::new(format!("'{name}' is not an Arm processor")));
-    }
-    match items(features).find(|(_, name)| !lists(FEATURES, name)) {
-        Some((_, name)) => Err(Error::new(format!("'{name}' is not an Arm feature"))),
-        None => Ok(()),
-    }
+    let is_processor = |name: &str| name == "generic" || processor(name).is_some();
+    check_known("an Arm", cpu, is_processor, features, FEATURES)
 }

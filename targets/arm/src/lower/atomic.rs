@@ -13,16 +13,6 @@ use crate::features::Features;
 use crate::mnemonic::Mnemonic::*;
 use crate::selected::{Exclusive, Selected};
 
-fn acquires(memory: Memory) -> bool {
-    use AtomicOrdering::*;
-    matches!(memory.access.ordering, Acquire | AcqRel | SeqCst)
-}
-
-fn releases(memory: Memory) -> bool {
-    use AtomicOrdering::*;
-    matches!(memory.access.ordering, Release | AcqRel | SeqCst)
-}
-
 fn size_index(ty: Type) -> usize {
     ty.bits().ilog2() as usize - 3
 }
@@ -55,26 +45,26 @@ impl Lower<'_, '_> {
             let (words, place) = ([self.fresh(), self.fresh()], self.at_register(address));
             self.op(Ldrexd, &[write(words[0]), write(words[1]), place]);
             self.op(Clrex, &[]);
-            self.barrier_if(acquires(memory), memory);
+            self.barrier_if(memory.access.ordering.acquires(), memory);
             self.define_results(node, &words);
             return None;
         }
-        if acquires(memory) && self.has(Features::ACQUIRE_RELEASE) {
+        if memory.access.ordering.acquires() && self.has(Features::ACQUIRE_RELEASE) {
             let place = self.at_register(address);
             return Some(self.define([Ldab, Ldah, Lda][size_index(ty)], &[place]));
         }
         let value = self.load(node, memory);
-        self.barrier_if(acquires(memory), memory);
+        self.barrier_if(memory.access.ordering.acquires(), memory);
         Some(value)
     }
 
     pub(super) fn atomic_store(&mut self, node: Node, memory: Memory) {
         let (value, address) = self.dag.pair(node);
-        if releases(memory) && self.has(Features::ACQUIRE_RELEASE) {
+        if memory.access.ordering.releases() && self.has(Features::ACQUIRE_RELEASE) {
             let operands = [self.input(value), self.at_register(address)];
             return self.op([Stlb, Stlh, Stl][size_index(self.dag.ty(value))], &operands);
         }
-        self.barrier_if(releases(memory), memory);
+        self.barrier_if(memory.access.ordering.releases(), memory);
         self.store(node, memory);
         self.barrier_if(memory.access.ordering == AtomicOrdering::SeqCst, memory);
     }
@@ -93,9 +83,9 @@ impl Lower<'_, '_> {
         let exclusive = Exclusive {
             size: size as u8,
             acquires: is_ordered && acquires,
-            releases: is_ordered && releases(memory),
+            releases: is_ordered && memory.access.ordering.releases(),
         };
-        self.barrier_if(!is_ordered && releases(memory), memory);
+        self.barrier_if(!is_ordered && memory.access.ordering.releases(), memory);
         self.emit_as(Role::Unique, make(exclusive), operands, PRegSet::empty());
         self.barrier_if(!is_ordered && acquires, memory);
     }
@@ -110,9 +100,13 @@ impl Lower<'_, '_> {
         operands
             .extend([address, value].map(|input| Operand::reg_use_at_end(self.register(input))));
         let size = self.dag.ty(node).bits() / 8;
-        self.exclusive_loop(size, memory, acquires(memory), &operands, |access| {
-            Selected::AtomicUpdate(op, access)
-        });
+        self.exclusive_loop(
+            size,
+            memory,
+            memory.access.ordering.acquires(),
+            &operands,
+            |access| Selected::AtomicUpdate(op, access),
+        );
         temporaries[0]
     }
 

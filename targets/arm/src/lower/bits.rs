@@ -1,6 +1,6 @@
 //! Masks, extensions and bit fields.
 
-use rcc_codegen::dag::{Kind, Node};
+use rcc_codegen::dag::{Kind, Node, field_of};
 use rcc_codegen::machine::Role;
 use rcc_ir::{BinaryOp, CastOp, Type, low_mask};
 use regalloc2::VReg;
@@ -13,12 +13,6 @@ use crate::inst::Shift;
 use crate::mnemonic::Mnemonic::*;
 
 const LOW_HALF: u32 = 0xffff;
-
-/// The lowest bit and the width of a mask whose bits are contiguous.
-pub(super) fn field_of(mask: u32) -> Option<(u32, u32)> {
-    let (lowest, width) = (mask.trailing_zeros(), mask.count_ones());
-    (mask != 0 && lowest + width + mask.leading_zeros() == 32).then_some((lowest, width))
-}
 
 impl Lower<'_, '_> {
     fn may_be_set(&self, node: Node) -> u32 {

@@ -185,7 +185,7 @@ impl Lower<'_, '_> {
         );
         let other = bound.map_or_else(|| self.input(right), immediate);
         self.op(Cmp, &[read(value), other]);
-        let loses = super::conditions::condition_of(predicate.swapped());
+        let loses = crate::inst::Condition::from(predicate.swapped());
         match other {
             Given::Read(other) if self.has_one_use(right) && !self.has_one_use(left) => self
                 .update(

@@ -1,64 +1,18 @@
 //! Comparisons and branches. Flags are never allocated: each user of a condition emits the
 //! instructions that set them directly before itself.
 
-use rcc_codegen::dag::{Kind, Node};
+use rcc_codegen::dag::{Kind, Node, field_of};
+use rcc_codegen::flags::adjacent;
 use rcc_codegen::machine::Role;
 use rcc_ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Type};
 use regalloc2::{Operand, PRegSet, VReg};
 
 use super::Lower;
-use super::bits::field_of;
 use super::operands::{Opcode, immediate, read, word};
 use crate::encode::is_modified_immediate;
 use crate::inst::Condition::{self, *};
 use crate::mnemonic::Mnemonic::*;
 use crate::selected::Selected;
-
-pub(super) fn condition_of(predicate: IntPredicate) -> Condition {
-    match predicate {
-        IntPredicate::Eq => Eq,
-        IntPredicate::Ne => Ne,
-        IntPredicate::Ult => Lo,
-        IntPredicate::Ule => Ls,
-        IntPredicate::Ugt => Hi,
-        IntPredicate::Uge => Hs,
-        IntPredicate::Slt => Lt,
-        IntPredicate::Sle => Le,
-        IntPredicate::Sgt => Gt,
-        IntPredicate::Sge => Ge,
-    }
-}
-
-/// The predicates that need two conditions were expanded.
-fn float_condition(predicate: FloatPredicate) -> Condition {
-    use FloatPredicate::*;
-    match predicate {
-        Oeq => Eq,
-        Ogt => Gt,
-        Oge => Ge,
-        Olt => Mi,
-        Ole => Ls,
-        Ord => Vc,
-        _ => float_condition(predicate.inverse()).inverse(),
-    }
-}
-
-/// The same comparison with the next number up or down, unless that would wrap.
-fn adjacent(predicate: IntPredicate, value: u32) -> Option<(IntPredicate, u32)> {
-    use IntPredicate::*;
-    let signed = |step: i32| (value as i32).checked_add(step).map(|next| next as u32);
-    Some(match predicate {
-        Ult => (Ule, value.checked_sub(1)?),
-        Uge => (Ugt, value.checked_sub(1)?),
-        Ule => (Ult, value.checked_add(1)?),
-        Ugt => (Uge, value.checked_add(1)?),
-        Slt => (Sle, signed(-1)?),
-        Sge => (Sgt, signed(-1)?),
-        Sle => (Slt, signed(1)?),
-        Sgt => (Sge, signed(1)?),
-        Eq | Ne => return None,
-    })
-}
 
 /// How many bytes it takes to compare with a number, roughly.
 fn comparison_cost(value: u32) -> u32 {
@@ -87,11 +41,7 @@ impl Lower<'_, '_> {
             Kind::FCmp(predicate) => self.compare_floats(predicate, operands[0], operands[1]),
             Kind::Overflow { op, signed } => {
                 self.chain(op == BinaryOp::Add, &operands[..1], &operands[1..], true);
-                match (signed, op) {
-                    (true, _) => Vs,
-                    (false, BinaryOp::Add) => Hs,
-                    (false, _) => Lo,
-                }
+                Condition::of_overflow(op, signed)
             }
             Kind::WideLess { signed } => {
                 let (left, right) = operands.split_at(operands.len() / 2);
@@ -133,7 +83,7 @@ impl Lower<'_, '_> {
         };
         let operands = [self.input(left), self.flexible(right)];
         self.op(Cmp, &operands);
-        condition_of(predicate)
+        predicate.into()
     }
 
     fn compare_with_word(
@@ -153,7 +103,8 @@ impl Lower<'_, '_> {
                 is_zero.inverse()
             };
         }
-        let cheaper = adjacent(predicate, value)
+        let cheaper = adjacent(predicate, (value as i32).into(), 32)
+            .map(|(predicate, next)| (predicate, next as u32))
             .filter(|&(_, next)| comparison_cost(next) < comparison_cost(value));
         let (predicate, value) = cheaper.unwrap_or((predicate, value));
         let (left, negated) = (self.input(left), value.wrapping_neg());
@@ -173,7 +124,7 @@ impl Lower<'_, '_> {
         match (predicate, value) {
             (IntPredicate::Slt, 0) => Mi,
             (IntPredicate::Sge, 0) => Pl,
-            _ => condition_of(predicate),
+            _ => predicate.into(),
         }
     }
 
@@ -243,7 +194,7 @@ impl Lower<'_, '_> {
         ];
         self.op(Opcode::typed(Vcmp, super::float::data(ty)), &operands);
         self.op(Vmrs, &[word("APSR_nzcv"), word("fpscr")]);
-        float_condition(predicate)
+        predicate.into()
     }
 
     /// The integer that a condition compares with zero, and whether it holds if that is zero.

@@ -21,7 +21,6 @@ mod system;
 mod vector;
 mod wide;
 
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 pub use address::Reach;
@@ -29,7 +28,7 @@ pub use asm::AsmPlace;
 pub use intrinsics::mismatch;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::select::Selector;
-use rcc_ir::{Error, InlineAsm, Result, Type};
+use rcc_ir::{InlineAsm, Result, Type};
 use regalloc2::VReg;
 use rustc_hash::FxHashMap;
 pub use system::TRAP;
@@ -53,24 +52,7 @@ pub struct Extras {
     choices: vector::Choices,
 }
 
-/// The selector, with this target's methods.
-struct Lower<'s, 'a>(&'s mut Selector<'a, Arm>);
-
-impl<'a> Deref for Lower<'_, 'a> {
-    type Target = Selector<'a, Arm>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        self.0
-    }
-}
-
-impl DerefMut for Lower<'_, '_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        self.0
-    }
-}
+rcc_codegen::wrap_selector!(Lower, Arm);
 
 #[inline]
 pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> {
@@ -80,17 +62,7 @@ pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> 
     if lower.extras().done.pop_if(|done| *done == node).is_some() {
         return Ok(None);
     }
-    if let Kind::Load(memory)
-    | Kind::Store(memory)
-    | Kind::AtomicRmw(_, memory)
-    | Kind::CmpXchg(memory) = kind
-        && memory.address_space != 0
-    {
-        let space = memory.address_space;
-        return Err(Error::unsupported(format_args!(
-            "an access to address space {space}"
-        )));
-    }
+    kind.check_address_space()?;
     match kind {
         Kind::Load(memory) if memory.access.is_atomic() => {
             return Ok(lower.atomic_load(node, memory));
@@ -131,11 +103,7 @@ impl Lower<'_, '_> {
     #[inline]
     fn value(&mut self, node: Node) -> VReg {
         let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
-        let from = self
-            .dag
-            .operands(node)
-            .first()
-            .map_or(ty, |&first| self.dag.ty(first));
+        let from = self.dag.source_type(node);
         match kind {
             _ if kind.is_rematerialised() => self.constant(node),
             _ if ty.is_vector() || from.is_vector() => {
@@ -154,15 +122,5 @@ impl Lower<'_, '_> {
     #[inline]
     fn has(&self, features: Features) -> bool {
         self.target.has(features)
-    }
-
-    /// Legalisation leaves only what the table of actions calls legal.
-    #[cold]
-    fn unselectable(&self, node: Node) -> ! {
-        unreachable!(
-            "no instruction for {:?} of type {}",
-            self.dag.kind(node),
-            self.dag.ty(node)
-        )
     }
 }

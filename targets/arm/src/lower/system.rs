@@ -14,8 +14,6 @@ use crate::mnemonic::Mnemonic::*;
 use crate::registers::FRAME_POINTER;
 use crate::selected::{Selected, Symbol};
 
-/// The limit on the depth of `llvm.frameaddress` and `llvm.returnaddress`.
-const FRAME_DEPTH_LIMIT: u64 = 1024;
 /// The `udf` that debuggers and kernels know as a trap.
 pub const TRAP: i32 = 254;
 
@@ -81,12 +79,7 @@ impl Lower<'_, '_> {
     }
 
     fn frame_address(&mut self, depth: u64) -> Result<VReg> {
-        if depth > FRAME_DEPTH_LIMIT {
-            return Err(Error::new(format!(
-                "a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}"
-            )));
-        }
-        self.machine.frame.keeps_frame_pointer = true;
+        self.keep_frame_chain(depth)?;
         let own = self.copy_of(FRAME_POINTER);
         Ok((0..depth).fold(own, |frame, _| self.load_word(frame, 0)))
     }

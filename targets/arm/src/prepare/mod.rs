@@ -20,7 +20,7 @@ impl Arm {
         let has_vectors = self.has_vectors(function);
         if has_vectors {
             predicates::fold_conversions(module, function);
-            groups::form_groups(module, function);
+            rcc_codegen::groups::form(module, function, &groups::Helium);
             long_lanes::pass_as_words(module, function);
             splats::sink_splats(module, function);
         }

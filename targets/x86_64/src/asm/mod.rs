@@ -94,7 +94,7 @@ fn jump_label(instruction: &Instruction, target: Option<&Reference>) -> Option<L
 impl Assembler for Emitter {
     type Encoding = X86Encoding;
 
-    const COMMENT: u8 = b'#';
+    const COMMENT: &str = "#";
     const WORD_SIZE: usize = 2;
     const ALIGN_IN_BYTES: bool = true;
     const ENTRY_CFA_OFFSET: Option<i32> = Some(8);

@@ -1,8 +1,8 @@
 //! Prints an operand for its place in a template, as its modifier asks.
 
 use iced_x86::{MemoryOperand, Register};
-use rcc_codegen::asm::Scope;
-use rcc_ir::{Error, Result};
+use rcc_codegen::asm::{Scope, unfit_modifier};
+use rcc_ir::Result;
 
 use super::AsmOperand;
 use super::table::register_name;
@@ -37,12 +37,7 @@ pub(super) fn operand_text(
             constant_text(scope.name_operand((*label).into()), modifier.or(Some(b'l')))
         }
     };
-    text.ok_or_else(|| {
-        let modifier = modifier.unwrap_or_default().escape_ascii();
-        Error::new(format!(
-            "in inline assembly, the modifier '{modifier}' does not fit its operand"
-        ))
-    })
+    text.ok_or_else(|| unfit_modifier(modifier))
 }
 
 fn symbol_text(scope: &mut Scope, reference: &Reference) -> String {

@@ -74,9 +74,7 @@ pub fn emit(
     out.set_handlers(&function.tables.handlers);
     let mut emit = Emit {
         target,
-        labels: (0..function.block_count())
-            .map(|_| out.new_label())
-            .collect(),
+        labels: out.label_blocks(function),
         out,
         function,
         extras,
@@ -95,10 +93,6 @@ pub fn emit(
             emit.marked[block] = true;
         }
         emit.marked[Block::new(0)] = target.marks_entry;
-    }
-    for (number, block) in (0..).zip(function.labels()) {
-        let label = emit.label(block);
-        emit.out.export_label(number, label);
     }
     for (position, &step) in function.steps.iter().enumerate() {
         if function.is_described() {

@@ -48,6 +48,7 @@ impl Encoding for X86Encoding {
         relocation: R_X86_64_GOTPCREL.0,
         suffix: "@GOTPCREL",
         in_filters: false,
+        through_pointer: false,
     };
 
     /// Mach-O counts from the end of the field.

@@ -5,6 +5,7 @@ mod names;
 
 use iced_x86::{Code, CpuidFeature};
 use names::{BASELINE, FEATURES, PROCESSORS, REFUSED_FEATURES};
+use rcc_codegen::features::{check_known, items, lists};
 use rcc_ir::{Error, Result};
 
 macro_rules! features {
@@ -199,24 +200,10 @@ impl Features {
     }
 }
 
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
-fn items(list: &str) -> impl Iterator<Item = (bool, &str)> {
-    let items = list.split(',').filter(|item| !item.is_empty());
-    items.map(|item| (!item.starts_with('-'), item.trim_start_matches(['+', '-'])))
-}
-
 /// Checks names that a user typed, where an unknown one is a mistake.
 pub fn check_names(processor: Option<&str>, features: &str) -> Result<()> {
-    if let Some(name) = processor.filter(|name| Features::of_known_processor(name).is_none()) {
-        return Err(Error::new(format!("'{name}' is not an x86-64 processor")));
-    }
-    match items(features).find(|(_, name)| !lists(FEATURES, name)) {
-        Some((_, name)) => Err(Error::new(format!("'{name}' is not an x86-64 feature"))),
-        None => Ok(()),
-    }
+    let is_processor = |name: &str| Features::of_known_processor(name).is_some();
+    check_known("an x86-64", processor, is_processor, features, FEATURES)
 }
 
 #[cfg(test)]

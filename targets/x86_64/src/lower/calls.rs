@@ -8,7 +8,7 @@ use rcc_ir::{Convention, FunctionFlags};
 use regalloc2::{Operand, PReg, PRegSet, RegClass};
 
 use super::Lower;
-use super::operands::{Arg, Args, Operands, immediate, read};
+use super::operands::{Arg, Args, immediate, read};
 use crate::abi::count_in_class;
 use crate::conventions::{clobbered, spare_register};
 use crate::encode::Modifier;
@@ -19,16 +19,6 @@ use crate::registers::{RAX, Size, X87_RESULTS};
 use crate::windows;
 
 impl Lower<'_, '_> {
-    pub(super) fn parameters(&mut self, node: Node, transfer: &Transfer) {
-        let mut operands = Operands::new();
-        for (result, &register) in self.dag.results(node).zip(&transfer.results) {
-            if self.is_wanted(result) {
-                operands.push(Operand::reg_fixed_def(self.result(result), register));
-            }
-        }
-        self.emit_marker(Role::Definition, &operands);
-    }
-
     /// Puts each value in its register, last first, so that the first for the x87 ends up on top.
     fn pass_in_registers(&mut self, values: &[Node], registers: &[PReg], args: &mut Args) {
         for (&value, &register) in values.iter().zip(registers).rev() {

@@ -125,11 +125,7 @@ impl Lower<'_, '_> {
     #[inline]
     fn value(&mut self, node: Node) -> VReg {
         let (kind, ty) = (self.dag.kind(node), self.dag.ty(node));
-        let from = self
-            .dag
-            .operands(node)
-            .first()
-            .map_or(ty, |&first| self.dag.ty(first));
+        let from = self.dag.source_type(node);
         match kind {
             _ if kind.is_rematerialised() => self.constant(node),
             Kind::ThreadLocal(id) => self.thread_local(id),
@@ -167,15 +163,5 @@ impl Lower<'_, '_> {
             _ if ty.is_vector() => self.vector(node),
             _ => self.integer(node),
         }
-    }
-
-    /// Legalisation leaves only what the table of actions calls legal.
-    #[cold]
-    fn unselectable(&self, node: Node) -> ! {
-        unreachable!(
-            "no instruction for {:?} of type {}",
-            self.dag.kind(node),
-            self.dag.ty(node)
-        )
     }
 }

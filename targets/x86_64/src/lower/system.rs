@@ -17,8 +17,6 @@ use crate::windows;
 
 /// Where glibc and musl keep the stack protector's guard, from the thread pointer.
 const GUARD_OFFSET: i32 = 0x28;
-/// The limit on the depth of `llvm.frameaddress` and `llvm.returnaddress`.
-const FRAME_DEPTH_LIMIT: u64 = 1024;
 const RETURN_ADDRESS: Address<VReg> = Address::new(Base::Stack(Area::Incoming), -8);
 
 impl Lower<'_, '_> {
@@ -87,12 +85,7 @@ impl Lower<'_, '_> {
     }
 
     fn frame_address(&mut self, depth: u64) -> Result<VReg> {
-        if depth > FRAME_DEPTH_LIMIT {
-            return Err(Error::new(format!(
-                "a frame {depth} levels up is past the limit of {FRAME_DEPTH_LIMIT}"
-            )));
-        }
-        self.machine.frame.keeps_frame_pointer = true;
+        self.keep_frame_chain(depth)?;
         let own = self.copy_of(Register::RBP);
         Ok((0..depth).fold(own, |frame, _| {
             self.load(Type::I64, Address::new(Base::Register(frame), 0))
