@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use rcc_tests::platform::{ARMV7, CORTEX_M4, HOST, Platform};
+use rcc_tests::platform::{AARCH64, ARMV7, CORTEX_M4, HOST, Platform};
 use rcc_tests::{backend, limited, printed, run};
 use regex_lite::Regex;
 
@@ -52,6 +52,7 @@ fn both_versions_are_valid_and_change_no_code() {
         (&HOST, "reader/debug_nodes.cpp"),
         (&CORTEX_M4, "debug/stock.c"),
         (&ARMV7, "reader/debug_nodes.cpp"),
+        (&AARCH64, "debug/stock.c"),
     ] {
         for level in ["-O0", "-O2", "-Os"] {
             let code = |object: &Path| {
@@ -163,7 +164,7 @@ fn gdb_sees_everything_in_unoptimised_code() {
         ("up", ""),
         ("finish", r"Value returned is \$\d+ = 39"),
     ];
-    for platform in [&HOST, &ARMV7] {
+    for platform in [&HOST, &ARMV7, &AARCH64] {
         debug(platform, "-O0", &script);
     }
 }
@@ -182,7 +183,7 @@ fn gdb_sees_true_values_in_optimised_code() {
             r"fragile = 1, shelf = 9, sizes = \{(3|<optimized out>)",
         ),
     ];
-    for platform in [&HOST, &ARMV7] {
+    for platform in [&HOST, &ARMV7, &AARCH64] {
         debug(platform, "-O2", &script);
     }
 }

@@ -70,6 +70,23 @@ pub fn lower(
     let mut words = name.split('.');
     let is_family = |word: &&str| matches!(*word, "neon" | "crypto" | "sisd" | "scalar");
     let stem = words.find(|word| !is_family(word)).unwrap_or("");
+    // Vectors of one lane have nothing to interleave.
+    let first = results
+        .first()
+        .copied()
+        .or(operands.first().map(|&first| dag.ty(first)));
+    let stem = match stem {
+        "ld2" | "ld3" | "ld4" | "st2" | "st3" | "st4"
+            if first.is_some_and(|ty| ty.lanes() == 1) =>
+        {
+            if results.is_empty() {
+                "st1"
+            } else {
+                "ld1"
+            }
+        }
+        _ => stem,
+    };
     let is_signed = stem.starts_with('s');
     let mut call = Call {
         dag,
@@ -81,7 +98,7 @@ pub fn lower(
         (_, &[ty], &[vector]) if let Some(intrinsic) = reduction(stem) => {
             call.reduce(intrinsic, ty, vector)
         }
-        ("saddlv" | "uaddlv", &[Type::I64], _) => {
+        ("saddlv" | "uaddlv", _, &[vector]) if call.dag.ty(vector).lanes() == 2 => {
             call.named(&stem.replace('v', "p"), Reach::Operands)
         }
         ("get" | "set", ..) => {
@@ -264,7 +281,14 @@ impl Call<'_, '_> {
                     }
                 }
                 Field::Number(_) => {
-                    let number = dag.as_splat(next(&taken)?)? as i64;
+                    // A scalar form has its constant in the first lane alone.
+                    let operand = next(&taken)?;
+                    let is_vector = dag.kind(operand) == Kind::BuildVector;
+                    let number = dag.as_int(if is_vector {
+                        dag.operand(operand, 0)
+                    } else {
+                        operand
+                    })? as i64;
                     (inst.numbers[numbers], numbers) = (number, numbers + 1);
                     taken.push(Taken::Number(number));
                 }

@@ -1,5 +1,5 @@
 ; `tailcc` between functions with different arguments on the stack, a million calls deep.
-; PLATFORMS: x86_64 armv7 cortex-m4
+; PLATFORMS: x86_64 armv7 cortex-m4 aarch64
 ; EXECUTE
 define tailcc i32 @few(i32 %n, i32 %sum) noinline {
   %done = icmp eq i32 %n, 0
@@ -41,7 +41,7 @@ define i32 @main() {
 
 ; -----
 ; A thunk passes on arguments that it does not know, copies change places, and a static chain arrives.
-; PLATFORMS: x86_64 armv7
+; PLATFORMS: x86_64 armv7 aarch64
 ; EXECUTE
 ; OUTPUT: 1 2.5 3 4 5 6 7 8.5
 ; OUTPUT: 20 10

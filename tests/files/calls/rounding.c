@@ -1,5 +1,5 @@
 // Arithmetic that follows the rounding mode and raises exceptions is neither folded, shared nor dropped.
-// PLATFORMS: x86_64 armv7
+// PLATFORMS: x86_64 armv7 aarch64
 // CLANG: -Xclang -fexperimental-strict-floating-point
 // RUN: --emit llvm-ir
 // CHECK: @llvm.experimental.constrained.fdiv.f64({{.*}}, metadata !"round.dynamic", metadata !"fpexcept.strict")

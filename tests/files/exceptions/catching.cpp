@@ -1,5 +1,5 @@
 // Cleanups, catch clauses and filters, with values that stay live across the calls that throw.
-// PLATFORMS: x86_64 windows armv7
+// PLATFORMS: x86_64 windows armv7 aarch64
 // CLANG: -std=c++14
 // LINK: -lstdc++
 // EXECUTE

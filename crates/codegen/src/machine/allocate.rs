@@ -41,13 +41,13 @@ pub(crate) fn allocate<'c, T: Target>(
     let view = View::new(target, function, shape);
     let registers = target.registers(&function.frame);
     // The fast allocator takes a result that is written to a spill slot to be in a register, knows
-    // no limits, and cannot do with a class of one register.
+    // no limits and no registers but its own, and cannot do with a class of one register.
     let is_cramped = registers.preferred_regs_by_class[RegClass::Vector as usize].len() == 1;
-    let needs_ion = |operand: &Operand| {
-        matches!(
-            operand.constraint(),
-            OperandConstraint::Stack | OperandConstraint::Limit(_)
-        ) || is_cramped && operand.class() == RegClass::Vector
+    let allocatable = PRegSet::from(&registers);
+    let needs_ion = |operand: &Operand| match operand.constraint() {
+        OperandConstraint::Stack | OperandConstraint::Limit(_) => true,
+        OperandConstraint::FixedReg(register) if !allocatable.contains(register) => true,
+        _ => is_cramped && operand.class() == RegClass::Vector,
     };
     let algorithm = if shape.profile.is_some() || function.operands.iter().any(needs_ion) {
         Algorithm::Ion

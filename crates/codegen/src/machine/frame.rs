@@ -95,10 +95,18 @@ impl FrameLayout {
             (frame.guard == Some(index), slot.guarded, slot.size)
         });
         let mut offsets = vec![0; slots.len()];
-        for index in order {
+        for &index in &order {
             let slot = slots[index as usize];
             // Even an empty object has an address of its own.
             offsets[index as usize] = place(slot.size.max(1), slot.align);
+        }
+        // Padding below the guard would hide a short overflow of the buffer next to it.
+        if let [.., buffer, guard] = order[..]
+            && frame.guard == Some(guard)
+        {
+            let (slot, start) = (slots[buffer as usize], &offsets[buffer as usize]);
+            let gap = u64::from(offsets[guard as usize] - start).saturating_sub(slot.size.max(1));
+            offsets[buffer as usize] += (gap - gap % slot.align.bytes()) as u32;
         }
         if end >= FRAME_LIMIT
             || frame

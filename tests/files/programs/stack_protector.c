@@ -1,3 +1,4 @@
+// PLATFORMS: x86_64 aarch64
 // EXECUTE
 // CLANG: -fstack-protector
 // OUTPUT: intact

@@ -1,3 +1,4 @@
+; PLATFORMS: x86_64 aarch64
 ; EXECUTE: --passes none
 ; Two indirect branches share their destinations, and give the phis there different values.
 @targets = constant [2 x ptr] [ptr blockaddress(@run, %add), ptr blockaddress(@run, %scale)]

@@ -1,3 +1,5 @@
+// PLATFORMS: x86_64 aarch64
+// CLANG: -Xclang -fexperimental-max-bitint-width=4096
 // EXECUTE: --passes none
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 
-use crate::{Case, Suite};
+use crate::{Case, HELIUM, Suite};
 
 const LOOPS: u64 = 400;
 
@@ -105,7 +105,7 @@ fn random_loop(seed: u64) -> Case {
 
 #[test]
 fn loops_with_tails_give_llvms_result() {
-    let suite = Suite::default();
+    let suite = Suite::new(&HELIUM);
     suite.check(&(0..LOOPS).map(random_loop).collect::<Vec<Case>>());
     let code = suite.run(
         Command::new("llvm-objdump-22"),

@@ -1,5 +1,5 @@
 // Frames beyond the reach of each kind of offset, and spills within them.
-// PLATFORMS: armv7 cortex-m3 cortex-m4 cortex-m55
+// PLATFORMS: armv7 cortex-m3 cortex-m4 cortex-m55 aarch64
 // EXECUTE
 // EXECUTE: -Os
 #include <stdarg.h>

@@ -1,3 +1,4 @@
+; PLATFORMS: x86_64 aarch64
 ; EXECUTE
 define <2 x ptr> @round_down(<2 x ptr> %pointers, <2 x i64> %steps) noinline {
   %moved = getelementptr i32, <2 x ptr> %pointers, <2 x i64> %steps

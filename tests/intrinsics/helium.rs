@@ -1,11 +1,8 @@
 //! Each function of `arm_mve.h`, by itself.
 
-use std::path::Path;
-
-use rcc_tests::platform::CORTEX_M55;
 use regex_lite::Regex;
 
-use crate::{Case, Suite};
+use crate::{Case, HELIUM, Suite};
 
 /// A function of the header.
 struct Intrinsic<'h> {
@@ -103,10 +100,8 @@ fn intrinsics(header: &str) -> Vec<Intrinsic<'_>> {
 
 #[test]
 fn every_intrinsic_gives_llvms_result() {
-    let suite = Suite::default();
-    let resources = suite.run(CORTEX_M55.clang(), "-print-resource-dir");
-    let header =
-        std::fs::read_to_string(Path::new(resources.trim()).join("include/arm_mve.h")).unwrap();
+    let suite = Suite::new(&HELIUM);
+    let header = suite.header();
     let cases: Vec<Case> = intrinsics(&header).iter().map(Intrinsic::case).collect();
     assert!(cases.len() > 2000, "only {} found", cases.len());
     suite.check(&cases);

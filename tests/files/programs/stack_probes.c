@@ -1,5 +1,6 @@
 // Fixed and variable frames must not step over the guard page at the end of their stack.
 // CLANG: -fstack-clash-protection
+// PLATFORMS: x86_64 aarch64
 // EXECUTE
 #include <setjmp.h>
 #include <signal.h>

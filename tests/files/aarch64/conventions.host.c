@@ -1,0 +1,5 @@
+#include "conventions.h"
+
+DEFINE(theirs)
+
+void call_ours(void) { CALL(ours) }
