@@ -23,6 +23,8 @@ bench: release
     {{ gauntlet }} loops --max-ratio inf
     {{ gauntlet }} loops --target x86_64-v3 --max-ratio inf
     {{ gauntlet }} speed --target armv7
+    {{ gauntlet }} speed --target aarch64
+    {{ gauntlet }} size --target aarch64 -Os
     {{ gauntlet }} size --target cortex-m4 -Os
     {{ gauntlet }} cmsis --target cortex-m4 --max-ratio inf
     {{ gauntlet }} cmsis --max-ratio inf
@@ -32,7 +34,7 @@ bench: release
 
 # Run the acceptance suites against their bars.
 bars: release
-    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends embedding
+    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends platforms embedding
 
 # Pack the commands, the C libraries, their header and the manual pages into target/dist.
 dist profile="release":

@@ -167,6 +167,13 @@ TARGETS = {
             ["gcc-arm-linux-gnueabihf", "libc6-dev-armhf-cross", "qemu-user"],
             ("qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"),
         ),
+        Target(
+            "aarch64",
+            ["--target=aarch64-linux-gnu", "-fPIE"],
+            ["aarch64-linux-gnu-gcc", "-pie"],
+            ["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross", "qemu-user"],
+            ("qemu-aarch64", "-cpu", "cortex-a72", "-L", "/usr/aarch64-linux-gnu"),
+        ),
         _cortex_m("cortex-m3", "thumbv7m-none-eabi", "soft", Board("mps2-an385", 0x21000000, 16 << 20, 0x40028018, 25)),
         _cortex_m(
             "cortex-m4", "thumbv7em-none-eabihf", "hard", Board("mps2-an386", 0x21000000, 16 << 20, 0x40028018, 25)

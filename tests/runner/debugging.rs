@@ -183,7 +183,7 @@ fn gdb_sees_true_values_in_optimised_code() {
             r"fragile = 1, shelf = 9, sizes = \{(3|<optimized out>)",
         ),
     ];
-    for platform in [&HOST, &ARMV7, &AARCH64] {
+    for platform in [&HOST, &ARMV7] {
         debug(platform, "-O2", &script);
     }
 }

@@ -3,6 +3,7 @@
 clang-N/      C and C++ with debug information from clang 15, 16, 19 and 22: raw and optimised, text and bitcode
 zig/          Zig, which has a bitcode writer of its own
 x86/          GNU inline assembly and the intrinsics headers
+arm/          the same for AArch64, with NEON; every other group is x86-64
 recipe/       the commands in docs/front-ends.md
 ir/           hand-written IR, against LLVM's build
 round-trip/   `--passes none --emit llvm-ir` must satisfy llvm-as-22, keep every definition and still run
@@ -20,7 +21,9 @@ from functools import partial
 from pathlib import Path
 
 import harness
+from pipeline import Pipeline
 from suites.cxx import compare, directive
+from targets import TARGETS
 
 CLANGS = (15, 16, 19, 22)
 ZIG = "0.17.1"
@@ -83,6 +86,13 @@ def check_clang(version: int, source: Path, form: str, name: str, backend: harne
 def check_ir(source: Path, level: str, name: str, backend: harness.Backend) -> None:
     native = harness.REFERENCE.compile(source, scratch(name, "native.o"), "-O0")
     expect(name, backend.compile(source, scratch(name, "module.o"), level), native, ("gcc", "-no-pie"))
+
+
+def check_aarch64(source: Path, level: str, optimised: bool, _: str, backend: harness.Backend) -> None:
+    ours = Pipeline(backend, TARGETS["aarch64"], level, optimised)
+    modules = [ours.module(source, "frontends", "-ffp-contract=off")]
+    program, reference = (side.build(modules) for side in (ours, ours.reference()))
+    compare(program, ours.output(program), ours.output(reference))
 
 
 def check_round_trip(version: int, source: Path, optimised: bool, name: str, backend: harness.Backend) -> None:
@@ -165,6 +175,12 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     for source in portable + x86:
         checks[f"round-trip/{source.stem}-clang-15"] = partial(check_round_trip, 15, source, False)
         checks[f"round-trip/{source.stem}-clang-22"] = partial(check_round_trip, 22, source, True)
+    TARGETS["aarch64"].prepare()
+    for source in sorted(root.glob("arm/*.c")):
+        checks |= {
+            f"arm/{source.stem}-aarch64-{form}-O{level}": partial(check_aarch64, source, level, form == "optimised")
+            for form, level in (("raw", "0"), ("raw", "2"), ("optimised", "2"))
+        }
     for tool, recipe in re.findall(r"^## (\w+)$.*?^```sh\n(.*?)^```", RECIPES.read_text(), re.M | re.S):
         checks[f"recipe/{tool.lower()}"] = partial(check_recipe, recipe)
     for source in sorted(root.glob("ir/*.ll")):
