@@ -40,17 +40,9 @@ bars: release
 dist profile="release":
     scripts/dist {{ profile }}
 
-# Fuzz the reader, starting from the file tests. Needs cargo-fuzz and a nightly compiler.
-fuzz seconds="60":
-    mkdir -p fuzz/corpus/read
-    cargo +nightly fuzz run read fuzz/corpus/read tests/files/reader -- -max_total_time={{ seconds }}
-
-# Fuzz the bitcode reader, starting from the same tests.
-fuzz-bitcode seconds="60":
-    mkdir -p fuzz/corpus/bitcode
-    for name in addresses constants instructions; do llvm-as-22 tests/files/reader/$name.ll -o fuzz/corpus/bitcode/$name; done
-    clang-22 -g -O1 -c -emit-llvm tests/files/reader/debug_nodes.cpp -o fuzz/corpus/bitcode/debug_nodes
-    cargo +nightly fuzz run bitcode fuzz/corpus/bitcode -- -max_total_time={{ seconds }}
+# Fuzz `read`, `bitcode`, `assembler`, `compile` or `differential`. Needs cargo-fuzz and a nightly compiler.
+fuzz target seconds="60":
+    scripts/fuzz {{ target }} {{ seconds }}
 
 [private]
 release:

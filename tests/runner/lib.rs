@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod checks;
+pub mod differential;
 pub mod platform;
 
 use std::path::{Path, PathBuf};
