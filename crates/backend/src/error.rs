@@ -145,6 +145,11 @@ impl Error {
 
     #[cold]
     pub(crate) fn from_ir(kind: ErrorKind, error: rcc_ir::Error) -> Self {
+        let kind = if error.is_internal() {
+            ErrorKind::Internal
+        } else {
+            kind
+        };
         let mut converted = Error::new(kind, error.message());
         converted.0.symbol = error.symbol().map(ToString::to_string);
         converted

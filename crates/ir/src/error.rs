@@ -14,6 +14,7 @@ pub struct Error(Box<Details>);
 struct Details {
     message: String,
     symbol: Option<BString>,
+    is_internal: bool,
 }
 
 impl Error {
@@ -22,7 +23,16 @@ impl Error {
         Error(Box::new(Details {
             message: message.into(),
             symbol: None,
+            is_internal: false,
         }))
+    }
+
+    /// A fault of the compiler's own, which no input should cause.
+    #[cold]
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        let mut error = Error::new(format!("internal error: {cause}"));
+        error.0.is_internal = true;
+        error
     }
 
     /// `what` is a noun phrase, such as "the calling convention 'ghccc'".
@@ -40,6 +50,10 @@ impl Error {
 
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    pub fn is_internal(&self) -> bool {
+        self.0.is_internal
     }
 
     pub fn symbol(&self) -> Option<&BStr> {

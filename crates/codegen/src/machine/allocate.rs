@@ -59,11 +59,8 @@ pub(crate) fn allocate<'c, T: Target>(
         validate_ssa: verify,
         algorithm,
     };
-    let failed = |cause: String| {
-        Error::new(format!(
-            "internal error: register allocation failed: {cause:.300}"
-        ))
-    };
+    let failed =
+        |cause: String| Error::internal(format_args!("register allocation failed: {cause:.300}"));
     let output = regalloc2::run_with_ctx(&view, &registers, &options, context)
         .map_err(|cause| failed(cause.to_string()))?;
     if verify {

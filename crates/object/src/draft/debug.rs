@@ -80,7 +80,7 @@ impl Draft<'_> {
                 Some(self.own_address(id))
             }
         };
-        let missing = || Error::new("internal error: debug information refers to nothing");
+        let missing = || Error::internal("debug information refers to nothing");
         let (kind, (symbol, start)) = kind.zip(target).ok_or_else(missing)?;
         self.add_relocation(
             Place { section, offset },

@@ -284,7 +284,8 @@ impl Run<'_> {
             .verify_each
             .map_or(Ok(()), |verify| verify(module, function));
         verdict.map_err(|error| {
-            rcc_ir::Error::new(format!("after {}: {}", pass.name, error.message())).in_symbol(name)
+            let cause = format_args!("after {}: {}", pass.name, error.message());
+            rcc_ir::Error::internal(cause).in_symbol(name)
         })
     }
 

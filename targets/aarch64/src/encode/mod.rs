@@ -110,8 +110,8 @@ impl Writer {
 
     #[cold]
     fn fail(&mut self, inst: &Inst) {
-        let message = format!("internal error: cannot encode {inst:?}");
-        self.error.get_or_insert(Error::new(message));
+        let error = Error::internal(format_args!("cannot encode {inst:?}"));
+        self.error.get_or_insert(error);
     }
 
     /// The function's code and data, or the first instruction that could not be encoded.
