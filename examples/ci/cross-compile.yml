@@ -29,11 +29,13 @@ jobs:
         include:
           - { name: x86-64, flags: --target=x86_64-linux-gnu }
           - { name: x86-64-v3, flags: --target=x86_64-linux-gnu -march=x86-64-v3 }
+          - { name: aarch64, flags: --target=aarch64-linux-gnu }
           - { name: armv7, flags: --target=arm-linux-gnueabihf -mthumb -mfpu=vfpv3-d16 }
           - { name: cortex-m4, flags: --target=arm-none-eabihf -mcpu=cortex-m4 }
           - { name: cortex-m55, flags: --target=arm-none-eabihf -mcpu=cortex-m55 }
           - { name: windows, flags: --target=x86_64-pc-windows-gnu }
-          - { name: macos, flags: --target=x86_64-apple-macos11 }
+          - { name: macos-x86-64, flags: --target=x86_64-apple-macos11 }
+          - { name: macos-arm64, flags: --target=arm64-apple-macos11 }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/cache/restore@v4

@@ -154,9 +154,14 @@ fn flags_that_leave_no_mark_in_the_ir_are_honoured() {
 
 #[test]
 fn a_cross_compiled_program_runs() {
-    let script = "rcc-cc --target=arm-linux-gnueabihf -O2 hello.c \
-        && qemu-arm -L /usr/arm-linux-gnueabihf a.out";
-    assert_eq!(Folder::hello().run(script), "hello, world\n");
+    for (triple, qemu) in [
+        ("arm-linux-gnueabihf", "arm"),
+        ("aarch64-linux-gnu", "aarch64"),
+    ] {
+        let script =
+            format!("rcc-cc --target={triple} -O2 hello.c && qemu-{qemu} -L /usr/{triple} a.out");
+        assert_eq!(Folder::hello().run(&script), "hello, world\n");
+    }
 }
 
 #[test]
