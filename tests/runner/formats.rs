@@ -226,10 +226,11 @@ fn check_mach_o(architecture: &str) {
             "cp {program} program
             llvm-nm-22 -m --extern-only program | cut -c17-
             llvm-objdump-22 --macho -d --no-show-raw-insn --no-leading-addr --bind program |
-                sed -E 's/0x[0-9a-fA-F]+|#[0-9]+|[0-9]+ ;//g' | grep -Ev 'nop|int3'"
+                sed -E 's/#?0x[0-9a-fA-F]+|#[0-9]+|[0-9]+ ;//g' | grep -Ev 'nop|int3|udf'"
         ))
     });
     assert_eq!(direct, assembled);
+    assert!(direct.contains("external __Unwind_Resume"), "{direct}");
     assert!(
         direct.contains("literal pool for: \"caught %d\\n\""),
         "{direct}"
@@ -288,4 +289,9 @@ fn check_dwarf_frames(shop: &Workshop, link: &str) {
 #[test]
 fn mach_o_for_x86_64_links_as_its_assembly_does() {
     check_mach_o("x86_64");
+}
+
+#[test]
+fn mach_o_for_arm64_links_as_its_assembly_does() {
+    check_mach_o("arm64");
 }

@@ -2,7 +2,9 @@
 
 use object::elf::*;
 use rcc_ir::{Error, MetadataValue, Module, Result};
-use rcc_object::{Attributes, ElfTarget, UnwindRules, UnwindStep};
+use rcc_object::{Attributes, ElfTarget, Translation, UnwindRules, UnwindStep};
+
+use crate::macho::MACH_O;
 
 pub(crate) const DWARF_SP: u16 = 31;
 /// The property whose bits the linker turns on only if every object has them.
@@ -59,7 +61,10 @@ pub fn target(module: &Module) -> Result<ElfTarget> {
         debug_unwind: UNWIND,
         // The GNU linkers have no relocation for it in debug information.
         thread_offset: None,
-        translation: None,
+        translation: module
+            .triple
+            .is_macos()
+            .then_some(Translation::MachO(MACH_O)),
     })
 }
 

@@ -12,6 +12,7 @@ mod features;
 mod inst;
 mod intrinsics;
 mod lower;
+mod macho;
 mod prepare;
 mod registers;
 mod selected;

@@ -36,6 +36,8 @@ const VOLATILE: [PRegSet; 2] = set(0x0001_ffff, 0xffff_00ff);
 const SAVED: [PRegSet; 2] = set(0x1ff8_0000, 0xff00);
 /// A call preserves only the lower halves of these.
 pub const HALF_SAVED: PRegSet = SAVED[1];
+/// x1 to x8 and x10 to x14, which the function that finds a C++ thread-local variable preserves too.
+const KEPT_BY_WRAPPERS: PRegSet = register_set(RegClass::Int, 0x7dfe);
 const RECORD: PRegSet = register_set(RegClass::Int, 1 << FP | 1 << LR);
 /// What `preserve_most` adds, x9 to x15, and what `preserve_all` adds to that.
 const MOST: [PRegSet; 2] = set(0xfe00, 0xffff_0000);
@@ -47,12 +49,17 @@ pub fn preserved(convention: Convention) -> PRegSet {
         Convention::PreserveNone => RECORD,
         Convention::PreserveMost => usual | MOST[0],
         Convention::PreserveAll => usual | MOST[0] | MOST[1],
+        Convention::FastTls => usual | KEPT_BY_WRAPPERS | VOLATILE[1],
         _ => usual,
     }
 }
 
 /// What a call of this convention changes, the upper halves of [`HALF_SAVED`] aside.
 pub fn clobbered(convention: Convention) -> PRegSet {
+    // A wrapper keeps only the low halves of the vectors, so it is trusted no more than C.
+    if convention == Convention::FastTls {
+        return clobbered(Convention::C);
+    }
     let all = VOLATILE[0] | VOLATILE[1] | SAVED[0] | SAVED[1];
     (all & preserved(convention).invert())
         .with(general(LR))

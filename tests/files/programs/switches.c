@@ -1,4 +1,4 @@
-// PLATFORMS: x86_64 aarch64
+// PLATFORMS: x86_64 windows aarch64
 // EXECUTE: --passes none
 // Tables, bit tests and trees must agree with a plain search of the same cases.
 #include <stdint.h>

@@ -34,7 +34,7 @@ impl SettledFrame {
             _ => None,
         })?;
         let (mut base, mut saved, mut current) = (entry, Vec::new(), entry.0);
-        let (mut depth, mut has_shrunk) = (entry.1, false);
+        let (mut depth, mut has_shrunk, mut remembered) = (entry.1, false, entry);
         for (_, step) in procedure.steps() {
             let offset = match step {
                 UnwindStep::Cfa { register, offset } => {
@@ -49,6 +49,14 @@ impl SettledFrame {
                     continue;
                 }
                 UnwindStep::Restored(_) => continue,
+                UnwindStep::RememberState => {
+                    remembered = (current, depth);
+                    continue;
+                }
+                UnwindStep::RestoreState => {
+                    (current, depth) = remembered;
+                    continue;
+                }
                 _ => return None,
             };
             match (base.0 == entry.0, current == entry.0) {

@@ -1,14 +1,14 @@
 //! The stack frame, its prologue and epilogue, and the unwind rules at each of their instructions.
 //!
 //! From the top: saved registers, the frame record if there is one, locals, outgoing arguments. The
-//! frame pointer points at the record.
+//! frame pointer points at the record. On Apple's systems the record comes first.
 
 use rcc_codegen::debug::Anchors;
 use rcc_codegen::machine::{Area, Finished, FrameLayout, Step};
 use rcc_codegen::target::Target;
 use rcc_ir::{Align, Convention};
 use rcc_object::UnwindStep;
-use regalloc2::{PReg, RegClass, SpillSlot};
+use regalloc2::{PReg, PRegSet, RegClass, SpillSlot};
 use smallvec::SmallVec;
 
 use super::Emit;
@@ -17,12 +17,13 @@ use crate::abi::SAVED_INTEGERS;
 use crate::elf::DWARF_SP;
 use crate::features::Features;
 use crate::inst::{Address, Inst, Offset, SP, Shape};
-use crate::registers::{FP, LR, dwarf_number, general};
+use crate::registers::{FP, LR, dwarf_number, general, vector};
 use crate::selected::Selected;
 use crate::table::Op;
 use crate::target::Signing;
 
 const STACK_ALIGN: Align = Align::of(16);
+const PAIR_SIZE: i32 = 16;
 
 /// One register or two that one instruction saves.
 #[derive(Clone)]
@@ -47,6 +48,8 @@ pub struct StackFrame {
     saves: SmallVec<[Save; 8]>,
     pub(super) saved_size: i32,
     pub(super) has_frame_pointer: bool,
+    /// The offset of the frame record among the saved registers.
+    record: i32,
     signs: bool,
     /// By how much the prologue lowers the stack pointer after the saves.
     pub(super) lowered: i64,
@@ -67,8 +70,37 @@ pub struct UnwindState {
     is_remembered: bool,
 }
 
+/// The order that Mach-O's compact encoding describes: from the top, the record and then whole pairs.
+/// `None` if some register is in no such pair.
+fn apple_saves(mut saved: PRegSet) -> Option<SmallVec<[Save; 8]>> {
+    let vectors = [14, 12, 10, 8].map(|first| ([first + 1, first].map(vector), Shape::D));
+    let generals = [27, 25, 23, 21, 19].map(|first| ([first + 1, first].map(general), Shape::X));
+    let record = ([FP, LR].map(general), Shape::X);
+    saved.add(general(FP));
+    let mut saves = SmallVec::<[Save; 8]>::new();
+    for (pair, shape) in vectors.into_iter().chain(generals).chain([record]) {
+        if pair.iter().any(|&register| saved.contains(register)) {
+            pair.iter().for_each(|&register| saved.remove(register));
+            saves.push(Save {
+                registers: pair.into(),
+                shape,
+                offset: PAIR_SIZE * saves.len() as i32,
+            });
+        }
+    }
+    (saved == PRegSet::empty()).then_some(saves)
+}
+
 fn saves(target: &AArch64, function: &Finished<Selected>) -> (SmallVec<[Save; 8]>, i32) {
     let (frame, mut saved) = (&function.machine.frame, function.saved);
+    if target.is_apple
+        && frame.has_frame_pointer()
+        && target.convention != Convention::PreserveAll
+        && let Some(saves) = apple_saves(saved)
+    {
+        let size = PAIR_SIZE * saves.len() as i32;
+        return (saves, size);
+    }
     let mut generals = SmallVec::<[PReg; 16]>::new();
     if frame.has_frame_pointer() {
         generals.extend([FP, LR].map(general));
@@ -108,7 +140,10 @@ impl StackFrame {
             .any(|save| save.registers.contains(&general(LR)));
         let lowered = STACK_ALIGN.round_up(layout.size.into()) as i64;
         let is_framed = |step: &Step| matches!(step, Step::Block { framed: true, .. });
+        let record = saves.iter().find(|save| save.registers[0] == general(FP));
+        let record = record.map_or(0, |save| save.offset);
         StackFrame {
+            record,
             saves,
             saved_size,
             has_frame_pointer: frame.has_frame_pointer(),
@@ -116,7 +151,7 @@ impl StackFrame {
                 || target.signing == Signing::NonLeaf && stores_return,
             lowered,
             bottom: if frame.is_dynamic {
-                (FP, -lowered)
+                (FP, -lowered - i64::from(record))
             } else {
                 (SP, 0)
             },
@@ -131,6 +166,11 @@ impl StackFrame {
         i64::from(self.saved_size) + self.lowered
     }
 
+    /// The same from the frame pointer.
+    fn record_depth(&self) -> i64 {
+        (self.saved_size - self.record).into()
+    }
+
     fn is_empty(&self) -> bool {
         self.depth() == 0 && !self.signs
     }
@@ -138,7 +178,7 @@ impl StackFrame {
     #[inline]
     pub fn area(&self, area: Area, layout: &FrameLayout) -> (u8, i64) {
         match layout.offset(area) {
-            None if self.has_frame_pointer => (FP, self.saved_size.into()),
+            None if self.has_frame_pointer => (FP, self.record_depth()),
             None => (SP, self.depth()),
             Some(_) if area == Area::Outgoing => (SP, 0),
             Some(offset) => (self.bottom.0, self.bottom.1 + i64::from(offset)),
@@ -196,6 +236,13 @@ impl Emit<'_, '_> {
         }
     }
 
+    fn move_with_offset(&mut self, to: u8, from: u8, offset: i32) {
+        match offset {
+            0 => self.op(Op::Mov_sp, &[to, from], &[]),
+            _ => self.add_offset(to, from, offset.into()),
+        }
+    }
+
     pub(super) fn prologue(&mut self) {
         let (frame, size) = (&self.function.machine.frame, self.frame.saved_size);
         // The frame of a `tailcc` function starts below its enlarged arguments.
@@ -213,8 +260,8 @@ impl Emit<'_, '_> {
             self.put(save.inst(true, Offset::Fixed(save.offset)));
         }
         if self.frame.has_frame_pointer {
-            self.op(Op::Mov_sp, &[FP, SP], &[]);
-            self.set_cfa(FP, size.into());
+            self.move_with_offset(FP, SP, self.frame.record);
+            self.set_cfa(FP, self.frame.record_depth());
         }
         self.describe_all(true);
         self.make_room();
@@ -250,7 +297,7 @@ impl Emit<'_, '_> {
             self.move_stack_pointer(self.frame.depth(), size.into());
         } else {
             if self.frame.lowered > 0 || frame.is_dynamic || frame.realign.is_some() {
-                self.op(Op::Mov_sp, &[SP, FP], &[]);
+                self.move_with_offset(SP, FP, -self.frame.record);
             }
             self.set_cfa(SP, size.into());
         }
@@ -290,7 +337,7 @@ impl Emit<'_, '_> {
             return;
         }
         match (framed, self.frame.has_frame_pointer) {
-            (true, true) => self.set_cfa(FP, self.frame.saved_size.into()),
+            (true, true) => self.set_cfa(FP, self.frame.record_depth()),
             (true, false) => self.set_depth(self.frame.depth()),
             (false, _) => {
                 self.leave_frame_rules();

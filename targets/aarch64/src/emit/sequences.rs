@@ -20,8 +20,7 @@ impl Emit<'_, '_> {
         match symbol {
             Symbol::Global(id) => ObjectSymbol::Global(id),
             Symbol::External(index) => {
-                let name = &self.function.tables.externals[index as usize];
-                ObjectSymbol::Named(self.writer.format().symbol_name(name))
+                ObjectSymbol::Named(self.function.tables.externals[index as usize].clone())
             }
             Symbol::Named(name) => self.writer.library_symbol(name),
             Symbol::Outlined(stem, access) => {

@@ -7,7 +7,7 @@ mod reference;
 
 use std::ops::{Deref, DerefMut};
 
-pub use branch::{A64, Branch};
+pub use branch::{A64, Branch, DISTANCE_TO_POINTER};
 pub use immediate::*;
 use rcc_codegen::asm::Scope;
 use rcc_codegen::buffer::CodeBuffer;
