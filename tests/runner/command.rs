@@ -45,6 +45,13 @@ fn text_as_people_save_it_gives_the_same_module() {
 }
 
 #[test]
+fn a_terminal_colour_code_is_named() {
+    let message = outcome(format!("\x1b[32m{SAMPLE}"), TO_IR, 1);
+    assert!(message.starts_with("input.ll:1:1:"), "{message}");
+    assert!(message.contains("the control character 0x1b"), "{message}");
+}
+
+#[test]
 fn a_cut_off_body_is_an_error_with_a_place() {
     let start = SAMPLE.find("define internal").unwrap() + 1;
     for length in (start..SAMPLE.find("ret void").unwrap()).step_by(13) {

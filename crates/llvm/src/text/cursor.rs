@@ -327,6 +327,11 @@ impl<'t> Cursor<'t> {
         if self.is_at_end() {
             return self.error(format_args!("expected {what}, but the input ends"));
         }
+        if self.peek().is_ascii_control() {
+            let code = self.peek();
+            let found = format_args!("the control character {code:#04x}");
+            return self.error(format_args!("expected {what}, found {found}"));
+        }
         let joins =
             self.peek() > 127 || b"%@!#".contains(&self.peek()) || is_word_byte(self.peek());
         let rest = self.text[self.at + 1..].iter().take(40);
