@@ -3,7 +3,7 @@
 //! Intrinsics are operations here, not declared functions. Signatures are those of LLVM 22; the
 //! readers upgrade older ones.
 
-use crate::{MemoryEffects, TargetIntrinsic, Type};
+use crate::{BinaryOp, MemoryEffects, Op, TargetIntrinsic, Type};
 
 /// What one result or parameter may be. The `Any` shapes are overloaded: they are numbered from 0,
 /// results first, and their types make up the suffix of the name.
@@ -234,6 +234,29 @@ impl Intrinsic {
             MaskedStore | Scatter | CompressStore => Some(1),
             _ => None,
         }
+    }
+
+    /// What a reduction does to take in one more lane.
+    pub fn reduction_step(self) -> Option<Op> {
+        use Intrinsic::*;
+        Some(match self {
+            ReduceAdd => Op::Binary(BinaryOp::Add),
+            ReduceMul => Op::Binary(BinaryOp::Mul),
+            ReduceAnd => Op::Binary(BinaryOp::And),
+            ReduceOr => Op::Binary(BinaryOp::Or),
+            ReduceXor => Op::Binary(BinaryOp::Xor),
+            ReduceFAdd => Op::Binary(BinaryOp::FAdd),
+            ReduceFMul => Op::Binary(BinaryOp::FMul),
+            ReduceSMin => Op::intrinsic(SMin),
+            ReduceSMax => Op::intrinsic(SMax),
+            ReduceUMin => Op::intrinsic(UMin),
+            ReduceUMax => Op::intrinsic(UMax),
+            ReduceFMin => Op::intrinsic(MinNum),
+            ReduceFMax => Op::intrinsic(MaxNum),
+            ReduceFMinimum => Op::intrinsic(Minimum),
+            ReduceFMaximum => Op::intrinsic(Maximum),
+            _ => return None,
+        })
     }
 
     /// The intrinsic with the longest name that `name` (without `llvm.`) starts with, as whole

@@ -281,25 +281,11 @@ pub enum Reach {
 impl Kind {
     /// The operation that a reduction repeats.
     pub fn reduction_step(intrinsic: Intrinsic) -> Option<Kind> {
-        use Intrinsic::*;
-        Some(match intrinsic {
-            ReduceAdd => Kind::Binary(BinaryOp::Add),
-            ReduceMul => Kind::Binary(BinaryOp::Mul),
-            ReduceAnd => Kind::Binary(BinaryOp::And),
-            ReduceOr => Kind::Binary(BinaryOp::Or),
-            ReduceXor => Kind::Binary(BinaryOp::Xor),
-            ReduceFAdd => Kind::Binary(BinaryOp::FAdd),
-            ReduceFMul => Kind::Binary(BinaryOp::FMul),
-            ReduceSMin => Kind::Intrinsic(SMin),
-            ReduceSMax => Kind::Intrinsic(SMax),
-            ReduceUMin => Kind::Intrinsic(UMin),
-            ReduceUMax => Kind::Intrinsic(UMax),
-            ReduceFMin => Kind::Intrinsic(MinNum),
-            ReduceFMax => Kind::Intrinsic(MaxNum),
-            ReduceFMinimum => Kind::Intrinsic(Minimum),
-            ReduceFMaximum => Kind::Intrinsic(Maximum),
-            _ => return None,
-        })
+        match intrinsic.reduction_step()? {
+            rcc_ir::Op::Binary(op) => Some(Kind::Binary(op)),
+            rcc_ir::Op::Intrinsic(step, _) => Some(Kind::Intrinsic(step)),
+            _ => None,
+        }
     }
 
     /// For the targets that have only one.

@@ -16,7 +16,7 @@ pub(super) fn call(
     if which.info().effects != Effects::Pure || args.is_empty() {
         return None;
     }
-    if let Some(step) = reduction_step(which) {
+    if let Some(step) = which.reduction_step() {
         return reduce(module, step, ty, args);
     }
     match which {
@@ -45,27 +45,6 @@ fn is_manifest(constant: &Constant) -> bool {
     let mut manifest = true;
     constant.for_each_global(&mut |_| manifest = false);
     manifest
-}
-
-fn reduction_step(which: Intrinsic) -> Option<Op> {
-    Some(match which {
-        ReduceAdd => Op::Binary(BinaryOp::Add),
-        ReduceMul => Op::Binary(BinaryOp::Mul),
-        ReduceAnd => Op::Binary(BinaryOp::And),
-        ReduceOr => Op::Binary(BinaryOp::Or),
-        ReduceXor => Op::Binary(BinaryOp::Xor),
-        ReduceFAdd => Op::Binary(BinaryOp::FAdd),
-        ReduceFMul => Op::Binary(BinaryOp::FMul),
-        ReduceSMin => Op::intrinsic(SMin),
-        ReduceSMax => Op::intrinsic(SMax),
-        ReduceUMin => Op::intrinsic(UMin),
-        ReduceUMax => Op::intrinsic(UMax),
-        ReduceFMin => Op::intrinsic(MinNum),
-        ReduceFMax => Op::intrinsic(MaxNum),
-        ReduceFMinimum => Op::intrinsic(Minimum),
-        ReduceFMaximum => Op::intrinsic(Maximum),
-        _ => return None,
-    })
 }
 
 fn reduce(module: &Module, step: Op, ty: Type, args: &[Constant]) -> Option<Constant> {

@@ -247,7 +247,7 @@ fn call(
     intrinsic: Intrinsic,
     operands: &[Values],
 ) -> Result<Option<Values>> {
-    if let Some(combine) = reduction_step(intrinsic) {
+    if let Some(combine) = intrinsic.reduction_step() {
         let lanes = operands.iter().flatten().copied();
         let result = lanes.reduce(|so_far, next| e.inst(combine, e.ty(next), &[so_far, next]));
         return Ok(Some(result.into_iter().collect()));
@@ -281,27 +281,4 @@ fn call(
     let members =
         (0..results.len() as u32).flat_map(|index| calls.iter().map(move |&x| e.member(x, index)));
     Ok(Some(members.collect()))
-}
-
-/// What a reduction does to take in one more lane.
-fn reduction_step(intrinsic: Intrinsic) -> Option<Op> {
-    use Intrinsic::*;
-    Some(match intrinsic {
-        ReduceAdd => Op::Binary(BinaryOp::Add),
-        ReduceMul => Op::Binary(BinaryOp::Mul),
-        ReduceAnd => Op::Binary(BinaryOp::And),
-        ReduceOr => Op::Binary(BinaryOp::Or),
-        ReduceXor => Op::Binary(BinaryOp::Xor),
-        ReduceFAdd => Op::Binary(BinaryOp::FAdd),
-        ReduceFMul => Op::Binary(BinaryOp::FMul),
-        ReduceSMin => Op::intrinsic(SMin),
-        ReduceSMax => Op::intrinsic(SMax),
-        ReduceUMin => Op::intrinsic(UMin),
-        ReduceUMax => Op::intrinsic(UMax),
-        ReduceFMin => Op::intrinsic(MinNum),
-        ReduceFMax => Op::intrinsic(MaxNum),
-        ReduceFMinimum => Op::intrinsic(Minimum),
-        ReduceFMaximum => Op::intrinsic(Maximum),
-        _ => return None,
-    })
 }
