@@ -12,7 +12,8 @@ lint:
 bench: release
     {{ gauntlet }} speed -O0
     {{ gauntlet }} speed --input optimised
-    {{ gauntlet }} speed
+    {{ gauntlet }} speed > target/speed.txt && cat target/speed.txt
+    tests/gauntlet/chart.py < target/speed.txt > docs/compile-time.svg
     {{ gauntlet }} programs --input optimised --max-ratio inf
     {{ gauntlet }} programs --max-ratio inf
     {{ gauntlet }} programs --optimiser-only --max-ratio inf
