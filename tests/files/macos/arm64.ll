@@ -26,3 +26,22 @@ define cxx_fast_tlscc ptr @wrapper() {
   call void @initialise()
   ret ptr @thread
 }
+
+; -----
+; Apple packs named arguments on the stack, and puts every other one there.
+; RUN: --passes none --emit asm
+; CHECK-LABEL: _caller:
+; CHECK: strb w{{\d+}}, [sp]
+; CHECK: strh w{{\d+}}, [sp, #2]
+; CHECK: str w{{\d+}}, [sp, #4]
+; CHECK: bl _packed
+; CHECK: str x{{\d+}}, [sp]
+; CHECK: bl _variadic
+target triple = "arm64-apple-macosx13.0.0"
+declare void @packed([8 x i64], i8 signext, i16 zeroext, i32)
+declare void @variadic(i32, ...)
+define void @caller([8 x i64] %words, i64 %last) {
+  call void @packed([8 x i64] %words, i8 signext 1, i16 zeroext 2, i32 3)
+  call void (i32, ...) @variadic(i32 1, i64 %last)
+  ret void
+}
