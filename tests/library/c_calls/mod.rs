@@ -108,11 +108,7 @@ impl Convention {
             .iter()
             .for_each(|case| case.build(&mut module).unwrap());
         fs::write(folder.join("built.ll"), module.to_string()).unwrap();
-        fs::write(
-            folder.join("built.o"),
-            module.compile(Emit::Object, &checking(level)).unwrap(),
-        )
-        .unwrap();
+        self.generate(folder, module, level);
         let mut linker = self.platform.linker();
         succeed(linker.current_dir(folder).args([
             "main.c",
@@ -123,6 +119,26 @@ impl Convention {
         ]));
         let output = self.platform.runner(&folder.join("program.exe")).output();
         program_output(&output.unwrap())
+    }
+
+    /// Writes `built.o`. For a triple of its own, the code generator is LLVM's.
+    fn generate(&self, folder: &Path, module: Module, level: Level) {
+        let (emit, file) = match self.triple {
+            Some(_) => (Emit::LlvmIr, "optimised.ll"),
+            None => (Emit::Object, "built.o"),
+        };
+        let output = module.compile(emit, &checking(level)).unwrap();
+        fs::write(folder.join(file), output).unwrap();
+        if emit == Emit::LlvmIr {
+            let flags = [
+                "-filetype=obj",
+                "-relocation-model=pic",
+                file,
+                "-o",
+                "built.o",
+            ];
+            succeed(Command::new("llc-22").current_dir(folder).args(flags));
+        }
     }
 
     fn target(&self) -> Target {
@@ -156,19 +172,16 @@ fn c_source(cases: &[Case], random: &mut fastrand::Rng) -> String {
 
 const INT128: (&str, Type) = ("__int128", Type::I128);
 const HALF: (&str, Type) = ("_Float16", Type::F16);
+const X86_SCALARS: [(&str, Type); 4] = [
+    INT128,
+    HALF,
+    ("long double", Type::F80),
+    ("__float128", Type::F128),
+];
 
 #[test]
 fn system_v() {
-    Convention::of(
-        &platform::HOST,
-        &[
-            INT128,
-            HALF,
-            ("long double", Type::F80),
-            ("__float128", Type::F128),
-        ],
-    )
-    .check();
+    Convention::of(&platform::HOST, &X86_SCALARS).check();
 }
 
 #[test]
@@ -195,4 +208,36 @@ fn arm_hard_float_with_helium() {
 #[test]
 fn arm_soft_float() {
     Convention::of(&platform::CORTEX_M3, &[]).check();
+}
+
+#[test]
+fn win64() {
+    // MinGW's library takes a half in another register than clang's code, so that must not call it.
+    let clang_flags = &["-mf16c"];
+    Convention {
+        clang_flags,
+        ..Convention::of(&platform::WINDOWS, &X86_SCALARS)
+    }
+    .check();
+}
+
+#[test]
+fn aapcs64() {
+    Convention::of(
+        &platform::AARCH64,
+        &[INT128, HALF, ("long double", Type::F128)],
+    )
+    .check();
+}
+
+/// No emulator here runs macOS's programs, but LLVM can put Apple's convention in ELF objects. So this
+/// checks the builder's IR alone. It has no halves, since LLVM's code loses a variadic one here.
+#[test]
+fn apple() {
+    let triple = Some("arm64-apple-macosx-elf");
+    Convention {
+        triple,
+        ..Convention::of(&platform::AARCH64, &[INT128])
+    }
+    .check();
 }
