@@ -21,7 +21,7 @@ pub enum Emit {
 pub enum Level {
     /// Compiles fastest. Only what must be inlined is.
     O0,
-    /// Inlines and simplifies, but neither unrolls nor vectorises.
+    /// Inlines, simplifies and hoists out of loops, in one quick round. It suits a JIT.
     O1,
     /// The whole optimiser.
     #[default]

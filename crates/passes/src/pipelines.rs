@@ -9,12 +9,21 @@ use crate::Level;
 pub fn default_pipeline(level: Level) -> String {
     match level {
         Level::O0 => UNOPTIMISED.to_owned(),
-        Level::O1 => [EARLY, WHOLE_MODULE, INLINE, BRIEF, LATE_BRIEF].join(" "),
+        Level::O1 => QUICK.to_owned(),
         _ => [EARLY, WHOLE_MODULE, INLINE, THOROUGH, LATE].join(" "),
     }
 }
 
 const UNOPTIMISED: &str = "always-inline globaldce<always-inline>";
+
+/// For JITs and quick builds. What has no allocas and inlines nothing is simplified only once.
+const QUICK: &str = "
+    globaldce inferattrs lower-expect
+    | sroa always-inline inline sroa? instcombine? simplifycfg<no-speculate-blocks>? memcpyopt?
+    gvn simplifycfg licm dse function-attrs
+    elim-avail-extern globaldce
+    | lower-constant-intrinsics instcombine? simplifycfg? globaldce
+";
 
 /// Puts each function into a form that the passes over the module can read.
 const EARLY: &str = "
@@ -30,8 +39,6 @@ const INLINE: &str = "
     instcombine simplifycfg<no-speculate-blocks> jump-threading? simplifycfg
 ";
 
-const BRIEF: &str = "loop-rotate licm loop-deletion memcpyopt gvn dse simplifycfg function-attrs";
-
 const THOROUGH: &str = "
     | tailcallelim loop-rotate licm simple-loop-unswitch instcombine?
     indvars loop-idiom loop-deletion
@@ -39,12 +46,6 @@ const THOROUGH: &str = "
     memcpyopt sccp gvn licm
     | jump-threading instcombine?
     dse simplifycfg function-attrs
-";
-
-const LATE_BRIEF: &str = "
-    elim-avail-extern globaldce
-    | lower-constant-intrinsics instcombine? simplifycfg?
-    sink simplifycfg<switch-to-lookup> globaldce
 ";
 
 /// Runs once nothing more will be inlined.

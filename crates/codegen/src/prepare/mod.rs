@@ -7,8 +7,8 @@ mod demote;
 use std::sync::Arc;
 
 use rcc_ir::{Function, FunctionFlags, InlineAsm, Intrinsic, Op, Signature, TailCall, Type, Value};
-use rcc_passes::Context;
 use rcc_passes::expand::long_arithmetic;
+use rcc_passes::{Context, Level};
 
 use crate::Settings;
 use crate::target::Lowering;
@@ -97,7 +97,9 @@ pub(crate) fn prepare(
     if settings.optimise {
         function.remove_unreachable_blocks();
         target.prepare(function, context);
-        rcc_passes::reduce_strength(function, context);
+        if context.level != Level::O1 {
+            rcc_passes::reduce_strength(function, context);
+        }
         rcc_passes::codegen_prepare(function, context);
         demote::limit_live_ranges(function, context);
     }
