@@ -33,6 +33,7 @@ impl Loops {
             order: vec![Block::NONE; dominators.order().len()],
             positions: SecondaryMap::with_default(u32::MAX),
         };
+        loops.positions.resize(graph.node_count());
         loops.discover(graph, dominators);
         loops.arrange(dominators.order());
         loops

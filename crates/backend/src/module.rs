@@ -30,8 +30,7 @@ impl Module {
     ///
     /// For a target with an operating system, its code is position-independent by default.
     pub fn new(target: &Target, name: &str) -> Self {
-        let triple = &target.triple;
-        let mut module = rcc_ir::Module::new(triple.clone(), triple.default_layout());
+        let mut module = rcc_ir::Module::new(target.triple.clone(), (*target.layout).clone());
         module.source_filename = name.into();
         let functions = Vec::new();
         let mut module = Module::of_program(Program { module, functions }, target, name);

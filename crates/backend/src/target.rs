@@ -1,6 +1,8 @@
 //! The machine and system that a module is for.
 
-use rcc_ir::Triple;
+use std::sync::Arc;
+
+use rcc_ir::{DataLayout, Triple};
 
 use crate::{ErrorKind, Result};
 
@@ -25,9 +27,11 @@ pub enum FloatAbi {
 /// assert!(Target::new("z80-unknown-none").is_err());
 /// # Ok::<(), rcc_backend::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Target {
     pub(crate) triple: Triple,
+    /// That of a new module, parsed once.
+    pub(crate) layout: Arc<DataLayout>,
     /// Whether a parsed module's own triple comes before this one.
     pub(crate) follows_source: bool,
     pub(crate) cpu: Option<String>,
@@ -100,6 +104,7 @@ impl Target {
 
     fn of_triple(triple: Triple) -> Self {
         Target {
+            layout: Arc::new(triple.default_layout()),
             triple,
             follows_source: false,
             cpu: None,
@@ -118,6 +123,10 @@ impl Target {
     pub(crate) fn settled(&self, module: &rcc_ir::Module) -> Self {
         Target {
             triple: module.triple.clone(),
+            layout: match module.triple == self.triple {
+                true => Arc::clone(&self.layout),
+                false => Arc::new(module.triple.default_layout()),
+            },
             follows_source: false,
             ..self.clone()
         }

@@ -4,7 +4,7 @@ use rcc_ir::{Error, Result};
 
 /// Whether `name` is among `names`, which spaces separate.
 pub fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
+    names.split_ascii_whitespace().any(|known| known == name)
 }
 
 /// The items of a list such as `+a,-b`: whether each is enabled, and its name.

@@ -2,6 +2,8 @@
 //!
 //! They live beside the IR because the verifier needs them.
 
+use smallvec::SmallVec;
+
 use crate::{Block, EntityRef, FlowGraph, Visit, depth_first};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,14 +25,14 @@ pub struct Dominators {
 impl Dominators {
     pub fn new(graph: &impl FlowGraph) -> Self {
         let mut search = Search::new(graph);
-        let parents = search.immediate_dominators(graph);
+        search.find_immediate_dominators(graph);
         let mut order = search.postorder;
         let mut nodes = vec![TreeNode::default(); graph.node_count()];
         for &block in &order {
             nodes[block.index()].size += 1;
             let number = search.numbers[block.index()] as usize;
             if number > 0 {
-                let parent = search.blocks[parents[number] as usize];
+                let parent = search.nodes[search.nodes[number].dominator as usize].block;
                 let sibling = std::mem::replace(&mut nodes[parent.index()].first_child, block);
                 let node = &mut nodes[block.index()];
                 (node.parent, node.next_sibling) = (parent, sibling);
@@ -112,99 +114,118 @@ impl Dominators {
 
 const UNSEEN: u32 = u32::MAX;
 
-/// A depth-first spanning tree. Apart from `numbers`, the tables go by preorder number.
-struct Search {
-    numbers: Vec<u32>,
-    blocks: Vec<Block>,
-    parents: Vec<u32>,
-    postorder: Vec<Block>,
-    semi: Vec<u32>,
+/// A block in the depth-first spanning tree. The other fields are preorder numbers.
+#[derive(Clone, Copy)]
+struct SearchNode {
+    block: Block,
+    parent: u32,
+    semi: u32,
+    dominator: u32,
     /// The path-compressed forest, and the node of least semidominator on each compressed path.
-    ancestors: Vec<u32>,
-    least: Vec<u32>,
-    path: Vec<u32>,
+    ancestor: u32,
+    least: u32,
+    /// Nodes wait in a linked bucket of their semidominator.
+    bucket: u32,
+    next_in_bucket: u32,
+}
+
+struct Search {
+    /// Each block's preorder number, by which `nodes` goes.
+    numbers: Vec<u32>,
+    nodes: Vec<SearchNode>,
+    postorder: Vec<Block>,
+    path: SmallVec<[u32; 32]>,
 }
 
 impl Search {
     fn new(graph: &impl FlowGraph) -> Self {
         let count = graph.node_count();
         let mut numbers = vec![UNSEEN; count];
-        let mut blocks = Vec::with_capacity(count);
-        let mut parents = Vec::with_capacity(count);
+        let mut nodes = Vec::with_capacity(count);
         let mut postorder = Vec::with_capacity(count);
         depth_first(graph, |visit| match visit {
             Visit::Enter { block, parent } => {
-                numbers[block.index()] = blocks.len() as u32;
-                blocks.push(block);
-                parents.push(parent.get().map_or(0, |parent| numbers[parent.index()]));
+                let number = nodes.len() as u32;
+                numbers[block.index()] = number;
+                nodes.push(SearchNode {
+                    block,
+                    parent: parent.get().map_or(0, |parent| numbers[parent.index()]),
+                    semi: number,
+                    dominator: 0,
+                    ancestor: UNSEEN,
+                    least: number,
+                    bucket: UNSEEN,
+                    next_in_bucket: UNSEEN,
+                });
             }
             Visit::Leave(block) => postorder.push(block),
         });
-        let semi: Vec<u32> = (0..blocks.len() as u32).collect();
-        let (ancestors, least) = (vec![UNSEEN; blocks.len()], semi.clone());
         Search {
             numbers,
-            blocks,
-            parents,
+            nodes,
             postorder,
-            semi,
-            ancestors,
-            least,
-            path: Vec::new(),
+            path: SmallVec::new(),
         }
     }
 
-    fn immediate_dominators(&mut self, graph: &impl FlowGraph) -> Vec<u32> {
-        let count = self.blocks.len();
-        let mut dominators = vec![0; count];
-        // Nodes wait in a linked bucket of their semidominator.
-        let (mut buckets, mut next_in_bucket) = (vec![UNSEEN; count], vec![UNSEEN; count]);
+    #[inline]
+    fn node(&mut self, number: u32) -> &mut SearchNode {
+        &mut self.nodes[number as usize]
+    }
+
+    fn find_immediate_dominators(&mut self, graph: &impl FlowGraph) {
+        let count = self.nodes.len() as u32;
         for node in (1..count).rev() {
-            for predecessor in graph.predecessor_blocks(self.blocks[node]) {
+            let SearchNode { block, parent, .. } = *self.node(node);
+            for predecessor in graph.predecessor_blocks(block) {
                 let number = self.numbers[predecessor.index()];
                 if number != UNSEEN {
                     let least = self.evaluate(number);
-                    self.semi[node] = self.semi[node].min(self.semi[least as usize]);
+                    self.node(node).semi = self.node(node).semi.min(self.node(least).semi);
                 }
             }
-            let bucket = &mut buckets[self.semi[node] as usize];
-            next_in_bucket[node] = std::mem::replace(bucket, node as u32);
-            let parent = self.parents[node];
-            self.ancestors[node] = parent;
-            let mut waiting = std::mem::replace(&mut buckets[parent as usize], UNSEEN);
+            let semi = self.node(node).semi;
+            self.node(node).next_in_bucket = std::mem::replace(&mut self.node(semi).bucket, node);
+            self.node(node).ancestor = parent;
+            let mut waiting = std::mem::replace(&mut self.node(parent).bucket, UNSEEN);
             while waiting != UNSEEN {
                 let least = self.evaluate(waiting);
-                let is_lower = self.semi[least as usize] < self.semi[waiting as usize];
-                dominators[waiting as usize] = if is_lower { least } else { parent };
-                waiting = next_in_bucket[waiting as usize];
+                let is_lower = self.node(least).semi < self.node(waiting).semi;
+                self.node(waiting).dominator = if is_lower { least } else { parent };
+                waiting = self.node(waiting).next_in_bucket;
             }
         }
         for node in 1..count {
-            if dominators[node] != self.semi[node] {
-                dominators[node] = dominators[dominators[node] as usize];
+            let SearchNode {
+                dominator, semi, ..
+            } = *self.node(node);
+            if dominator != semi {
+                self.node(node).dominator = self.node(dominator).dominator;
             }
         }
-        dominators
     }
 
     /// The node of least semidominator on the forest's path to `node`, the root left out.
     fn evaluate(&mut self, node: u32) -> u32 {
-        let mut top = node as usize;
-        while let above = self.ancestors[top]
+        let mut top = node;
+        while let above = self.node(top).ancestor
             && above != UNSEEN
-            && self.ancestors[above as usize] != UNSEEN
+            && self.node(above).ancestor != UNSEEN
         {
-            self.path.push(top as u32);
-            top = above as usize;
+            self.path.push(top);
+            top = above;
         }
         while let Some(below) = self.path.pop() {
-            let (below, above) = (below as usize, self.ancestors[below as usize] as usize);
-            if self.semi[self.least[above] as usize] < self.semi[self.least[below] as usize] {
-                self.least[below] = self.least[above];
+            let SearchNode {
+                ancestor, least, ..
+            } = *self.node(below);
+            let above = *self.node(ancestor);
+            if self.node(above.least).semi < self.node(least).semi {
+                self.node(below).least = above.least;
             }
-            self.ancestors[below] = self.ancestors[above];
+            self.node(below).ancestor = above.ancestor;
         }
-        self.least[node as usize]
+        self.node(node).least
     }
 }
 

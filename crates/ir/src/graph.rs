@@ -1,5 +1,7 @@
 //! Control-flow graphs in the abstract, so that IR and machine code share their algorithms.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::{Block, EntityRef};
 
 /// A graph of blocks whose entry is block 0.
@@ -28,8 +30,10 @@ pub enum Visit {
 /// Searches from the entry, without recursion.
 pub fn depth_first(graph: &impl FlowGraph, mut visit: impl FnMut(Visit)) {
     let entry = Block::new(0);
-    let mut seen = vec![false; graph.node_count()];
-    let mut stack = vec![(entry, 0)];
+    let mut seen: SmallVec<[bool; 128]> = smallvec![false; graph.node_count()];
+    let seen = &mut seen[..];
+    let mut stack = Vec::with_capacity(seen.len().min(64));
+    stack.push((entry, 0));
     seen[0] = true;
     visit(Visit::Enter {
         block: entry,

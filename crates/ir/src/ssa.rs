@@ -4,6 +4,7 @@
 //! is live. It needs no dominators.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{Block, Function, Op, Type, Value};
 
@@ -21,6 +22,18 @@ impl SsaUpdater {
             definitions: FxHashMap::default(),
             at_start: FxHashMap::default(),
             phis: Vec::new(),
+        }
+    }
+
+    /// Starts again, for another variable, and keeps the memory.
+    pub fn reset(&mut self, ty: Type) {
+        self.ty = ty;
+        self.phis.clear();
+        for table in [&mut self.definitions, &mut self.at_start] {
+            // Clearing costs as much as the table is large, so one that was mostly empty shrinks.
+            let used = table.len();
+            table.clear();
+            table.shrink_to(4 * used + 28);
         }
     }
 
@@ -84,7 +97,7 @@ impl SsaUpdater {
 
     /// Follows single predecessors to a definition, or to a merge, where it puts an empty phi.
     fn search(&mut self, function: &mut Function, mut block: Block) -> Value {
-        let mut path = Vec::new();
+        let mut path: SmallVec<[Block; 8]> = SmallVec::new();
         let value = loop {
             if let Some(&known) = self.at_start.get(&block) {
                 // A block that is on the path already lies in an unreachable cycle.
@@ -113,11 +126,10 @@ impl SsaUpdater {
     fn remove_trivial_phis(&mut self, function: &mut Function, first_new: usize) {
         /// Each round clears a level of loops. What is left is right, only not minimal.
         const MAX_ROUNDS: usize = 8;
-        let mut phis = self.phis.split_off(first_new);
-        phis.reverse();
+        let mut phis: SmallVec<[Value; 8]> = self.phis.drain(first_new..).rev().collect();
         for _ in 0..MAX_ROUNDS {
             let before = phis.len();
-            phis.retain(|&phi| {
+            phis.retain(|&mut phi| {
                 let only = function.only_incoming(phi);
                 only.map(|value| function.replace(phi, value)).is_none()
             });
@@ -125,7 +137,7 @@ impl SsaUpdater {
                 break;
             }
         }
-        self.phis.append(&mut phis);
+        self.phis.extend(phis);
     }
 }
 

@@ -11,6 +11,10 @@ use super::variables::Variables;
 use super::{Owner, Symbol, Type};
 use crate::{Error, ErrorKind, Module, Result};
 
+/// Room for a small function, which then never has to grow.
+const USUAL_VALUES: usize = 24;
+const USUAL_BLOCKS: usize = 7;
+
 /// A parameter, a constant or the result of an instruction, in one function. It never changes; see
 /// [`Variable`](crate::Variable) for what does.
 ///
@@ -83,7 +87,8 @@ impl Module {
             let message = "a variable cannot be defined as a function";
             return Err(Error::new(ErrorKind::TypeMismatch, message).in_symbol(&global.name));
         };
-        let function = ir::Function::new(id, signature);
+        let mut function = ir::Function::new(id, signature);
+        function.reserve(USUAL_VALUES, USUAL_BLOCKS);
         let mut builder = Builder {
             symbol,
             owner: Owner::default(),

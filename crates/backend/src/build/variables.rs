@@ -77,10 +77,11 @@ impl Builder<'_> {
         } = std::mem::take(&mut self.variables);
         writes.sort_unstable();
         reads.sort_unstable();
+        let mut updater = SsaUpdater::new(ir::Type::VOID);
         for own in reads.chunk_by(|a, b| a.0 == b.0) {
             let index = own[0].0;
             let ty = types[index as usize];
-            let mut updater = SsaUpdater::new(ty);
+            updater.reset(ty);
             updater.define(self.function.entry(), self.function.zero(ty));
             let later = &writes[writes.partition_point(|write| write.0 < index)..];
             for write in later.iter().take_while(|write| write.0 == index) {

@@ -8,8 +8,9 @@ impl Function {
         if self.all_reachable_at == Some(self.versions.graph) {
             return false;
         }
-        let mut reached = vec![false; self.block_count()];
-        let mut work = vec![self.entry()];
+        let mut reached: SmallVec<[bool; 128]> = smallvec::smallvec![false; self.block_count()];
+        let reached = &mut reached[..];
+        let mut work: SmallVec<[Block; 32]> = smallvec::smallvec![self.entry()];
         reached[0] = true;
         while let Some(block) = work.pop() {
             for edge in self.successors(block) {
@@ -58,7 +59,8 @@ impl Function {
     /// Erases all that no effect depends on, cycles of phis included.
     pub fn remove_dead_instructions(&mut self, module: &Module) {
         let mut live = vec![false; self.value_count()];
-        let (mut work, mut doubtful) = (Vec::new(), Vec::new());
+        let mut work: SmallVec<[Value; 32]> = SmallVec::new();
+        let mut doubtful: SmallVec<[Value; 32]> = SmallVec::new();
         for block in self.blocks().rev() {
             for inst in self.insts_backwards(block) {
                 if !live[inst.index()] && self.is_removable(module, inst) {
@@ -69,7 +71,7 @@ impl Function {
                 self.operands(inst).for_each(|x| live[x.index()] = true);
             }
         }
-        work.extend(doubtful.iter().filter(|inst| live[inst.index()]));
+        work.extend(doubtful.iter().copied().filter(|inst| live[inst.index()]));
         while let Some(inst) = work.pop() {
             let is_new = |x: &Value| !std::mem::replace(&mut live[x.index()], true);
             work.extend(self.operands(inst).filter(is_new));

@@ -63,18 +63,22 @@ impl Draft<'_> {
 
     fn start_file(&self, groups: usize) -> File {
         const RELOCATION_SIZE: usize = 24;
+        const SMALL_FILE: usize = 2048;
         let machine = elf::Machine(self.target.machine);
         let encoder = Encoder::new(LittleEndian, self.target.address_size == 8, machine);
         let size_of = |s: &OutputSection| s.bytes.len() + RELOCATION_SIZE * s.relocations.len();
         let contents: usize = self.sections.iter().map(size_of).sum();
-        let mut bytes = Vec::with_capacity(contents + contents / 4);
+        let mut bytes = Vec::with_capacity((contents + contents / 4).max(SMALL_FILE));
         bytes.resize(encoder.file_header_size() as usize, 0);
         let first_section = FIRST_GROUP + groups as u32;
+        let (mut strings, mut headers) = (Vec::with_capacity(256), Vec::with_capacity(12));
+        strings.push(0);
+        headers.resize(1 + groups, SectionHeader::default());
         File {
             encoder,
             bytes,
-            strings: vec![0],
-            headers: vec![SectionHeader::default(); 1 + groups],
+            strings,
+            headers,
             first_section,
             symbol_table: first_section + self.sections.len() as u32,
         }

@@ -21,6 +21,9 @@ pub fn drop_inlined(program: &mut Program, options: &Options) {
 }
 
 fn remove_unreached(program: &mut Program, threads: usize, may_go: fn(&Global) -> bool) {
+    if !program.module.globals.values().any(may_go) {
+        return;
+    }
     let live = find_live(program, threads, may_go);
     program.functions.retain(|function| live[function.id]);
     for id in program.module.globals.keys().filter(|&id| !live[id]) {

@@ -10,6 +10,7 @@ mod parse;
 mod queue;
 mod stage;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -139,8 +140,13 @@ pub struct Pipeline {
 impl Pipeline {
     /// The pipeline that `level` stands for.
     pub fn for_level(level: Level) -> Self {
-        let names = crate::pipelines::default_pipeline(level);
-        Pipeline::parse(&names).expect("the default pipelines name known passes")
+        // Parsing takes as long as compiling a small function.
+        static PARSED: [OnceLock<Pipeline>; Level::ALL.len()] = [const { OnceLock::new() }; _];
+        let parse = || {
+            let names = crate::pipelines::default_pipeline(level);
+            Pipeline::parse(&names).expect("the default pipelines name known passes")
+        };
+        PARSED[level as usize].get_or_init(parse).clone()
     }
 
     /// Makes all its passes [required](Pass::required).

@@ -37,11 +37,12 @@ pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
             optimises_size: cx.optimises_size(),
             is_header: loop_headers(function, &order),
             is_pinned: pinned_blocks(function),
-            is_reached: SecondaryMap::with_capacity(function.block_count()),
+            is_reached: SecondaryMap::new(),
             crowded: Vec::new(),
             needs_another_round: false,
             f: function,
         };
+        graph.is_reached.resize(graph.f.block_count());
         order.into_iter().for_each(|block| graph.visit(block));
         while let Some(block) = graph.crowded.pop() {
             if !graph.f.is_removed(block) {

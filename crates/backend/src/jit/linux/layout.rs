@@ -21,6 +21,8 @@ const FRAMES_END_SIZE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Segment {
+    /// With the code generator's own tables, so that a small module takes one page and one change of
+    /// protection.
     Code,
     Constants,
     /// What each thread's variables start as.
@@ -87,15 +89,15 @@ impl Layout {
                 layout.indirections[symbol].stub = Some(layout.add(STUB_SIZE, STUB_SIZE)?);
             }
         }
-        layout.code = 0..layout.add(0, PAGE)?;
-
-        layout.add_segment(object, &segments, Segment::Constants)?;
         for (kind, symbol) in references() {
             let Indirection { slot, stub } = layout.indirections[symbol];
             if slot.is_none() && (stub.is_some() || goes_through_slot(kind)) {
                 layout.indirections[symbol].slot = Some(layout.add(SLOT_SIZE, SLOT_SIZE)?);
             }
         }
+        layout.code = 0..layout.add(0, PAGE)?;
+
+        layout.add_segment(object, &segments, Segment::Constants)?;
         let start = layout.add(0, layout.align)?;
         layout.add_segment(object, &segments, Segment::ThreadLocals)?;
         layout.thread_locals = start..layout.size;
@@ -159,6 +161,9 @@ fn segment_of(section: &Section) -> Result<Option<Segment>> {
         true => Segment::Code,
         false if section.has(elf::SHF_TLS) => Segment::ThreadLocals,
         false if is_written => Segment::Data,
+        false if section.name == b".eh_frame" || section.name.starts_with(b".rodata.cst") => {
+            Segment::Code
+        }
         false => Segment::Constants,
     }))
 }

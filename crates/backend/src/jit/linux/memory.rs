@@ -10,6 +10,8 @@ use crate::Result;
 
 /// The only size of x86-64's small pages.
 pub const PAGE: usize = 4096;
+/// Above this, much of a mapping may be zeros that are never touched.
+const SMALL: usize = 16 * PAGE;
 
 /// Memory that is unmapped when this is dropped.
 pub struct Mapping {
@@ -29,6 +31,13 @@ impl Draft {
     pub fn new(size: usize, align: usize) -> Result<Self> {
         let length = size.max(1) + align.saturating_sub(PAGE);
         let (protection, flags) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+        // Asking for the pages at once is cheaper than a fault on each.
+        let flags = flags
+            | if length <= SMALL {
+                libc::MAP_POPULATE
+            } else {
+                0
+            };
         // SAFETY: a new anonymous mapping, at an address of the system's choice, disturbs nothing.
         let start = unsafe { libc::mmap(ptr::null_mut(), length, protection, flags, -1, 0) };
         if start == MAP_FAILED {
