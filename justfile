@@ -8,8 +8,12 @@ test *arguments:
 lint:
     scripts/lint
 
-# Measure compile time, memory, run time and code size beside LLVM 22. The last needs AVX-512.
-bench: release
+# Time the builder and the JIT beside Cranelift.
+bench-jit:
+    cargo run --release --manifest-path bench/Cargo.toml
+
+# That, then compile time, memory, run time and code size beside LLVM 22. The last needs AVX-512.
+bench: bench-jit release
     {{ gauntlet }} speed -O0
     {{ gauntlet }} speed --input optimised
     {{ gauntlet }} speed > target/speed.txt && cat target/speed.txt
