@@ -5,6 +5,8 @@
 ; CHECK: store target("dx.Sampler", 0) %handle, ptr %out
 ; CHECK-LABEL: @punned
 ; CHECK: load i32
+; CHECK-LABEL: @half_copied
+; CHECK: store target("dx.Sampler", 0) %handle, ptr %slot
 target triple = "dxil-unknown-shadermodel6.0-compute"
 
 define void @copied(ptr %out) {
@@ -26,4 +28,12 @@ define i32 @punned() {
   store target("dx.Sampler", 0) %handle, ptr %slot
   %bits = load i32, ptr %slot
   ret i32 %bits
+}
+
+define void @half_copied(ptr %out) {
+  %handle = call target("dx.Sampler", 0) @llvm.dx.resource.handlefrombinding.tdx.Sampler_0t(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %slot = alloca target("dx.Sampler", 0)
+  store target("dx.Sampler", 0) %handle, ptr %slot
+  call void @llvm.memcpy.p0.p0.i32(ptr %out, ptr %slot, i32 2, i1 false)
+  ret void
 }

@@ -38,7 +38,8 @@ struct Survey {
     slices: u32,
     accesses: u32,
     pinned: bool,
-    filled: bool,
+    /// Whether some slice fills the range, or covers only a part of it.
+    needs_bits: bool,
     /// Whether some access has a target's own type, whose bits cannot be read as another's.
     opaque: bool,
     /// The most telling type among the accesses of the whole range, and how many have it.
@@ -126,7 +127,8 @@ impl Survey {
     fn add(&mut self, module: &Module, slice: &Slice, range: Range<u64>) {
         self.slices += 1;
         self.pinned |= slice.pinned;
-        self.filled |= slice.kind == Use::Fill;
+        self.needs_bits |=
+            slice.kind == Use::Fill || slice.start > range.start || slice.end < range.end;
         let Use::Access(ty) = slice.kind else {
             return;
         };
@@ -154,7 +156,7 @@ impl Survey {
     fn form(&self, module: &Module, size: u64) -> Form {
         match self.whole {
             _ if self.pinned => Form::Memory,
-            Some((ty, count)) if self.opaque && count == self.accesses && !self.filled => {
+            Some((ty, count)) if self.opaque && count == self.accesses && !self.needs_bits => {
                 Form::Register(ty)
             }
             _ if self.opaque => Form::Memory,
