@@ -115,7 +115,9 @@ fn processor(module: &Module) -> Result<Processor> {
     let triple = &module.triple;
     let fits = |processor: &Processor| {
         let has_format = match triple.binary_format() {
-            BinaryFormat::Elf => !triple.is_windows(),
+            BinaryFormat::Elf => {
+                !triple.is_windows() && !triple.operating_system().is_like_darwin()
+            }
             BinaryFormat::Coff => triple.architecture() == Architecture::X86_64,
             BinaryFormat::Macho => triple.is_macos() && !triple.is_arm(),
             _ => false,

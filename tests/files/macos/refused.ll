@@ -21,3 +21,8 @@ define ptr @choose() { ret ptr null }
 ; -----
 ; FAIL: --target x86_64-apple-ios17.0
 ; CHECK: generating code for x86_64-apple-ios17.0 is not supported
+
+; -----
+; A front end has followed Apple's convention, which comes with Mach-O alone.
+; FAIL: --target arm64-apple-macosx-elf
+; CHECK: generating code for arm64-apple-macosx-elf is not supported
