@@ -29,8 +29,13 @@ impl Probabilities {
     pub fn new(module: &Module, function: &Function, loops: &Loops) -> Self {
         let cold = cold_blocks(module, function, loops);
         let mut starts = SecondaryMap::new();
-        let mut edges = Vec::new();
+        let mut edges = Vec::with_capacity(2 * loops.order().len());
         for &block in loops.order() {
+            starts[block] = edges.len() as u32;
+            if function.successors(block).len() < 2 {
+                edges.push(1.0);
+                continue;
+            }
             let mut weights: SmallVec<[f32; 4]> = function
                 .weights(block)
                 .iter()
@@ -40,7 +45,6 @@ impl Probabilities {
                 weights = guess_weights(function, loops, &cold, block);
             }
             let total: f32 = weights.iter().sum();
-            starts[block] = edges.len() as u32;
             edges.extend(weights.iter().map(|weight| weight / total));
         }
         Probabilities { starts, edges }

@@ -10,7 +10,7 @@ use crate::dag::{Dag, Kind, Memory, Node, Nodes};
 use crate::machine::{Area, FRAME_LIMIT};
 use crate::target::Routine;
 
-pub type Parts = SmallVec<[Part; 8]>;
+pub type Parts = SmallVec<[Part; 6]>;
 
 /// One register's worth of an argument or result, or one `byval` argument.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,7 @@ pub enum Place {
 /// The place of each part.
 #[derive(Clone, Debug, Default)]
 pub struct Assignment {
-    pub places: SmallVec<[Place; 8]>,
+    pub places: SmallVec<[Place; 6]>,
     pub stack_size: u64,
     pub stack_align: Align,
     /// The numbers of the parts whose place holds the address of a copy, in order.
@@ -71,11 +71,13 @@ pub struct Assignment {
 
 impl Assignment {
     /// Gives the next part the next of `free`, if there is one.
+    #[inline]
     pub fn try_register(&mut self, free: &mut &[PReg]) -> bool {
-        let register = free.split_off_first();
-        self.places
-            .extend(register.map(|&register| Place::Register(register)));
-        register.is_some()
+        let Some(&register) = free.split_off_first() else {
+            return false;
+        };
+        self.places.push(Place::Register(register));
+        true
     }
 
     /// Gives the next part a place on the stack.
@@ -156,6 +158,9 @@ impl Dag<'_> {
     /// The type in which a scalar or vector crosses a call.
     #[inline]
     fn passed_type(&self, ty: Type, flags: ParamFlags) -> Type {
+        if self.is_word(ty) {
+            return ty;
+        }
         if ty.is_int() && flags.intersects(ParamFlags::ZEROEXT | ParamFlags::SIGNEXT) {
             let (register, count) = self.register_types(ty);
             return Type::int((register.bits() * count).clamp(32, Type::MAX_INT_BITS));
@@ -175,33 +180,34 @@ impl Dag<'_> {
         param: &Param,
         parts: &mut Parts,
     ) {
-        let (whole, plain) = (
-            self.passed_type(ty, param.flags),
-            self.passed_type(ty, ParamFlags::empty()),
-        );
-        let (ty, count) = match self.target.carrier(convention, whole) {
+        let whole = self.passed_type(ty, param.flags);
+        let (register, count) = match self.target.carrier(convention, whole) {
             Some(carrier) => (carrier, whole.bits().div_ceil(carrier.bits())),
             None => self.register_types(whole),
         };
-        let packed = if ty.is_int() && count == 1 {
-            self.register_types(plain).0
-        } else {
-            ty
+        let packed = match whole != ty && register.is_int() && count == 1 {
+            true => {
+                self.register_types(self.passed_type(ty, ParamFlags::empty()))
+                    .0
+            }
+            false => register,
         };
-        parts.extend((0..count).map(|index| Part {
-            ty,
-            flags: param.flags,
-            whole,
-            index,
-            copied: None,
-            source_align: param.align.unwrap_or(Align::ONE),
-            align: param.stack_align.filter(|_| index == 0),
-            starts_argument: index == 0,
-            in_array: false,
-            is_variadic: false,
-            is_unnamed: false,
-            packed,
-        }));
+        for index in 0..count {
+            parts.push(Part {
+                ty: register,
+                flags: param.flags,
+                whole,
+                index,
+                copied: None,
+                source_align: param.align.unwrap_or(Align::ONE),
+                align: param.stack_align.filter(|_| index == 0),
+                starts_argument: index == 0,
+                in_array: false,
+                is_variadic: false,
+                is_unnamed: false,
+                packed,
+            });
+        }
     }
 
     /// Appends the parts of a value that [`Self::describe`] has described.
@@ -392,13 +398,17 @@ impl Dag<'_> {
         results: &[Part],
     ) -> Result<Nodes> {
         let assignment = self.assign_arguments(style, &arguments.parts)?;
-        let returned = self
-            .target
-            .assign_results(results)
-            .ok_or_else(|| Error::unsupported("a result this large"))?;
         let (operands, mut transfer) =
             self.pass_arguments(callee, arguments, &assignment, (Area::Outgoing, 0));
-        transfer.results = returned.registers().collect();
+        if !results.is_empty() {
+            let returned = self.target.assign_results(results);
+            let returned = returned
+                .as_ref()
+                .ok_or_else(|| Error::unsupported("a result this large"))?;
+            returned
+                .registers()
+                .for_each(|register| transfer.results.push(register));
+        }
         transfer.style = style;
         if style.pops {
             transfer.popped = checked_pop(assignment.stack_size)?;
@@ -421,6 +431,9 @@ impl Dag<'_> {
         }
         let transfer = self.add_transfer(transfer);
         let all = self.tuple(Kind::Call(transfer), &types, &operands);
+        if !style.catches {
+            return Ok(all);
+        }
         let wanted = (0..results.len()).chain(exception);
         Ok(wanted.map(|index| all[index]).collect())
     }

@@ -109,7 +109,7 @@ impl<'a, T: Target> Selector<'a, T> {
                 .for_each(|node| selector.want_if_exported(node));
         }
         for node in nodes.rev().map(Node::new) {
-            if selector.is_wanted(node) || dag.kind(node).is_root() {
+            if selector.is_wanted(node) || dag.is_root(node) {
                 selector.select_root(node)?;
             }
         }

@@ -177,15 +177,25 @@ impl Search {
         let count = self.nodes.len() as u32;
         for node in (1..count).rev() {
             let SearchNode { block, parent, .. } = *self.node(node);
+            let mut semi = parent;
             for predecessor in graph.predecessor_blocks(block) {
-                let number = self.numbers[predecessor.index()];
-                if number != UNSEEN {
-                    let least = self.evaluate(number);
-                    self.node(node).semi = self.node(node).semi.min(self.node(least).semi);
-                }
+                semi = semi.min(match self.numbers[predecessor.index()] {
+                    UNSEEN => continue,
+                    earlier if earlier <= node => earlier,
+                    later => {
+                        let least = self.evaluate(later);
+                        self.node(least).semi
+                    }
+                });
             }
-            let semi = self.node(node).semi;
-            self.node(node).next_in_bucket = std::mem::replace(&mut self.node(semi).bucket, node);
+            self.node(node).semi = semi;
+            // A semidominator that is the parent is the dominator, as it is for most blocks.
+            if semi == parent {
+                self.node(node).dominator = parent;
+            } else {
+                self.node(node).next_in_bucket =
+                    std::mem::replace(&mut self.node(semi).bucket, node);
+            }
             self.node(node).ancestor = parent;
             let mut waiting = std::mem::replace(&mut self.node(parent).bucket, UNSEEN);
             while waiting != UNSEEN {

@@ -142,6 +142,9 @@ impl DataLayout {
 
     #[inline]
     fn pointer(&self, address_space: u32) -> &PointerLayout {
+        if self.pointers[0].address_space == address_space {
+            return &self.pointers[0];
+        }
         let own = self
             .pointers
             .iter()

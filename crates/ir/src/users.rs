@@ -22,9 +22,9 @@ impl Users {
             ends: vec![(END, END); function.value_count()],
             entries: Vec::with_capacity(function.value_count()),
         };
-        function
-            .all_insts()
-            .for_each(|inst| users.add(function, inst));
+        for inst in function.all_insts() {
+            users.add(function, inst);
+        }
         users
     }
 
@@ -41,15 +41,19 @@ impl Users {
     /// Notes that `user` uses `value`.
     #[inline]
     pub fn add_use(&mut self, value: Value, user: Value) {
-        let last = self.ends.get(value.index()).map_or(END, |ends| ends.1);
-        if last == END || self.entries[last as usize].0 != user {
-            let entry = self.entries.len() as u32;
-            self.entries.push((user, END));
-            self.append(value, (entry, entry));
+        if self.ends.len() <= value.index() {
+            self.ends.resize(value.index() + 1, (END, END));
         }
+        let (ends, entry) = (&mut self.ends[value.index()], self.entries.len() as u32);
+        match self.entries.get_mut(ends.1 as usize) {
+            Some(last) if last.0 == user => return,
+            Some(last) => last.1 = entry,
+            None => ends.0 = entry,
+        }
+        ends.1 = entry;
+        self.entries.push((user, END));
     }
 
-    #[inline]
     fn append(&mut self, value: Value, (first, last): (u32, u32)) {
         if self.ends.len() <= value.index() {
             self.ends.resize(value.index() + 1, (END, END));

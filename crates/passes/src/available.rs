@@ -25,6 +25,27 @@ pub struct Source {
 /// At most one source for each block.
 pub type Sources = SmallVec<[Source; 4]>;
 
+/// The blocks that a search has come to, each with the number of the place that it looks for there.
+#[derive(Default)]
+struct Seen {
+    blocks: SmallVec<[(Block, u32); MAX_BLOCKS]>,
+    places: SmallVec<[Place; 2]>,
+}
+
+impl Seen {
+    /// `None` if the block has been come to with another place.
+    fn add(&mut self, block: Block, place: Place) -> Option<()> {
+        if let Some(known) = self.blocks.iter().find(|entry| entry.0 == block) {
+            return (self.places[known.1 as usize] == place).then_some(());
+        }
+        if self.places.last() != Some(&place) {
+            self.places.push(place);
+        }
+        self.blocks.push((block, self.places.len() as u32 - 1));
+        Some(())
+    }
+}
+
 pub struct Search<'a> {
     module: &'a Module,
     aliases: &'a Aliases<'a>,
@@ -46,7 +67,7 @@ impl<'a> Search<'a> {
     /// The sources of `place` as it is just before `next`, if every path has one.
     pub fn before(&mut self, function: &Function, next: Value, place: &Place) -> Option<Sources> {
         let mut sources = Sources::new();
-        let mut seen: SmallVec<[(Block, Place); 8]> = SmallVec::new();
+        let mut seen = Seen::default();
         let (mut block, mut last, mut place) =
             (function.block_of(next)?, function.previous(next), *place);
         for index in 0.. {
@@ -54,10 +75,10 @@ impl<'a> Search<'a> {
                 Some(source) => sources.push(source),
                 None => self.add_predecessors(function, block, &place, &mut seen)?,
             }
-            let Some(&entry) = seen.get(index) else {
+            let Some(&(next, number)) = seen.blocks.get(index) else {
                 break;
             };
-            (block, place) = entry;
+            (block, place) = (next, seen.places[number as usize]);
             last = function.last(block);
         }
         Some(sources)
@@ -76,16 +97,13 @@ impl<'a> Search<'a> {
         function: &Function,
         block: Block,
         place: &Place,
-        seen: &mut SmallVec<[(Block, Place); 8]>,
+        seen: &mut Seen,
     ) -> Option<()> {
         let edges = function.predecessors(block);
-        (!edges.is_empty() && seen.len() + edges.len() <= MAX_BLOCKS).then_some(())?;
+        (!edges.is_empty() && seen.blocks.len() + edges.len() <= MAX_BLOCKS).then_some(())?;
         for (index, edge) in edges.iter().enumerate() {
             let place = translate(function, place, block, index)?;
-            match seen.iter().find(|entry| entry.0 == edge.block) {
-                Some(entry) => (entry.1 == place).then_some(())?,
-                None => seen.push((edge.block, place)),
-            }
+            seen.add(edge.block, place)?;
         }
         Some(())
     }
@@ -118,9 +136,10 @@ impl<'a> Search<'a> {
     fn offset_in(&self, function: &Function, inst: Value, place: &Place) -> Option<u64> {
         use Intrinsic::*;
         let within = |ty: Type| {
-            let size = self.module.types.store_size(ty);
-            let offset =
-                Place::new(function, function.operand(inst, 0), Some(size)).offset_of(place)?;
+            let mut accessed = Place::new(function, function.operand(inst, 0), None);
+            (accessed.base == place.base).then_some(())?;
+            accessed.size = Some(self.module.types.store_size(ty));
+            let offset = accessed.offset_of(place)?;
             (ty == self.ty || self.ty.is_primitive() && fills_its_bytes(self.module, ty))
                 .then_some(offset)
         };
@@ -241,6 +260,7 @@ fn keep_shared_promises(function: &mut Function, kept: Value, dropped: Value) {
 }
 
 /// `place`, as it is named at the end of predecessor number `index` of `block`.
+#[inline]
 pub fn translate(function: &Function, place: &Place, block: Block, index: usize) -> Option<Place> {
     let is_local = |value: Value| function.block_of(value) == Some(block);
     if !place.values().any(is_local) {

@@ -17,6 +17,9 @@ use crate::Context;
 const MAX_DISTANCE: usize = 100;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    if !function.may_hold(Contents::BULK | Contents::CALL) {
+        return;
+    }
     let is_wanted = |&inst: &Value| match function.op(inst) {
         Op::Intrinsic(Intrinsic::Memcpy, _) => !function.is_volatile(inst),
         Op::Call(id, _) => function

@@ -16,7 +16,18 @@ const MAX_BLOCKS: usize = 32;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     let before = function.versions();
-    remove_unread_objects(cx.module, function);
+    if function.may_hold(Contents::ALLOCA | Contents::CALL) {
+        remove_unread_objects(cx.module, function);
+    }
+    if function.may_hold(Contents::STORE | Contents::BULK) {
+        remove_dead_writes(function, cx);
+    }
+    if function.versions() != before {
+        function.remove_dead_instructions(cx.module);
+    }
+}
+
+fn remove_dead_writes(function: &mut Function, cx: &mut Context) {
     let search = Search {
         module: cx.module,
         aliases: Aliases::new(cx.module),
@@ -34,9 +45,6 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         {
             function.erase(inst);
         }
-    }
-    if function.versions() != before {
-        function.remove_dead_instructions(cx.module);
     }
 }
 
@@ -95,14 +103,11 @@ impl Search<'_> {
             ) {
                 continue;
             }
-            work.extend(function.next(inst));
-            let block = function
-                .block_of(inst)
-                .filter(|_| function.next(inst).is_none());
-            for next in block
-                .into_iter()
-                .flat_map(|block| function.successor_blocks(block))
-            {
+            if let Some(next) = function.next(inst) {
+                work.push(next);
+                continue;
+            }
+            for next in function.successor_blocks(function.block_of(inst).unwrap_or_default()) {
                 // Past the definition of one of its parts, the address names other bytes. And a loop
                 // may never end, while a debugger or a device looks on.
                 let is_redefined = place

@@ -67,7 +67,7 @@ fn decide(function: &Function, cx: &Context, dominators: &Dominators) -> Decisio
     let is_wanted = inputs_of_conditions(function, dominators.order(), &costs);
     let is_object_wanted =
         |access: Value| is_wanted[underlying_object(function, function.operand(access, 0)).index()];
-    let mut known = Knowledge::new(cx.module, function);
+    let mut known = Knowledge::new(cx.module, function).only_of(&is_wanted);
     for block in dominators.preorder() {
         known.enter(function, dominators, block);
         for inst in function.insts(block) {

@@ -13,9 +13,12 @@ use crate::patterns::{Outcomes, Patterns, for_each_implied};
 #[derive(Clone, Copy)]
 pub struct Mark(usize, usize);
 
+/// Says that a value has been looked at in vain.
+const NOTHING: u32 = u32::MAX;
+
 #[derive(Clone, Copy, Default)]
 struct Slots {
-    /// One more than an index into `learnt`, or 0.
+    /// One more than an index into `learnt`, or 0, or [`NOTHING`].
     learnt: u32,
     /// One more than an index into `assumed`, or 0.
     assumed: u32,
@@ -33,6 +36,8 @@ pub struct Knowledge<'a> {
     hidden_relations: Vec<((Value, Value), Outcomes)>,
     /// The dominators of the block in hand, and how much was assumed before each.
     path: Vec<(Block, Mark)>,
+    /// If only some values will be asked about, which.
+    wanted: Option<&'a [bool]>,
 }
 
 impl<'a> Knowledge<'a> {
@@ -44,17 +49,26 @@ impl<'a> Knowledge<'a> {
                 .attributes
                 .has(FunctionFlags::NULL_POINTER_IS_VALID),
             slots: SecondaryMap::new(),
-            learnt: Vec::with_capacity(function.value_count() / 2),
+            learnt: Vec::with_capacity(function.value_count() / 4),
             assumed: Vec::new(),
             relations: FxHashMap::default(),
             hidden_relations: Vec::new(),
             path: Vec::new(),
+            wanted: None,
         };
         known.slots.resize(function.value_count());
         for argument in function.arguments() {
             known.learn(function, argument);
         }
         known
+    }
+
+    /// Has it pass over the comparisons that say nothing of the values that are marked.
+    pub fn only_of(self, wanted: &'a [bool]) -> Self {
+        Knowledge {
+            wanted: Some(wanted),
+            ..self
+        }
     }
 
     /// Moves on to `block`, which is the next in preorder or a later one.
@@ -76,10 +90,13 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn forget_since(&mut self, mark: Mark) {
-        for (_, value, hidden) in self.assumed.drain(mark.0..).rev() {
+        for &(_, value, hidden) in self.assumed[mark.0..].iter().rev() {
             self.slots[value].assumed = hidden;
         }
-        for (pair, hidden) in self.hidden_relations.drain(mark.1..).rev() {
+        self.assumed.truncate(mark.0);
+        while self.hidden_relations.len() > mark.1
+            && let Some((pair, hidden)) = self.hidden_relations.pop()
+        {
             match hidden {
                 Outcomes::ALL => self.relations.remove(&pair),
                 _ => self.relations.insert(pair, hidden),
@@ -99,7 +116,7 @@ impl<'a> Knowledge<'a> {
         match (self.slots[value].learnt, function.op(value)) {
             (0, Op::Int(constant)) => Some(Bounds::exactly(function.width(value), constant)),
             (0, op) if op.is_constant() => bounds_of(self.module, function, value, 0),
-            (0, _) => bounds_width(self.module, function.ty(value)).map(Bounds::unknown),
+            (0 | NOTHING, _) => bounds_width(self.module, function.ty(value)).map(Bounds::unknown),
             (slot, _) => Some(self.learnt[slot as usize - 1]),
         }
     }
@@ -127,6 +144,8 @@ impl<'a> Knowledge<'a> {
     /// Works out and notes the bounds of a value at its definition.
     pub fn learn(&mut self, function: &Function, value: Value) -> Option<Bounds> {
         let bounds = match function.op(value) {
+            Op::Store(_) | Op::Branch | Op::Jump => return None,
+            Op::ICmp(_) if function.ty(value) == Type::I1 => Some(Bounds::unknown(1)),
             Op::Phi => transfer(
                 self.module,
                 function,
@@ -144,16 +163,20 @@ impl<'a> Knowledge<'a> {
             ),
             _ => transfer(self.module, function, value, &|x| self.bounds(function, x)),
         }?;
-        self.learnt.push(bounds);
-        self.slots[value].learnt = self.learnt.len() as u32;
+        self.slots[value].learnt = if bounds == Bounds::unknown(bounds.bits) {
+            NOTHING
+        } else {
+            self.learnt.push(bounds);
+            self.learnt.len() as u32
+        };
         Some(bounds)
     }
 
     /// Widens the bounds of `value`, which is taking over the users of a value with these. Its own
     /// may rest on flags that it or its operands have just lost.
     pub fn allow_for(&mut self, value: Value, other: Option<Bounds>) {
-        if let Some(index) = self.slots[value].learnt.checked_sub(1) {
-            let own = &mut self.learnt[index as usize];
+        let index = self.slots[value].learnt.wrapping_sub(1) as usize;
+        if let Some(own) = self.learnt.get_mut(index) {
             *own = other.map_or(Bounds::unknown(own.bits), |other| own.union(&other));
         }
     }
@@ -243,6 +266,14 @@ impl<'a> Knowledge<'a> {
         x: Value,
         y: Value,
     ) {
+        if let Some(wanted) = self.wanted {
+            let is_wanted =
+                |value: Value| wanted[value.index()] && !function.op(value).is_constant();
+            let source = matches!(function.op(x), Op::Binary(_) | Op::Cast(_));
+            if !is_wanted(x) && !is_wanted(y) && !(source && is_wanted(function.operand(x, 0))) {
+                return;
+            }
+        }
         // Of a comparison with a number, bounds keep all but a hole in the middle.
         if !is_number(function, y) || predicate == IntPredicate::Ne && !function.is_zero(y) {
             let (ordered, first, second) = in_order(predicate, x, y);

@@ -14,6 +14,9 @@ const MAX_PREDECESSORS: usize = 16;
 const MAX_DISTANCE: usize = 100;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    if !function.may_hold(Contents::LOAD) {
+        return;
+    }
     let dominators = cx.dominators(function);
     let is_header = crate::simplify_cfg::loop_headers(function, dominators.order());
     let aliases = Aliases::new(cx.module);

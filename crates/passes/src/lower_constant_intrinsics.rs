@@ -11,7 +11,8 @@ pub fn lower_constant_intrinsics(module: &Module, function: &mut Function) {
             Op::Intrinsic(Intrinsic::ObjectSize | Intrinsic::IsConstant, _)
         ) && function.block_of(value).is_some()
     };
-    if !(0..function.value_count()).any(|index| is_query(function, Value::new(index))) {
+    let mut values = (0..function.value_count()).map(Value::new);
+    if !function.may_hold(Contents::HINT) || !values.any(|value| is_query(function, value)) {
         return;
     }
     function.remove_unreachable_blocks();

@@ -6,6 +6,9 @@ use rcc_ir::*;
 const LIKELY: f64 = 2000.0 / 2001.0;
 
 pub fn lower_expect(function: &mut Function) {
+    if !function.may_hold(Contents::HINT) {
+        return;
+    }
     let mut calls = (0..function.value_count())
         .map(Value::new)
         .filter(|&x| is_expect(function, x));

@@ -184,6 +184,9 @@ pub fn for_each_implied(
     note: &mut impl FnMut(Value, bool),
 ) {
     const MAX_CONDITIONS: usize = 12;
+    if matches!(function.op(condition), Op::ICmp(_)) {
+        return note(condition, truth);
+    }
     let mut work: smallvec::SmallVec<[(Value, bool); 8]> = smallvec::smallvec![(condition, truth)];
     for _ in 0..MAX_CONDITIONS {
         let Some((condition, truth)) = work.pop() else {

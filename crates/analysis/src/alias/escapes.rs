@@ -33,6 +33,7 @@ fn derives(function: &Function, inst: Value) -> bool {
 }
 
 /// Whether `inst` may keep, or pass on unseen, the pointer that is its operand number `index`.
+#[inline]
 pub fn captures(module: &Module, function: &Function, inst: Value, index: usize) -> bool {
     use Intrinsic::*;
     match function.op(inst) {

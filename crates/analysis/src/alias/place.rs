@@ -26,6 +26,7 @@ pub struct Place {
 }
 
 impl Place {
+    #[inline]
     pub fn new(function: &Function, pointer: Value, size: Option<u64>) -> Self {
         let mut place = Place {
             base: Base::Value(pointer),
@@ -61,6 +62,7 @@ impl Place {
     }
 
     /// Makes `pointer` the base, and takes it apart in turn.
+    #[inline]
     pub fn start_from(&mut self, function: &Function, mut pointer: Value) {
         for _ in 0..MAX_STEPS {
             match function.op(pointer) {

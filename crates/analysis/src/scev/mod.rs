@@ -38,6 +38,9 @@ pub use display::{block_name, value_name};
 use facts::Facts;
 pub use values::select_extremum;
 
+/// Room for this many spares most functions' tables from growing.
+const USUAL_EXPRESSIONS: usize = 56;
+
 entity!(
     /// An expression. Equal expressions have equal ids.
     Scev,
@@ -123,9 +126,9 @@ impl<'a> ScalarEvolution<'a> {
             function,
             loops,
             dominators,
-            nodes: PrimaryMap::new(),
-            ids: FxHashMap::default(),
-            values: FxHashMap::default(),
+            nodes: PrimaryMap::with_capacity(USUAL_EXPRESSIONS),
+            ids: FxHashMap::with_capacity_and_hasher(USUAL_EXPRESSIONS, Default::default()),
+            values: FxHashMap::with_capacity_and_hasher(USUAL_EXPRESSIONS, Default::default()),
             phi_flags: FxHashMap::default(),
             counts: FxHashMap::default(),
             facts: FxHashMap::default(),

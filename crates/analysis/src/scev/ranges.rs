@@ -28,6 +28,10 @@ impl ScalarEvolution<'_> {
             let Some(offset) = self.constant_difference(scev, fact.left) else {
                 continue;
             };
+            if offset == 0 {
+                bounds = (bounds.given(fact.predicate, &self.range(fact.right))).unwrap_or(bounds);
+                continue;
+            }
             let offset = Bounds::exactly(bounds.bits, offset);
             let subject = bounds.binary(BinaryOp::Sub, Flags::empty(), &offset);
             if let Some(subject) = subject.given(fact.predicate, &self.range(fact.right)) {
@@ -85,7 +89,11 @@ impl ScalarEvolution<'_> {
                     } else {
                         BinaryOp::Add
                     };
-                    apply(sum, op, apply(term, BinaryOp::Mul, magnitude))
+                    match (signed, sum.constant()) {
+                        (1, Some(0)) => term,
+                        (1 | -1, _) => apply(sum, op, term),
+                        _ => apply(sum, op, apply(term, BinaryOp::Mul, magnitude)),
+                    }
                 },
             ),
             Expr::Product(factors) => factors

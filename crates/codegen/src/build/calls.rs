@@ -86,13 +86,17 @@ impl<'a, T: Target> Builder<'a, T> {
 
     fn describe(&self, signature: &Signature, param: &Param, parts: &mut Parts) -> Result<()> {
         let (first, convention) = (parts.len(), self.convention(signature));
-        for (leaf, _) in self.leaves(param.ty)? {
-            self.dag.describe(convention, leaf, param, parts);
-        }
-        if let Some(composite) = self.module.types.composite(param.ty) {
+        if param.ty.is_primitive() {
+            self.dag
+                .describe(convention, self.lower_type(param.ty), param, parts);
+        } else if param.ty != Type::VOID {
+            for (leaf, _) in self.leaves(param.ty)? {
+                self.dag.describe(convention, leaf, param, parts);
+            }
+            let composite = self.module.types.composite(param.ty);
             for (index, part) in parts[first..].iter_mut().enumerate() {
                 part.starts_argument = index == 0;
-                part.in_array = matches!(composite, Composite::Array { .. });
+                part.in_array = matches!(composite, Some(Composite::Array { .. }));
             }
         }
         if let (true, Some(part)) = (param.flags.contains(ParamFlags::BYVAL), parts.last_mut()) {
@@ -105,28 +109,38 @@ impl<'a, T: Target> Builder<'a, T> {
         Ok(())
     }
 
-    /// `None` if the result does not fit in registers, and so goes through a hidden pointer.
-    pub(super) fn result_parts(&self, signature: &Signature) -> Result<Option<Parts>> {
-        let mut parts = Parts::new();
-        self.describe(signature, &signature.result, &mut parts)?;
-        self.target.check_passable(&parts)?;
-        Ok((parts.is_empty() || self.target.assign_results(&parts).is_some()).then_some(parts))
+    /// Fills in the parts of the result. If it does not fit in registers, and so goes through a
+    /// hidden pointer, there are none and this gives false.
+    pub(super) fn describe_result(&self, signature: &Signature, parts: &mut Parts) -> Result<bool> {
+        self.describe(signature, &signature.result, parts)?;
+        self.target.check_passable(parts)?;
+        let fits = matches!(parts[..], [only] if self.dag.is_word(only.ty))
+            || parts.is_empty()
+            || self.target.assign_results(parts).is_some();
+        if !fits {
+            parts.clear();
+        }
+        Ok(fits)
     }
 
-    pub(super) fn parameter_parts(
+    pub(super) fn returns_in_memory(&self, signature: &Signature) -> Result<bool> {
+        Ok(!self.describe_result(signature, &mut Parts::new())?)
+    }
+
+    pub(super) fn describe_parameters(
         &self,
         signature: &Signature,
         returns_in_memory: bool,
-    ) -> Result<Parts> {
-        let mut parts = Parts::new();
+        parts: &mut Parts,
+    ) -> Result<()> {
         if returns_in_memory {
             let mut hidden = Param::new(Type::PTR);
             hidden.flags = ParamFlags::SRET;
-            self.describe(signature, &hidden, &mut parts)?;
+            self.describe(signature, &hidden, parts)?;
         }
         for (number, param) in (0..).zip(&signature.params) {
             let first = parts.len();
-            self.describe(signature, param, &mut parts)?;
+            self.describe(signature, param, parts)?;
             if signature.fixed_params.is_some_and(|named| number >= named) {
                 parts[first..]
                     .iter_mut()
@@ -136,7 +150,7 @@ impl<'a, T: Target> Builder<'a, T> {
         if signature.is_variadic() {
             parts.iter_mut().for_each(|part| part.is_variadic = true);
         }
-        Ok(parts)
+        Ok(())
     }
 
     pub(super) fn site(&self, call: Value) -> &'a Signature {
@@ -144,23 +158,29 @@ impl<'a, T: Target> Builder<'a, T> {
         function.signature(function.op(call).signature().expect("this is a call"))
     }
 
-    pub(super) fn arguments(
+    pub(super) fn gather_arguments(
         &mut self,
         call: Value,
-        site: &Signature,
         result_pointer: Option<Node>,
-    ) -> Result<Outgoing> {
-        let parts = self.parameter_parts(site, result_pointer.is_some())?;
-        let mut values: Nodes = result_pointer.into_iter().collect();
+        Outgoing { parts, values }: &mut Outgoing,
+    ) -> Result<()> {
+        let site = self.site(call);
+        self.describe_parameters(site, result_pointer.is_some(), parts)?;
+        if let Some(pointer) = result_pointer {
+            values.push(pointer);
+        }
         for (argument, param) in self.function.operands(call).skip(1).zip(&site.params) {
             let node = self.moved_node(argument)?;
-            self.send(site, node, param.flags, &mut values);
+            self.send(site, node, param.flags, values);
         }
-        Ok(Outgoing { parts, values })
+        Ok(())
     }
 
     fn send(&mut self, signature: &Signature, node: Node, flags: ParamFlags, values: &mut Nodes) {
         let convention = self.convention(signature);
+        if self.dag.kind(node) != Kind::Bundle {
+            return self.dag.send(convention, node, flags, values);
+        }
         for leaf in self.leaves_of(node) {
             self.dag.send(convention, leaf, flags, values);
         }
@@ -186,12 +206,10 @@ impl<'a, T: Target> Builder<'a, T> {
         // Its tail calls move the return address, so only a frame pointer leads back to this frame.
         self.machine.frame.keeps_frame_pointer |= style.pops;
         let (ty, callee) = (site.result.ty, self.operand(call, 0)?);
-        let results = self.result_parts(site)?;
-        let in_memory = results
-            .is_none()
+        let (mut results, mut arguments) = (Parts::new(), Outgoing::default());
+        let in_memory = (!self.describe_result(site, &mut results)?)
             .then(|| self.dag.temporary(self.module.types.size(ty)));
-        let arguments = self.arguments(call, site, in_memory.map(|(address, _)| address))?;
-        let results = results.unwrap_or_default();
+        self.gather_arguments(call, in_memory.map(|(address, _)| address), &mut arguments)?;
         let received = self.dag.call(callee, style, &arguments, &results)?;
         let (mut received, exception) = received.split_at(results.len());
         let value = match in_memory {
@@ -202,7 +220,7 @@ impl<'a, T: Target> Builder<'a, T> {
                     .receive(style.convention, leaf, site.result.flags, &mut received)
             })?,
         };
-        Ok((value, exception.into()))
+        Ok((value, Nodes::from_slice(exception)))
     }
 
     pub(super) fn build_return(&mut self, inst: Value) -> Result<()> {

@@ -2,6 +2,7 @@
 //! other edge to a block with phis gets a *landing*: a block of its own that jumps on.
 
 use rcc_ir::{Block, Edge, EntityRef, IntPredicate, Op, Result, Type, Value};
+use smallvec::SmallVec;
 
 use super::Builder;
 use super::values::Home;
@@ -67,7 +68,7 @@ impl<'a, T: Target> Builder<'a, T> {
         successors: &[(Block, f32)],
     ) -> Result<()> {
         self.dag.node(kind, Type::VOID, operands);
-        self.machine.blocks[self.block].successors = successors.into();
+        self.machine.blocks[self.block].successors = SmallVec::from_slice(successors);
         self.select_block()
     }
 

@@ -198,8 +198,9 @@ impl<T: Target> Builder<'_, T> {
 
     pub(super) fn receive_parameters(&mut self) -> Result<()> {
         let signature = self.signature;
-        let returns_in_memory = self.result_parts(signature)?.is_none();
-        let parts = self.parameter_parts(signature, returns_in_memory)?;
+        let returns_in_memory = self.returns_in_memory(signature)?;
+        let mut parts = Parts::new();
+        self.describe_parameters(signature, returns_in_memory, &mut parts)?;
         let convention = self.convention(signature);
         self.parameters = self.dag.assign_arguments(self.style(signature), &parts)?;
         self.enlarge_parameters()?;

@@ -21,6 +21,10 @@ impl<T: Target> Builder<'_, T> {
             Op::Call(..) => self.make_call(inst, false)?.0,
             Op::Intrinsic(intrinsic, aligns) => self.build_intrinsic(inst, intrinsic, aligns)?,
             Op::Binary(op) => self.build_binary(inst, op)?,
+            Op::Address { scale: 0, offset } => {
+                let base = self.operand(inst, 0)?;
+                self.dag.offset(base, offset as u64)
+            }
             _ => {
                 let mut operands = SmallVec::<[(Node, Type); 3]>::new();
                 for operand in self.function.operands(inst) {

@@ -7,7 +7,7 @@
 use rcc_ir::{Error, Intrinsic, Op, ParamFlags, Result, Signature, TailCall, Type, Value};
 
 use super::Builder;
-use crate::abi::{Assignment, Outgoing, checked_pop};
+use crate::abi::{Assignment, Outgoing, Parts, checked_pop};
 use crate::dag::{Kind, Memory};
 use crate::machine::Area;
 use crate::target::Target;
@@ -80,13 +80,9 @@ impl<T: Target> Builder<'_, T> {
         let ty = site.result.ty;
         ty.is_int() || ty.is_pointer() || {
             let carriers = |signature| {
-                Some(
-                    self.result_parts(signature)
-                        .ok()??
-                        .iter()
-                        .map(|part| part.ty)
-                        .collect::<Vec<Type>>(),
-                )
+                let mut parts = Parts::new();
+                let fits = self.describe_result(signature, &mut parts).ok()?;
+                fits.then(|| parts.iter().map(|part| part.ty).collect::<Vec<Type>>())
             };
             carriers(site) == carriers(self.signature)
         }
@@ -95,7 +91,8 @@ impl<T: Target> Builder<'_, T> {
     /// The places of the arguments of `call`, as a tail call.
     fn tail_assignment(&self, call: Value) -> Result<Assignment> {
         let site = self.site(call);
-        let parts = self.parameter_parts(site, self.result_parts(site)?.is_none())?;
+        let mut parts = Parts::new();
+        self.describe_parameters(site, self.returns_in_memory(site)?, &mut parts)?;
         self.dag.assign_arguments(self.style(site), &parts)
     }
 
@@ -143,7 +140,8 @@ impl<T: Target> Builder<'_, T> {
         }
         let callee = self.node(callee)?;
         let hidden = self.hidden_pointer();
-        let mut arguments = self.arguments(call, site, hidden)?;
+        let mut arguments = Outgoing::default();
+        self.gather_arguments(call, hidden, &mut arguments)?;
         self.set_copies_aside(&mut arguments);
         self.build_guard(true);
         let spare = self.parameters.stack_size - assignment.stack_size;

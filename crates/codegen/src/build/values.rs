@@ -41,7 +41,9 @@ impl<T: Target> Builder<'_, T> {
     /// The DAG's type for a scalar or vector.
     #[inline]
     pub(super) fn lower_type(&self, ty: Type) -> Type {
-        if ty.has_pointers() {
+        if ty == Type::PTR {
+            self.dag.pointer
+        } else if ty.has_pointers() {
             self.module.layout().int_type(ty)
         } else {
             ty
@@ -151,7 +153,7 @@ impl<T: Target> Builder<'_, T> {
     fn import(&mut self, value: Value) -> Result<Node> {
         let ty = self.function.ty(value);
         match (self.homes[value.index()], self.function.op(value)) {
-            (_, Op::Int(bits)) => Ok(self.dag.node(Kind::Int(bits), ty, &[])),
+            (_, Op::Int(bits)) => Ok(self.dag.leaf(Kind::Int(bits), ty)),
             (_, Op::Global { id, offset }) => Ok(self.global(ty, id, offset)),
             (Home::Stack(area), _) => Ok(self.dag.stack(area, 0)),
             (Home::AlignedWithin(slot, align), _) => {
@@ -179,6 +181,13 @@ impl<T: Target> Builder<'_, T> {
     }
 
     fn import_registers(&mut self, ty: Type, first: u32) -> Result<Node> {
+        if let lowered = self.lower_type(ty)
+            && lowered.is_primitive()
+            && self.dag.is_legal_type(lowered)
+        {
+            let register = VReg::new(first as usize, self.target.register_class(lowered));
+            return Ok(self.dag.leaf(Kind::Input(register), lowered));
+        }
         let mut numbers = first as usize..;
         self.leafwise(ty, |this, _, leaf, _| {
             let (part, count) = this.dag.register_types(leaf);
@@ -236,6 +245,9 @@ impl<T: Target> Builder<'_, T> {
 
     /// Appends the contents of each register that holds `node`.
     pub(super) fn push_parts(&mut self, node: Node, parts: &mut Nodes) {
+        if self.dag.kind(node) != Kind::Bundle {
+            return self.dag.push_registers(node, parts);
+        }
         for leaf in self.leaves_of(node) {
             self.dag.push_registers(leaf, parts);
         }
@@ -247,7 +259,7 @@ impl<T: Target> Builder<'_, T> {
             let start = self.dag.node(Kind::ThreadLocal(id), pointer, &[]);
             self.dag.offset(start, offset as u64)
         } else {
-            self.dag.node(Kind::Global { id, offset }, pointer, &[])
+            self.dag.leaf(Kind::Global { id, offset }, pointer)
         };
         self.dag.resize(address, self.lower_type(ty), false)
     }

@@ -27,14 +27,9 @@ pub fn field_of(mask: impl Into<u64>) -> Option<(u32, u32)> {
 
 impl Dag<'_> {
     /// `value` in each lane of `ty`, truncated or sign-extended.
-    #[inline]
     pub fn int(&mut self, ty: Type, value: i64) -> Node {
         if ty.is_int() && ty.scalar_bits() <= 64 {
-            return self.node(
-                Kind::Int(value as u64 & low_mask(ty.scalar_bits())),
-                ty,
-                &[],
-            );
+            return self.leaf(Kind::Int(value as u64 & low_mask(ty.scalar_bits())), ty);
         }
         self.constant(ty, WideInt::signed(ty.scalar_bits(), value.into()))
     }
@@ -78,9 +73,8 @@ impl Dag<'_> {
         self.node(Kind::External(index as u32), self.pointer, &[])
     }
 
-    #[inline]
     pub fn stack(&mut self, area: Area, offset: i32) -> Node {
-        self.node(Kind::Stack { area, offset }, self.pointer, &[])
+        self.leaf(Kind::Stack { area, offset }, self.pointer)
     }
 
     /// The address of a new stack slot, and how to access it.
@@ -230,12 +224,17 @@ impl Dag<'_> {
 
     #[inline]
     pub fn load(&mut self, ty: Type, address: Node, memory: Memory) -> Node {
-        self.node(Kind::Load(memory), ty, &[address])
+        self.access(Kind::Load(memory), ty, &[address], ty)
     }
 
     #[inline]
     pub fn store(&mut self, value: Node, address: Node, memory: Memory) -> Node {
-        self.node(Kind::Store(memory), Type::VOID, &[value, address])
+        self.access(
+            Kind::Store(memory),
+            Type::VOID,
+            &[value, address],
+            self.ty(value),
+        )
     }
 
     pub fn load_at(&mut self, ty: Type, base: Node, offset: u64, memory: Memory) -> Node {

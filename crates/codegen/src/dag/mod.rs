@@ -47,6 +47,7 @@ struct NodeData {
     start: u32,
     count: u32,
     epoch: u32,
+    is_root: bool,
 }
 
 /// What nodes refer to by number and machine instructions still need.
@@ -181,6 +182,11 @@ impl<'a> Dag<'a> {
         self.nodes[node].epoch
     }
 
+    #[inline]
+    pub(crate) fn is_root(&self, node: Node) -> bool {
+        self.nodes[node].is_root
+    }
+
     /// Whether nothing may have been written since the node.
     pub(crate) fn is_current(&self, node: Node) -> bool {
         self.epoch(node) == self.epoch
@@ -275,7 +281,13 @@ impl<'a> Dag<'a> {
 
     #[inline]
     pub fn is_legal_type(&self, ty: Type) -> bool {
-        !ty.is_primitive() || self.legal_types.contains(&ty)
+        self.is_word(ty) || !ty.is_primitive() || self.legal_types.contains(&ty)
+    }
+
+    /// Whether `ty` is `i32` or the type of an address, which every target has.
+    #[inline]
+    pub(crate) fn is_word(&self, ty: Type) -> bool {
+        ty == self.pointer || ty == Type::I32
     }
 
     /// Records the block's first error, and gives a stand-in so that building can go on.
@@ -286,7 +298,6 @@ impl<'a> Dag<'a> {
     }
 
     /// The node for an operation, or for something simpler or more legal that has its value.
-    #[inline]
     pub fn node(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         if !operands.is_empty()
             && let Some(simpler) = self.combine(kind, ty, operands)
@@ -300,6 +311,26 @@ impl<'a> Dag<'a> {
             || !self.is_legal_type(ty)
             || !operands.is_empty() && self.action(kind, ty, operands) != Action::Legal;
         self.intern(kind, ty, operands)
+    }
+
+    /// [`Self::node`] without operands. Those of words need neither combining nor legalising.
+    #[inline(always)]
+    pub(crate) fn leaf(&mut self, kind: Kind, ty: Type) -> Node {
+        match self.is_word(ty) && !self.legalising {
+            true => self.intern(kind, ty, &[]),
+            false => self.node(kind, ty, &[]),
+        }
+    }
+
+    /// [`Self::node`] for a load or store of a `moved`. Any target can move an aligned word.
+    #[inline(always)]
+    fn access(&mut self, kind: Kind, ty: Type, operands: &[Node], moved: Type) -> Node {
+        let is_aligned = matches!(kind, Kind::Load(memory) | Kind::Store(memory)
+            if memory.access.is_plain() && memory.access.align.bytes() >= (moved.scalar_bits() / 8).into());
+        match self.is_word(moved) && is_aligned && !self.legalising {
+            true => self.intern(kind, ty, operands),
+            false => self.node(kind, ty, operands),
+        }
     }
 
     /// The target is not asked about what it has offered or made itself.
@@ -343,24 +374,31 @@ impl<'a> Dag<'a> {
                 self.push(Kind::Result(index as u32), ty, &[tuple]);
             }
         }
-        (1..=types.len())
-            .map(|index| Node::new(tuple.index() + index))
-            .collect()
+        let mut results = Nodes::new();
+        (0..types.len()).for_each(|index| results.push(Node::new(tuple.index() + 1 + index)));
+        results
     }
 
     pub(crate) fn bundle(&mut self, ty: Type, members: &[Node]) -> Node {
         self.push(Kind::Bundle, ty, members)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
+        match self.optimise {
+            true => self.find_or_push(kind, ty, operands),
+            false => self.push(kind, ty, operands),
+        }
+    }
+
+    fn find_or_push(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         // An offset costs an access nothing, and a pointer's step must stay after its other uses.
         let is_offset = kind == Kind::Binary(BinaryOp::Add)
             && matches!(
                 (self.kind(operands[0]), self.kind(operands[1])),
                 (Kind::Input(_), Kind::Int(_))
             );
-        if !self.optimise || kind.is_root() || is_offset {
+        if kind.is_root() || is_offset {
             return self.push(kind, ty, operands);
         }
         let slot = FxBuildHasher.hash_one((kind, ty, operands)) as usize % CACHE_SIZE;
@@ -375,7 +413,7 @@ impl<'a> Dag<'a> {
         self.cache[slot]
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let (start, count) = (self.pool.len() as u32, operands.len() as u32);
         operands.iter().for_each(|&operand| self.pool.push(operand));
@@ -385,6 +423,7 @@ impl<'a> Dag<'a> {
             start,
             count,
             epoch: self.epoch,
+            is_root: kind.is_root(),
         });
         self.epoch += u32::from(kind.may_write());
         node
@@ -408,7 +447,7 @@ impl<'a> Dag<'a> {
         uses.clear();
         uses.resize(self.nodes.len(), 0);
         for node in (self.first..self.nodes.len()).rev().map(Node::new) {
-            if uses[node.index()] > 0 || self.kind(node).is_root() {
+            if uses[node.index()] > 0 || self.is_root(node) {
                 self.operands(node)
                     .iter()
                     .for_each(|operand| uses[operand.index()] += 1);

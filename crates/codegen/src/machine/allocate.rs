@@ -3,10 +3,10 @@
 use rcc_ir::{Block, Error, Result};
 use regalloc2::checker::Checker;
 use regalloc2::{
-    Algorithm, Ctx, Inst, InstRange, Operand, OperandConstraint, Output, PRegSet, RegClass,
-    RegallocOptions, VReg,
+    Algorithm, Ctx, Inst, InstRange, Operand, Output, PRegSet, RegClass, RegallocOptions, VReg,
 };
 
+use super::choice::choose_unoptimised;
 use super::{Entry, MachineBlock, MachineFunction, Role, Shape};
 use crate::target::Target;
 
@@ -18,6 +18,8 @@ struct View<'a, T: Target> {
     /// Each block's successors, then its predecessors.
     edges: Vec<regalloc2::Block>,
     edge_starts: Vec<u32>,
+    /// The registers of whose clobbering the allocator must hear.
+    watched: PRegSet,
 }
 
 /// Puts the instructions in the order of `shape`, and allocates registers for them. With `verify`,
@@ -38,22 +40,17 @@ pub(crate) fn allocate<'c, T: Target>(
     }
     function.entries = entries;
 
-    let view = View::new(target, function, shape);
-    let registers = target.registers(&function.frame);
-    // The fast allocator takes a result that is written to a spill slot to be in a register, knows
-    // no limits and no registers but its own, and cannot do with a class of one register.
-    let is_cramped = registers.preferred_regs_by_class[RegClass::Vector as usize].len() == 1;
-    let allocatable = PRegSet::from(&registers);
-    let needs_ion = |operand: &Operand| match operand.constraint() {
-        OperandConstraint::Stack | OperandConstraint::Limit(_) => true,
-        OperandConstraint::FixedReg(register) if !allocatable.contains(register) => true,
-        _ => is_cramped && operand.class() == RegClass::Vector,
+    let mut registers = target.registers(&function.frame);
+    let algorithm = match shape.profile {
+        Some(_) => Algorithm::Ion,
+        None => choose_unoptimised(function, &mut registers),
     };
-    let algorithm = if shape.profile.is_some() || function.operands.iter().any(needs_ion) {
-        Algorithm::Ion
-    } else {
-        Algorithm::Fastalloc
+    // The backtracking allocator also hands out the registers that operands name.
+    let watched = match algorithm {
+        Algorithm::Ion => PRegSet::empty().invert(),
+        Algorithm::Fastalloc => PRegSet::from(&registers),
     };
+    let view = View::new(target, function, shape, watched);
     let options = RegallocOptions {
         verbose_log: false,
         validate_ssa: verify,
@@ -74,7 +71,12 @@ pub(crate) fn allocate<'c, T: Target>(
 }
 
 impl<'a, T: Target> View<'a, T> {
-    fn new(target: &'a T, function: &'a MachineFunction<T::Inst>, shape: &'a Shape) -> Self {
+    fn new(
+        target: &'a T,
+        function: &'a MachineFunction<T::Inst>,
+        shape: &'a Shape,
+        watched: PRegSet,
+    ) -> Self {
         let numbered = |block: Block| regalloc2::Block::new(shape.positions[block] as usize);
         let mut edges = Vec::with_capacity(3 * shape.order.len());
         let mut edge_starts = Vec::with_capacity(2 * shape.order.len() + 1);
@@ -96,6 +98,7 @@ impl<'a, T: Target> View<'a, T> {
             shape,
             edges,
             edge_starts,
+            watched,
         }
     }
 
@@ -121,6 +124,7 @@ impl<'a, T: Target> View<'a, T> {
 }
 
 impl<T: Target> regalloc2::Function for View<'_, T> {
+    #[inline]
     fn num_insts(&self) -> usize {
         self.function.entries.len()
     }
@@ -133,6 +137,7 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
         regalloc2::Block::new(0)
     }
 
+    #[inline]
     fn block_insns(&self, block: regalloc2::Block) -> InstRange {
         let range = &self.block(block).entries;
         InstRange::new(
@@ -141,22 +146,27 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
         )
     }
 
+    #[inline]
     fn block_succs(&self, block: regalloc2::Block) -> &[regalloc2::Block] {
         self.edge_list(2 * block.index())
     }
 
+    #[inline]
     fn block_preds(&self, block: regalloc2::Block) -> &[regalloc2::Block] {
         self.edge_list(2 * block.index() + 1)
     }
 
+    #[inline]
     fn block_params(&self, block: regalloc2::Block) -> &[VReg] {
         self.values(&self.block(block).parameters)
     }
 
+    #[inline]
     fn is_ret(&self, inst: Inst) -> bool {
         matches!(self.entry(inst).role, Role::Return | Role::Stop)
     }
 
+    #[inline]
     fn is_branch(&self, inst: Inst) -> bool {
         matches!(
             self.entry(inst).role,
@@ -169,12 +179,14 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
         self.values(&self.block(block).arguments)
     }
 
+    #[inline]
     fn inst_operands(&self, inst: Inst) -> &[Operand] {
         self.function.operands_of(self.entry(inst))
     }
 
+    #[inline]
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        self.function.clobber_sets[self.entry(inst).clobbers as usize]
+        self.function.clobber_sets[self.entry(inst).clobbers as usize] & self.watched
     }
 
     fn num_vregs(&self) -> usize {

@@ -70,11 +70,14 @@ impl Bodies {
                 starts: starts.collect(),
             },
         };
-        let mut edits = output.edits.iter().peekable();
+        let mut edits = &output.edits[..];
         let mut push_moves = |steps: &mut Vec<Step>, index: u32, position: InstPosition| {
             let point = ProgPoint::new(Inst::new(index as usize), position);
-            while let Some(&(_, Edit::Move { from, to })) = edits.next_if(|edit| edit.0 == point) {
+            while let [(at, Edit::Move { from, to }), ref rest @ ..] = *edits
+                && at == point
+            {
                 steps.push(Step::Move { from, to });
+                edits = rest;
             }
         };
         let mut handed_on = FxHashMap::default();
@@ -87,14 +90,14 @@ impl Bodies {
             }
             for index in function.blocks[block].entries.clone() {
                 push_moves(&mut bodies.steps, index, InstPosition::Before);
-                match (
-                    function.entries[index as usize].role,
-                    bodies.places.of(index),
-                ) {
-                    (Role::Plain | Role::Constant | Role::Unique | Role::Extend(_), _) => {
+                match function.entries[index as usize].role {
+                    Role::Plain | Role::Constant | Role::Unique | Role::Extend(_) => {
                         bodies.steps.push(Step::Inst(index))
                     }
-                    (Role::Copy, &[to, from]) if to != from => {
+                    Role::Copy
+                        if let &[to, from] = bodies.places.of(index)
+                            && to != from =>
+                    {
                         bodies.steps.push(Step::Move { from, to })
                     }
                     _ => {}
@@ -134,8 +137,9 @@ impl Bodies {
                 Step::Move { from, to } => [from, to].into_iter().for_each(&mut note),
                 Step::Inst(index) => {
                     self.places.of(*index).iter().for_each(&mut note);
-                    let set = function.entries[*index as usize].clobbers;
-                    clobbered.union_from(function.clobber_sets[usize::from(set)]);
+                    if let set @ 1.. = function.entries[*index as usize].clobbers {
+                        clobbered.union_from(function.clobber_sets[usize::from(set)]);
+                    }
                 }
                 _ => {}
             }

@@ -92,7 +92,7 @@ impl<I: Copy> Finished<'_, I> {
     }
 
     /// An instruction, and where each of its operands is.
-    #[inline]
+    #[inline(always)]
     pub fn inst(&self, index: u32) -> (&I, &[Allocation]) {
         let entry = self.machine.entries[index as usize];
         (

@@ -66,6 +66,7 @@ impl<I: Copy> MachineFunction<I> {
             order = profile.loops.order().to_vec();
         }
         let mut positions = SecondaryMap::with_default(u32::MAX);
+        positions.resize(self.blocks.len());
         (0..)
             .zip(&order)
             .for_each(|(position, &block)| positions[block] = position);

@@ -3,6 +3,7 @@
 
 mod allocate;
 mod bodies;
+mod choice;
 mod constants;
 mod copies;
 mod dead_moves;

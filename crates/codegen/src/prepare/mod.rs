@@ -42,6 +42,7 @@ impl Findings {
                 {
                     findings.atomics.push(inst)
                 }
+                Op::Load(_) | Op::Store(_) | Op::Address { .. } => {}
                 _ if long_arithmetic::needs_loop(function, inst, register_bits) => {
                     findings.long_arithmetic.push(inst)
                 }

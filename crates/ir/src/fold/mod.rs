@@ -20,11 +20,15 @@ pub use pointer::{global_size, is_non_null};
 use crate::*;
 
 /// What `inst` computes, if its operands are constants and the result is one.
+#[inline]
 pub fn instruction(module: &Module, function: &Function, inst: Value) -> Option<Constant> {
+    let mut operands = function.operands(inst);
+    let is_candidate = operands.len() > 0 && operands.all(|x| function.op(x).is_constant());
+    is_candidate.then(|| of_constants(module, function, inst))?
+}
+
+fn of_constants(module: &Module, function: &Function, inst: Value) -> Option<Constant> {
     let operands = function.operands(inst);
-    if !operands.clone().all(|x| function.op(x).is_constant()) {
-        return None;
-    }
     let operands: SmallVec<[Constant; 3]> =
         operands.filter_map(|x| function.as_constant(x)).collect();
     let ty = function.ty(inst);

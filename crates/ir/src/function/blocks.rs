@@ -118,8 +118,16 @@ impl Function {
     }
 
     /// The instructions of all blocks.
+    #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Value> + '_ {
-        self.blocks().flat_map(|block| self.insts(block))
+        let (mut blocks, mut next) = (self.blocks.values(), Value::NONE);
+        std::iter::from_fn(move || {
+            while next == Value::NONE {
+                next = blocks.next()?.first;
+            }
+            let following = self.links[next].next;
+            Some(std::mem::replace(&mut next, following))
+        })
     }
 
     #[inline]
@@ -144,6 +152,14 @@ impl Function {
         self.link(inst, block, self.blocks[block].last, Value::NONE);
     }
 
+    /// Makes an instruction at the end of `block`.
+    #[inline(always)]
+    pub fn create_last(&mut self, block: Block, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let inst = self.create(op, ty, operands);
+        self.link(inst, block, self.blocks[block].last, Value::NONE);
+        inst
+    }
+
     /// Puts an instruction at the start of `block`, taking it from where it stood.
     pub fn prepend(&mut self, inst: Value, block: Block) {
         self.detach(inst);
@@ -160,7 +176,7 @@ impl Function {
         self.link(inst, block, previous, next);
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, inst: Value, block: Block, previous: Value, next: Value) {
         let link = &mut self.links[inst];
         (link.block, link.previous, link.next) = (block, previous, next);
@@ -169,7 +185,7 @@ impl Function {
     }
 
     /// Makes `second` follow `first`, where `NONE` stands for the block's start or end.
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, block: Block, first: Value, second: Value) {
         self.versions.instructions += 1;
         match first.get() {

@@ -12,14 +12,18 @@ impl Function {
         let reached = &mut reached[..];
         let mut work: SmallVec<[Block; 32]> = smallvec::smallvec![self.entry()];
         reached[0] = true;
+        let mut reached_count = 0;
         while let Some(block) = work.pop() {
+            reached_count += 1;
             for edge in self.successors(block) {
                 if !std::mem::replace(&mut reached[edge.block.index()], true) {
                     work.push(edge.block);
                 }
             }
         }
-        work.extend(self.blocks().filter(|block| !reached[block.index()]));
+        if reached_count < reached.len() {
+            work.extend(self.blocks().filter(|block| !reached[block.index()]));
+        }
         work.iter().for_each(|&block| self.remove_successors(block));
         work.iter().for_each(|&block| self.remove_block(block));
         self.all_reachable_at = Some(self.versions.graph);
@@ -59,8 +63,7 @@ impl Function {
     /// Erases all that no effect depends on, cycles of phis included.
     pub fn remove_dead_instructions(&mut self, module: &Module) {
         let mut live = vec![false; self.value_count()];
-        let mut work: SmallVec<[Value; 32]> = SmallVec::new();
-        let mut doubtful: SmallVec<[Value; 32]> = SmallVec::new();
+        let mut doubtful = Vec::new();
         for block in self.blocks().rev() {
             for inst in self.insts_backwards(block) {
                 if !live[inst.index()] && self.is_removable(module, inst) {
@@ -71,10 +74,14 @@ impl Function {
                 self.operands(inst).for_each(|x| live[x.index()] = true);
             }
         }
-        work.extend(doubtful.iter().copied().filter(|inst| live[inst.index()]));
+        let mut work = doubtful.clone();
+        work.retain(|inst| live[inst.index()]);
         while let Some(inst) = work.pop() {
-            let is_new = |x: &Value| !std::mem::replace(&mut live[x.index()], true);
-            work.extend(self.operands(inst).filter(is_new));
+            for operand in self.operands(inst) {
+                if !std::mem::replace(&mut live[operand.index()], true) {
+                    work.push(operand);
+                }
+            }
         }
         for inst in doubtful.into_iter().filter(|inst| !live[inst.index()]) {
             self.erase(inst);

@@ -6,27 +6,18 @@ impl Function {
     /// Renumbers values and blocks in their order, and frees erased instructions, removed blocks
     /// and unused constants. Every id but those of arguments, locations and masks becomes invalid.
     pub fn compact(&mut self) {
+        let is_all_reachable = self.all_reachable_at == Some(self.versions.graph);
         if self.blocks.values().any(|data| data.removed) {
             self.reorder_blocks(&self.blocks().collect::<Vec<Block>>());
         }
-        let mut new = Function::without_blocks(self.id, self.argument_count);
-        new.inlining_depth = self.inlining_depth;
-        new.masks = std::mem::take(&mut self.masks);
-        new.attachment_sets = std::mem::take(&mut self.attachment_sets);
+        let mut order = Vec::with_capacity(self.value_count());
+        order.extend(self.arguments());
+        order.extend(self.all_insts());
         let mut renamed = vec![Value::NONE; self.value_count()];
-        let count = self.all_insts().count();
-        new.reserve(count + count / 4 + self.argument_count as usize, 0);
-        for argument in self.arguments() {
-            renamed[argument.index()] = new.create(self.op(argument), self.ty(argument), &[]);
+        for (index, old) in order.iter().enumerate() {
+            renamed[old.index()] = Value::new(index);
         }
-        let mut order = Vec::with_capacity(count);
-        for block in self.blocks() {
-            new.create_block();
-            for inst in self.insts(block) {
-                renamed[inst.index()] = self.copy_to(&mut new, inst, block);
-                order.push(inst);
-            }
-        }
+        let mut new = self.copy_without_operands(&order, &renamed);
         for &inst in &order {
             new.nodes[renamed[inst.index()]].start = new.pool.len() as u32;
             for operand in self.operands(inst) {
@@ -34,36 +25,52 @@ impl Function {
                 new.links[operand].uses += 1;
                 new.pool.push(operand);
             }
-            for record in self.debug_records(inst) {
-                let mut record = self.salvage(record);
-                let is_kept = |&value: &Value| self.debug_value(value).is_some();
-                if record.kind == DebugRecordKind::Declare && !record.values.iter().any(is_kept) {
-                    continue;
-                }
-                for value in &mut record.values {
-                    *value = self.rename(&mut new, &mut renamed, *value);
-                }
-                new.add_debug_record(renamed[inst.index()], record);
+            if !self.records.is_empty() {
+                self.copy_records_to(&mut new, &mut renamed, inst);
             }
         }
+        new.all_reachable_at = is_all_reachable.then_some(self.versions.graph);
         self.hand_over(new, &renamed);
     }
 
-    /// Appends to `new` a copy of `inst` whose operands are still to be filled in.
-    fn copy_to(&self, new: &mut Function, inst: Value, block: Block) -> Value {
-        let mut node = self.nodes[inst];
-        node.growable = false;
-        if let Op::Call(id, _) | Op::Invoke(id) | Op::CallBr(id) = &mut node.op {
-            *id = new.add_signature(Arc::clone(self.signature(*id)));
+    /// A function without blocks that has the values of `order`, and nothing in its pool.
+    fn copy_without_operands(&self, order: &[Value], renamed: &[Value]) -> Function {
+        let mut new = Function::without_blocks(self.id, self.argument_count);
+        new.reserve(order.len() + order.len() / 4, 0);
+        let rename = |old: Value| renamed.get(old.index()).copied().unwrap_or_default();
+        let mut signatures = SecondaryMap::new();
+        for &old in order {
+            let (mut node, link) = (self.nodes[old], self.links[old]);
+            node.growable = false;
+            if let Op::Call(id, _) | Op::Invoke(id) | Op::CallBr(id) = &mut node.op {
+                *id = new.import_signature(self, *id, &mut signatures);
+            }
+            new.contents |= Contents::of(node.op);
+            new.links.push(Link {
+                block: link.block,
+                previous: rename(link.previous),
+                next: rename(link.next),
+                uses: 0,
+            });
+            new.nodes.push(node);
         }
-        new.links.push(Link::default());
-        let copy = new.nodes.push(node);
-        new.append(copy, block);
-        new.set_location(copy, self.location(inst));
-        if self.value_attachments[inst] != 0 {
-            new.value_attachments[copy] = self.value_attachments[inst];
+        new.value_locations = self.value_locations.reordered(order);
+        new.value_attachments = self.value_attachments.reordered(order);
+        new
+    }
+
+    fn copy_records_to(&self, new: &mut Function, renamed: &mut [Value], inst: Value) {
+        for record in self.debug_records(inst) {
+            let mut record = self.salvage(record);
+            let is_kept = |&value: &Value| self.debug_value(value).is_some();
+            if record.kind == DebugRecordKind::Declare && !record.values.iter().any(is_kept) {
+                continue;
+            }
+            for value in &mut record.values {
+                *value = self.rename(new, renamed, *value);
+            }
+            new.add_debug_record(renamed[inst.index()], record);
         }
-        copy
     }
 
     #[inline]
@@ -74,11 +81,15 @@ impl Function {
         renamed[value.index()]
     }
 
-    /// Moves the graph and the names to `new`, and becomes it.
+    /// Moves the graph, the shared tables and the names to `new`, and becomes it.
     fn hand_over(&mut self, mut new: Function, renamed: &[Value]) {
-        for (old, data) in self.blocks.values_mut().zip(new.blocks.values_mut()) {
-            (old.first, old.last) = (data.first, data.last);
+        let rename = |old: Value| renamed.get(old.index()).copied().unwrap_or_default();
+        for data in self.blocks.values_mut() {
+            (data.first, data.last) = (rename(data.first), rename(data.last));
         }
+        new.inlining_depth = self.inlining_depth;
+        new.masks = std::mem::take(&mut self.masks);
+        new.attachment_sets = std::mem::take(&mut self.attachment_sets);
         new.blocks = std::mem::take(&mut self.blocks);
         new.labels = std::mem::take(&mut self.labels);
         new.subprogram = self.subprogram;

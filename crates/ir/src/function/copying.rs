@@ -32,12 +32,27 @@ fn survives_copying(attachment: &(MetadataKind, MetadataId)) -> bool {
     )
 }
 
+fn surviving(attachments: &[(MetadataKind, MetadataId)]) -> Attachments {
+    attachments
+        .iter()
+        .copied()
+        .filter(survives_copying)
+        .collect()
+}
+
+/// What the entries of another function's tables have become in this one.
+#[derive(Default)]
+struct Imported {
+    signatures: SecondaryMap<SignatureId, SignatureId>,
+    /// By the number of the set, the first copy that has it.
+    attachments: FxHashMap<u32, Value>,
+}
+
 impl Function {
     /// Removes all `alias.scope` and `noalias` metadata.
     pub fn drop_alias_scopes(&mut self) {
         for inst in (0..self.value_count()).map(Value::new) {
-            let attachments = self.attachments(inst).iter().copied();
-            self.set_attachments(inst, attachments.filter(survives_copying).collect());
+            self.set_attachments(inst, surviving(self.attachments(inst)));
         }
     }
 
@@ -46,8 +61,12 @@ impl Function {
         let copy = self.create(self.op(inst), self.ty(inst), operands);
         self.set_flags(copy, self.flags(inst));
         self.set_location(copy, self.location(inst));
-        let attachments = self.attachments(inst).iter().copied();
-        self.set_attachments(copy, attachments.filter(survives_copying).collect());
+        let attachments = self.attachments(inst);
+        if !attachments.iter().all(survives_copying) {
+            self.set_attachments(copy, surviving(attachments));
+        } else if !attachments.is_empty() {
+            self.value_attachments[copy] = self.value_attachments[inst];
+        }
         copy
     }
 
@@ -154,13 +173,14 @@ impl Function {
         let own_arguments = source.argument_count as usize;
         values[..own_arguments].copy_from_slice(&arguments[..own_arguments]);
         let blocks = self.import_graph(source);
+        let mut imported = Imported::default();
+        self.reserve(source.value_count(), 0);
         for inst in source.all_insts() {
-            let copy = self.import_inst(source, inst);
-            self.append(copy, blocks[source.links[inst].block]);
+            let block = blocks[source.links[inst].block];
+            let copy = self.import_inst(source, inst, block, &mut imported);
             self.set_location(copy, relocate(source.location(inst)));
             values[inst.index()] = copy;
         }
-        let mut operands = Vec::new();
         for inst in source.all_insts() {
             let copy = values[inst.index()];
             let mut import = |this: &mut Function, value: Value| {
@@ -169,9 +189,13 @@ impl Function {
                 }
                 values[value.index()]
             };
-            operands.clear();
-            operands.extend(source.operands(inst).map(|operand| import(self, operand)));
-            self.set_operands(copy, &operands);
+            let node = &mut self.nodes[copy];
+            (node.start, node.count) = (self.pool.len() as u32, source.nodes[inst].count);
+            for operand in source.operands(inst) {
+                let operand = import(self, operand);
+                let operand = self.add_use(operand);
+                self.pool.push(operand);
+            }
             for record in source
                 .debug_records(inst)
                 .filter(|_| call_location.get().is_some())
@@ -204,20 +228,46 @@ impl Function {
         blocks
     }
 
-    fn import_inst(&mut self, source: &Function, inst: Value) -> Value {
+    /// Appends to `block` a copy of `inst` whose operands are still to be filled in.
+    fn import_inst(
+        &mut self,
+        source: &Function,
+        inst: Value,
+        block: Block,
+        imported: &mut Imported,
+    ) -> Value {
         let mut op = source.op(inst);
         match &mut op {
             Op::Call(id, _) | Op::Invoke(id) | Op::CallBr(id) => {
-                *id = self.add_signature(Arc::clone(source.signature(*id)));
+                *id = self.import_signature(source, *id, &mut imported.signatures);
             }
             Op::Shuffle(id) => *id = self.add_mask(source.mask(*id)),
             _ => {}
         }
-        let copy = self.create(op, source.ty(inst), &[]);
+        let copy = self.create_last(block, op, source.ty(inst), &[]);
         self.set_flags(copy, source.flags(inst));
-        let attachments = source.attachments(inst).iter().copied();
-        self.set_attachments(copy, attachments.filter(survives_copying).collect());
+        if let set @ 1.. = source.value_attachments[inst] {
+            match *imported.attachments.entry(set).or_insert(copy) {
+                first if first == copy => {
+                    self.set_attachments(copy, surviving(source.attachments(inst)))
+                }
+                first => self.value_attachments[copy] = self.value_attachments[first],
+            }
+        }
         copy
+    }
+
+    /// This function's id for a signature of `source`. Calls that shared one there do so here.
+    pub(super) fn import_signature(
+        &mut self,
+        source: &Function,
+        id: SignatureId,
+        known: &mut SecondaryMap<SignatureId, SignatureId>,
+    ) -> SignatureId {
+        if known[id] == SignatureId::NONE {
+            known[id] = self.add_signature(Arc::clone(source.signature(id)));
+        }
+        known[id]
     }
 
     /// Copies the table of locations, and returns the map from old to new.

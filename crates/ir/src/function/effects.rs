@@ -59,10 +59,9 @@ impl Function {
     /// The flags that a call site and its callee give argument number `index`.
     pub fn argument_flags(&self, module: &Module, call: Value, index: usize) -> ParamFlags {
         let site = self.op(call).signature().map(|id| &**self.signature(id));
-        let signatures = site.into_iter().chain(self.callee_signature(module, call));
-        signatures
-            .filter_map(|signature| Some(signature.params.get(index)?.flags))
-            .collect()
+        let flags = |signature: Option<&Signature>| Some(signature?.params.get(index)?.flags);
+        flags(site).unwrap_or_default()
+            | flags(self.callee_signature(module, call)).unwrap_or_default()
     }
 
     /// Whether `inst` is a volatile access, copy or fill.

@@ -8,6 +8,7 @@
 mod blocks;
 mod cleanup;
 mod compact;
+mod contents;
 mod copying;
 mod edges;
 mod effects;
@@ -26,6 +27,7 @@ use smallvec::SmallVec;
 
 use crate::*;
 
+pub use contents::Contents;
 pub use copying::CopyMap;
 
 entity!(
@@ -94,6 +96,7 @@ pub struct Function {
 
     argument_count: u32,
     versions: Versions,
+    contents: Contents,
     /// The version of the graph at which every block was last found reachable.
     all_reachable_at: Option<u64>,
     nodes: PrimaryMap<Value, Node>,
@@ -139,6 +142,7 @@ impl Function {
             block_names: FxHashMap::default(),
             argument_count,
             versions: Versions::default(),
+            contents: Contents::empty(),
             all_reachable_at: None,
             nodes: PrimaryMap::new(),
             links: PrimaryMap::new(),
@@ -168,6 +172,7 @@ impl Function {
         self.links.reserve(values);
         self.pool.reserve(2 * values);
         self.blocks.reserve(blocks);
+        self.interned.reserve(values / 8);
     }
 
     /// The arguments are the first values.

@@ -155,14 +155,13 @@ impl Function {
     }
 
     /// The flags of a call site together with those of its callee; none if this is no call.
+    #[inline]
     pub fn call_flags(&self, module: &Module, call: Value) -> FunctionFlags {
-        let site = self.op(call).signature().map(|id| self.signature(id));
-        let callee = self
-            .direct_callee(call)
-            .and_then(|id| module.globals[id].signature());
-        site.into_iter()
-            .chain(callee)
-            .map(|signature| signature.attributes.flags)
-            .collect()
+        let Some(site) = self.op(call).signature() else {
+            return FunctionFlags::empty();
+        };
+        let callee = self.callee_signature(module, call);
+        self.signature(site).attributes.flags
+            | callee.map_or(FunctionFlags::empty(), |callee| callee.attributes.flags)
     }
 }

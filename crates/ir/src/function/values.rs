@@ -23,6 +23,7 @@ impl Function {
             self.pool.push(operand);
         }
         let count = operands.len() as u32;
+        self.contents |= Contents::of(op);
         self.links.push(Link::default());
         self.nodes.push(Node {
             op,
@@ -53,6 +54,7 @@ impl Function {
     #[inline]
     pub fn set_op(&mut self, inst: Value, op: Op) {
         self.versions.instructions += 1;
+        self.contents |= Contents::of(op);
         self.nodes[inst].op = op;
     }
 
@@ -113,7 +115,7 @@ impl Function {
     }
 
     #[inline]
-    fn add_use(&mut self, value: Value) -> Value {
+    pub(super) fn add_use(&mut self, value: Value) -> Value {
         let value = self.resolve(value);
         self.links[value].uses += 1;
         value

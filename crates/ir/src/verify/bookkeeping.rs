@@ -31,6 +31,11 @@ fn verify_links(function: &Function, block: Block) -> Result<()> {
             function.block_of(inst) == Some(block) && function.previous(inst) == previous,
             "{inst} is badly linked into {block}"
         );
+        let kind = Contents::of(function.op(inst));
+        require!(
+            kind.is_empty() || function.may_hold(kind),
+            "{inst} is missing from the function's contents"
+        );
         previous = Some(inst);
     }
     require!(

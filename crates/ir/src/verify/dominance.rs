@@ -26,13 +26,15 @@ impl<'f> Dominance<'f> {
     }
 
     /// Takes each block's instructions in order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn verify(&mut self, block: Block, inst: Value) -> Result<()> {
         let function = self.function;
         let is_phi = matches!(function.op(inst), Op::Phi);
         for (index, operand) in function.operands(inst).enumerate() {
             let Some(home) = function.block_of(operand) else {
-                verify_unplaced(function, inst, index, operand)?;
+                if !function.op(operand).is_constant() {
+                    verify_unplaced(function, inst, index, operand)?;
+                }
                 continue;
             };
             let available = if is_phi {
@@ -52,6 +54,7 @@ impl<'f> Dominance<'f> {
     }
 
     /// Whether `value`, made in `home`, is available on a predecessor edge.
+    #[inline(never)]
     fn crosses(&self, value: Value, home: Block, edge: Edge) -> bool {
         if home != edge.block {
             return self.reaches(value, home, edge.block);
@@ -67,7 +70,13 @@ impl<'f> Dominance<'f> {
         if !matches!(function.op(value), Op::Invoke(_)) {
             return home == function.entry() || self.tree().dominates(home, block);
         }
-        // An invoke's result exists only past its normal edge.
+        self.invoke_reaches(home, block)
+    }
+
+    /// An invoke's result exists only past its normal edge.
+    #[inline(never)]
+    fn invoke_reaches(&self, home: Block, block: Block) -> bool {
+        let function = self.function;
         let (tree, Some(normal)) = (self.tree(), function.successor_at(home, 0)) else {
             return false;
         };
@@ -79,7 +88,6 @@ impl<'f> Dominance<'f> {
     }
 }
 
-#[inline]
 fn verify_unplaced(function: &Function, user: Value, index: usize, operand: Value) -> Result<()> {
     match function.op(operand) {
         Op::InlineAsm(_) => require!(
@@ -91,10 +99,11 @@ fn verify_unplaced(function: &Function, user: Value, index: usize, operand: Valu
             "only an intrinsic can take metadata"
         ),
         Op::Argument(_) => {}
-        op => require!(
-            op.is_constant(),
-            "operand {index} is {operand} = {op:?}, which stands in no block"
-        ),
+        op => {
+            let message =
+                format!("operand {index} is {operand} = {op:?}, which stands in no block");
+            return Err(Error::new(message));
+        }
     }
     Ok(())
 }

@@ -144,6 +144,11 @@ pub fn verify_value_type(types: &Types, ty: Type) -> Result<()> {
     if ty.is_primitive() {
         return Ok(());
     }
+    verify_aggregate_type(types, ty)
+}
+
+#[inline(never)]
+fn verify_aggregate_type(types: &Types, ty: Type) -> Result<()> {
     let shown = types.display(ty);
     require!(types.is_sized(ty), "a value cannot have the type {shown}");
     require!(

@@ -28,11 +28,18 @@ pub struct Violation<Place> {
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
         if !$condition {
-            return Err(Error::new(format!($($message)+)));
+            return Err($crate::verify::broken(format_args!($($message)+)));
         }
     };
 }
 use require;
+
+/// Keeps the making of messages out of the checks, which can then be inlined.
+#[cold]
+#[inline(never)]
+fn broken(rule: std::fmt::Arguments) -> Error {
+    Error::new(rule.to_string())
+}
 
 /// Checks everything: the rules of the language, and the links and counts that edits must keep.
 pub fn verify_function(module: &Module, function: &Function) -> Result<()> {

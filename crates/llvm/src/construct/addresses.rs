@@ -76,12 +76,17 @@ impl Construction<'_> {
     }
 
     /// `value` in as many lanes as `shape` has, if that is a vector and `value` is none.
+    #[inline]
     fn splat(&mut self, value: Value, shape: Type) -> Value {
         let scalar = self.function.ty(value);
         if scalar.is_vector() || !shape.is_vector() {
             return value;
         }
-        let ty = shape.with_scalar(scalar);
+        self.repeat_lane(value, shape.with_scalar(scalar))
+    }
+
+    #[cold]
+    fn repeat_lane(&mut self, value: Value, ty: Type) -> Value {
         let (poison, zero) = (self.function.poison(ty), self.function.int(Type::I64, 0));
         let first_lane = self.emit(Op::InsertElement, ty, &[poison, value, zero]);
         let mask = self.function.add_mask(&vec![0; ty.lanes() as usize]);

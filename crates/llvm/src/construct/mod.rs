@@ -96,9 +96,7 @@ impl<'a> Construction<'a> {
 
     #[inline]
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let inst = self.function.create(op, ty, operands);
-        self.function.append(inst, self.block);
-        inst
+        self.function.create_last(self.block, op, ty, operands)
     }
 
     #[inline]

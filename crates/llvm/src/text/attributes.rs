@@ -13,7 +13,10 @@ impl Parser<'_, '_> {
     #[inline]
     pub fn convention(&mut self) -> Result<Convention> {
         let word = self.peek_word();
-        if matches!(word, [] | [b'i', b'0'..=b'9', ..] | b"void" | b"ptr") {
+        if matches!(
+            word,
+            [] | [b'i', b'0'..=b'9', ..] | b"void" | b"ptr" | b"noundef"
+        ) {
             return Ok(Convention::C);
         }
         if let Some(convention) = self.keyword(Convention::from_keyword) {

@@ -34,6 +34,26 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
     TABLE[byte as usize]
 }
 
+#[inline]
+fn may_be_trivia(byte: u8) -> bool {
+    byte <= b' ' || byte == b';' || byte == b'/'
+}
+
+/// The value and the number of the digits that `bytes` start with, if there are from one to seven.
+/// It has no loop, whose end a processor could not predict.
+#[inline(always)]
+fn short_number(bytes: [u8; 8]) -> Option<(u64, usize)> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let digits = u64::from_le_bytes(bytes) ^ (EACH * b'0' as u64);
+    let others = (digits.wrapping_add(EACH * (0x80 - 10)) | digits) & (EACH * 0x80);
+    let count = others.trailing_zeros() as usize / 8;
+    (1..8).contains(&count).then_some(())?;
+    let ones = digits << (64 - 8 * count);
+    let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32, count))
+}
+
 impl<'t> Cursor<'t> {
     /// A cursor on the first token at or after `offset`.
     pub fn new(text: &'t [u8], offset: usize) -> Self {
@@ -68,17 +88,32 @@ impl<'t> Cursor<'t> {
         self.byte(self.at + distance)
     }
 
+    /// The `N` bytes that start `distance` bytes on, unless the text ends before.
+    #[inline]
+    pub fn ahead<const N: usize>(&self, distance: usize) -> Option<[u8; N]> {
+        self.text.get(self.at + distance..)?.first_chunk().copied()
+    }
+
     /// Moves to the first token at or after `offset`.
     #[inline]
     pub fn seek(&mut self, offset: usize) {
         self.at = offset + usize::from(self.byte(offset) == b' ');
-        let byte = self.peek();
-        if byte <= b' ' || byte == b';' || byte == b'/' {
+        if may_be_trivia(self.peek()) {
             self.skip_trivia();
         }
     }
 
+    #[inline(never)]
     fn skip_trivia(&mut self) {
+        match self.ahead(0) {
+            // How LLVM ends an instruction.
+            Some([b'\n', b' ', b' ', next]) if !may_be_trivia(next) => self.at += 3,
+            _ => self.skip_any_trivia(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_any_trivia(&mut self) {
         let mut at = self.at;
         loop {
             match self.byte(at) {
@@ -183,7 +218,7 @@ impl<'t> Cursor<'t> {
     #[inline]
     pub fn keyword<T>(&mut self, lookup: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let word = self.peek_word();
-        let found = lookup(word).filter(|_| !word.is_empty())?;
+        let found = (!word.is_empty()).then(|| lookup(word))??;
         self.advance(word.len());
         Some(found)
     }
@@ -191,13 +226,23 @@ impl<'t> Cursor<'t> {
     /// The number whose digits start `distance` bytes on and make up the rest of the token.
     #[inline]
     pub fn number_after(&mut self, distance: usize) -> Option<u64> {
-        let (start, mut value) = (self.at + distance, 0u64);
-        let mut end = start;
+        if let Some(bytes) = self.ahead(distance)
+            && let Some((value, count)) = short_number(bytes)
+        {
+            (!is_word_byte(bytes[count])).then(|| self.advance(distance + count))?;
+            return Some(value);
+        }
+        (self.peek_at(distance).is_ascii_digit()).then(|| self.long_number_after(distance))?
+    }
+
+    #[cold]
+    fn long_number_after(&mut self, distance: usize) -> Option<u64> {
+        let (mut end, mut value) = (self.at + distance, 0u64);
         while let digit @ 0..=9 = self.byte(end).wrapping_sub(b'0') {
             value = value.checked_mul(10)?.checked_add(digit.into())?;
             end += 1;
         }
-        if end == start || is_word_byte(self.byte(end)) {
+        if is_word_byte(self.byte(end)) {
             return None;
         }
         self.seek(end);
@@ -242,6 +287,10 @@ impl<'t> Cursor<'t> {
         if let Some(number) = self.number_after(distance) {
             return Ok(Name::Number(number));
         }
+        self.spelt_name_after(distance)
+    }
+
+    fn spelt_name_after(&mut self, distance: usize) -> Result<Name<'t>> {
         let word = self.word_at(self.at + distance);
         if !word.is_empty() {
             self.advance(distance + word.len());

@@ -74,11 +74,15 @@ impl<'t, T: Copy> NameTable<'t, T> {
     #[inline]
     pub fn get(&self, name: &Name<'t>) -> Option<T> {
         match *name {
-            Name::Number(number) if number < self.number_limit => {
-                *self.numbered.get(number as usize)?
-            }
+            Name::Number(number) if number < self.number_limit => self.get_numbered(number),
             _ => self.others.get(name).copied(),
         }
+    }
+
+    /// Misses the numbers that are so high that they are hashed.
+    #[inline]
+    pub fn get_numbered(&self, number: u64) -> Option<T> {
+        *self.numbered.get(usize::try_from(number).ok()?)?
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {

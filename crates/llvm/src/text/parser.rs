@@ -133,6 +133,18 @@ impl<'a, 't> Parser<'a, 't> {
         Align::new(self.number()?).ok_or_else(invalid)
     }
 
+    /// `, align` and a single digit, as LLVM prints most.
+    #[inline]
+    pub fn usual_alignment(&mut self) -> Option<Align> {
+        let [start @ .., digit, b'\n' | b','] = self.ahead::<10>(0)? else {
+            return None;
+        };
+        (start == *b", align " && digit.is_ascii_digit()).then_some(())?;
+        let align = Align::new((digit - b'0').into())?;
+        self.advance(start.len() + 1);
+        Some(align)
+    }
+
     /// An optional `addrspace(N)`.
     #[inline]
     pub fn address_space(&mut self) -> Result<Option<u32>> {
@@ -149,10 +161,19 @@ impl<'a, 't> Parser<'a, 't> {
         let lookup = |word: &[u8]| match word {
             // No flag in the IR says only that an address has no signed wrap.
             b"nusw" => Some(Flags::empty()),
-            [b'i', b'0'..=b'9', ..] | b"ptr" => None,
             _ => Some(FLAG_WORDS.iter().find(|flag| flag.0.as_bytes() == word)?.1),
         };
-        std::iter::from_fn(|| self.keyword(lookup)).collect()
+        let mut flags = Flags::empty();
+        loop {
+            flags |= match self.peek() {
+                b'i' if self.eat_word("inbounds") => Flags::INBOUNDS,
+                b'n' if self.eat_word("nuw") => Flags::NUW,
+                b'n' if self.eat_word("nsw") => Flags::NSW,
+                b'%' | b'[' | b'i' | b'p' => return flags,
+                _ if let Some(flag) = self.keyword(lookup) => flag,
+                _ => return flags,
+            };
+        }
     }
 
     pub fn find_global(&self, name: &Name<'t>) -> Option<GlobalId> {

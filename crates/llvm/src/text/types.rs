@@ -16,6 +16,31 @@ impl Parser<'_, '_> {
     /// A type. Of a function type, this takes only the result and stops at the parameters.
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
+        match self.usual_type() {
+            Some(ty) => Ok(ty),
+            None => self.any_type(),
+        }
+    }
+
+    /// One of the commonest types, if what follows shows that it has no suffix.
+    #[inline]
+    fn usual_type(&mut self) -> Option<Type> {
+        let (ty, length, next) = match self.ahead::<5>(0)? {
+            [b'p', b't', b'r', next @ ..] => (Type::PTR, 3, next),
+            [b'i', b'3', b'2', next @ ..] => (Type::I32, 3, next),
+            [b'i', b'6', b'4', next @ ..] => (Type::I64, 3, next),
+            [b'i', b'1', b'6', next @ ..] => (Type::I16, 3, next),
+            [b'i', b'8', next @ .., _] => (Type::I8, 2, next),
+            [b'i', b'1', next @ .., _] => (Type::I1, 2, next),
+            _ => return None,
+        };
+        matches!(next, [b',', _] | [b' ', b'%' | b'@' | b'0'..=b'9' | b'n']).then(|| {
+            self.advance(length);
+            ty
+        })
+    }
+
+    fn any_type(&mut self) -> Result<Type> {
         let missing = self.missing_types.len();
         let ty = match self.peek() {
             b'p' if self.eat_word("ptr") => Type::pointer(self.address_space()?.unwrap_or(0)),

@@ -66,6 +66,9 @@ pub fn inline_everything<'a>(
 }
 
 fn inline_calls(function: &mut Function, cx: &mut Context, by_cost: bool) {
+    if !function.may_hold(Contents::CALL) {
+        return;
+    }
     let is_wanted = |&inst: &Value| {
         function.direct_callee(inst).is_some()
             && (by_cost

@@ -10,7 +10,7 @@ use rcc_ir::*;
 use rustc_hash::FxHashMap;
 
 use super::{is_exact, matches_definition};
-use crate::Context;
+use crate::{Context, Level};
 
 const INFERRED: FunctionFlags = FunctionFlags::NOUNWIND
     .union(FunctionFlags::WILLRETURN)
@@ -22,7 +22,12 @@ const INFERRED_FOR_POINTERS: ParamFlags = ParamFlags::NOCAPTURE
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     annotate_calls(function, cx);
-    if !is_exact(cx.module, function.id) || cx.has(FunctionFlags::PRESPLITCOROUTINE) {
+    // The attributes are mostly for callers, and a quick build does not go on without any.
+    let has_callers = (cx.call_graph()).is_some_and(|graph| graph.mentions(function.id) > 0);
+    if !is_exact(cx.module, function.id)
+        || cx.has(FunctionFlags::PRESPLITCOROUTINE)
+        || cx.level == Level::O1 && !has_callers
+    {
         return;
     }
     let mut signature = Signature::clone(&cx.signature);
@@ -37,6 +42,9 @@ pub fn run(function: &mut Function, cx: &mut Context) {
 
 /// Copies to each call what has been inferred of its callee in this stage.
 pub fn annotate_calls(function: &mut Function, cx: &Context) {
+    if !function.may_hold(Contents::CALL) {
+        return;
+    }
     let mut annotated: FxHashMap<(SignatureId, GlobalId), SignatureId> = FxHashMap::default();
     for call in (0..function.value_count()).map(Value::new) {
         let mut op = function.op(call);
@@ -177,7 +185,8 @@ fn infer_pointer_uses(module: &Module, function: &Function, params: &mut [Param]
     for inst in function.all_insts() {
         for (index, operand) in function.operands(inst).enumerate() {
             if function.ty(operand).is_pointer() && !function.op(operand).is_constant() {
-                work.push((operand, broken_by(module, function, inst, index)));
+                let flags = broken_by(module, function, inst, index);
+                work.extend((!flags.is_empty()).then_some((operand, flags)));
             }
         }
     }

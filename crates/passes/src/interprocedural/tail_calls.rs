@@ -8,6 +8,9 @@ use super::{matches_definition, may_be_replaced};
 use crate::Context;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    if !function.may_hold(Contents::CALL) {
+        return;
+    }
     let returns_twice = |inst| function.returns_twice(cx.module, inst);
     let is_disabled = cx.signature.attributes.string("disable-tail-calls") == Some("true".into());
     if is_disabled || function.all_insts().any(returns_twice) {
@@ -50,6 +53,9 @@ fn mark_tail_calls(cx: &Context, function: &mut Function) -> Vec<Value> {
             )
         ),
     };
+    let is_by_value = |param: &Param| param.flags.contains(ParamFlags::BYVAL);
+    let has_frame = function.may_hold(Contents::ALLOCA | Contents::FRAME_ADDRESS)
+        || cx.signature.params.iter().any(is_by_value);
     let mut is_exposed: SecondaryMap<Block, bool> = SecondaryMap::new();
     let (mut work, mut candidates) = (Vec::new(), Vec::new());
     for block in function.blocks() {
@@ -58,7 +64,10 @@ fn mark_tail_calls(cx: &Context, function: &mut Function) -> Vec<Value> {
             // The list points into the frame, wherever it is itself.
             has_escaped |= matches!(function.op(inst), Op::Intrinsic(Intrinsic::VaStart, _));
             let mut uses_frame = false;
-            for (index, operand) in function.operands(inst).enumerate() {
+            let operands = function
+                .operands(inst)
+                .take(if has_frame { usize::MAX } else { 0 });
+            for (index, operand) in operands.enumerate() {
                 if function.ty(operand).is_pointer() && is_in_frame(operand) {
                     uses_frame = true;
                     // Where a phi or select hides a pointer's origin, it counts as escaped.

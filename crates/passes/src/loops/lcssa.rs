@@ -32,8 +32,11 @@ pub(super) fn find_escapes(function: &Function, loops: &Loops) -> Vec<Escape> {
     for &block in loops.order() {
         for user in function.insts(block) {
             for (index, value) in function.operands(user).enumerate() {
-                let own = function.block_of(value).and_then(|own| loops.loop_of(own));
-                let around = std::iter::successors(own, |&id| loops.parent(id));
+                let elsewhere = function.block_of(value).filter(|&own| own != block);
+                let Some(own) = elsewhere.and_then(|own| loops.loop_of(own)) else {
+                    continue;
+                };
+                let around = std::iter::successors(Some(own), |&id| loops.parent(id));
                 let left = around.take_while(|&id| !loops.contains(id, block)).last();
                 escapes.extend(left.map(|left| Escape {
                     user,

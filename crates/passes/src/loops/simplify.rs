@@ -7,7 +7,7 @@ use rcc_analysis::{Loop, Loops};
 use rcc_ir::*;
 use smallvec::SmallVec;
 
-use super::{Forest, move_hints};
+use super::{Forest, SimpleLoop, move_hints};
 use crate::Context;
 
 /// Edges into one block, as it lists its predecessors.
@@ -26,7 +26,20 @@ pub fn simplify_loops(function: &mut Function, cx: &mut Context) {
             )
         };
         let is_loop_related = |edge: &Edge| loops.loop_of(edge.block) != loops.loop_of(block);
-        if edges.len() > 1 && edges.iter().any(is_loop_related) && !edges.iter().any(is_fixed) {
+        let is_simple_header = || {
+            let own = loops.loop_of(block).filter(|&id| loops.header(id) == block);
+            own.and_then(|id| SimpleLoop::new(function, &loops, id))
+                .is_some_and(|it| {
+                    let is_around = |id| loops.contains(id, block);
+                    loops.loop_of(it.latch) == own
+                        && loops.loop_of(it.preheader).is_none_or(is_around)
+                })
+        };
+        if edges.len() > 1
+            && edges.iter().any(is_loop_related)
+            && !is_simple_header()
+            && !edges.iter().any(is_fixed)
+        {
             simplify_block(function, &loops, block);
         }
     }
@@ -39,6 +52,10 @@ fn simplify_block(function: &mut Function, loops: &Loops, block: Block) {
             .filter(|&id| !loops.contains(id, block))
     };
     let edges = function.predecessors(block).iter();
+    let first_left = left_loop(&function.predecessors(block)[0]);
+    if !loops.is_header(block) && edges.clone().all(|edge| left_loop(edge) == first_left) {
+        return;
+    }
     let mut edges: SmallVec<[(Option<Loop>, Edge); 4]> =
         edges.map(|edge| (left_loop(edge), *edge)).collect();
     edges.sort_by_key(|edge| edge.0);

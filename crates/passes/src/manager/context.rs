@@ -90,7 +90,7 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The call graph as it was when this bottom-up stage began.
+    /// The call graph as it was when this bottom-up stage began. A lone function has none.
     pub fn call_graph(&self) -> Option<&'a CallGraph> {
         self.callees.map(|callees| callees.graph)
     }

@@ -56,7 +56,7 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
     let is_bottom_up = steps
         .iter()
         .any(|step| matches!(step.0.kind, Kind::BottomUp(_)));
-    let graph = is_bottom_up.then(|| CallGraph::new(program));
+    let graph = (is_bottom_up && program.functions.len() > 1).then(|| CallGraph::new(program));
     let slots: Vec<Slot> = program.functions.iter().map(|_| Slot::new()).collect();
     let is_finished = |index: usize| slots[index].get().is_some();
     let jobs = Queue::new(

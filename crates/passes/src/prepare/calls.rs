@@ -2,11 +2,14 @@
 //! whose check cannot fail, and block operations on locals that could be better aligned.
 
 use rcc_analysis::strip_offsets;
-use rcc_ir::{Align, Builder, Function, FunctionFlags, Intrinsic, Op, Type, Value};
+use rcc_ir::{Align, Builder, Contents, Function, FunctionFlags, Intrinsic, Op, Type, Value};
 
 use crate::Context;
 
 pub fn improve_calls(function: &mut Function, context: &Context) {
+    if !function.may_hold(Contents::CALL | Contents::BULK) {
+        return;
+    }
     let is_call = |inst: &Value| matches!(function.op(*inst), Op::Call(..) | Op::Intrinsic(..));
     for call in function.all_insts().filter(is_call).collect::<Vec<_>>() {
         let replacement = match function.op(call) {

@@ -1,8 +1,11 @@
 //! Gives a call in tail position a return of its own, so that it can become a jump.
 
-use rcc_ir::{Block, Function, Intrinsic, Op, TailCall, Value};
+use rcc_ir::{Block, Contents, Function, Intrinsic, Op, TailCall, Value};
 
 pub fn copy_returns_after_tail_calls(function: &mut Function) {
+    if !function.may_hold(Contents::CALL) {
+        return;
+    }
     let exits: Vec<Block> = function
         .blocks()
         .filter(|&block| only_returns(function, block))

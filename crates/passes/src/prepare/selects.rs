@@ -1,9 +1,14 @@
 //! Turns a select into a branch where that saves real work: when one of its arms is slow to compute
 //! and needed for nothing else.
 
-use rcc_ir::{BinaryOp, Block, Builder, Function, Intrinsic, MetadataKind, Op, Position, Value};
+use rcc_ir::{
+    BinaryOp, Block, Builder, Contents, Function, Intrinsic, MetadataKind, Op, Position, Value,
+};
 
 pub fn branch_around_slow_arms(function: &mut Function) {
+    if !function.may_hold(Contents::SELECT) {
+        return;
+    }
     let selects: Vec<Value> = function
         .all_insts()
         .filter(|&inst| function.op(inst) == Op::Select)

@@ -1,9 +1,14 @@
 //! Turns a switch on `llvm.scmp` or `llvm.ucmp` into two branches that compare its operands, so that
 //! the number is never made. It is how Rust matches on an `Ordering`.
 
-use rcc_ir::{Block, Builder, Function, IntPredicate, Intrinsic, Module, Op, Type, Value};
+use rcc_ir::{
+    Block, Builder, Contents, Function, IntPredicate, Intrinsic, Module, Op, Type, Value,
+};
 
 pub fn split_three_way_switches(function: &mut Function, module: &Module) {
+    if !function.may_hold(Contents::SWITCH) {
+        return;
+    }
     let mut changed = false;
     for block in function.blocks().collect::<Vec<_>>() {
         changed |= split(function, module, block).is_some();

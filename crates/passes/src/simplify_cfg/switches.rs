@@ -29,7 +29,8 @@ struct Link {
 
 impl Graph<'_> {
     pub(super) fn form_switch(&mut self, head: Block) -> Option<()> {
-        let mut chain = vec![self.link(head)?];
+        self.may_start_chain(head).then_some(())?;
+        let mut chain: SmallVec<[Link; 2]> = smallvec::smallvec![self.link(head)?];
         while let Some(last) = chain.last()
             && let next = self.f.successor(last.block, last.otherwise)
             && next != head
@@ -44,6 +45,33 @@ impl Graph<'_> {
         let is_new = chain.len() > 1 || self.condition(head).is_some();
         (is_new && chain.iter().map(|link| link.tests).sum::<usize>() >= MIN_TESTS)
             .then(|| self.build_switch(&chain))
+    }
+
+    /// A quick look: one comparison or switch needs a block after it that does nothing but test.
+    fn may_start_chain(&self, head: Block) -> bool {
+        let f = &*self.f;
+        let may_only_test = |edge: &Edge| {
+            let is_test = |first| {
+                matches!(
+                    f.op(first),
+                    Op::ICmp(_)
+                        | Op::Binary(_)
+                        | Op::Cast(_)
+                        | Op::Select
+                        | Op::Branch
+                        | Op::Switch
+                )
+            };
+            self.only_predecessor(edge.block).is_some() && f.first(edge.block).is_some_and(is_test)
+        };
+        match f.op(f.terminator(head)) {
+            Op::Switch => may_only_test(&f.successors(head)[0]),
+            Op::Branch => {
+                !matches!(f.op(f.operand(f.terminator(head), 0)), Op::ICmp(_))
+                    || f.successors(head).iter().any(may_only_test)
+            }
+            _ => false,
+        }
     }
 
     fn link(&self, block: Block) -> Option<Link> {

@@ -22,6 +22,9 @@ use slices::Uses;
 const MAX_ROUNDS: usize = 8;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    if !function.may_hold(Contents::ALLOCA) {
+        return;
+    }
     for _ in 0..MAX_ROUNDS {
         let allocas = static_allocas(function);
         if allocas.is_empty() {

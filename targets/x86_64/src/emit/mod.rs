@@ -186,7 +186,9 @@ impl Emit<'_, '_> {
 
     /// A move that leaves the flags alone.
     fn copy(&mut self, from: Allocation, to: Allocation) {
-        self.known.note_move(to);
+        if self.function.settings.optimise {
+            self.known.note_move(to);
+        }
         let code = match from
             .as_reg()
             .or(to.as_reg())

@@ -38,7 +38,7 @@ pub fn immediate(value: i64) -> Arg {
     Arg::Immediate(OpKind::Immediate32to64, value)
 }
 
-#[inline]
+#[inline(always)]
 pub fn instruction(code: Code, args: &[Arg]) -> Instruction {
     let mut instruction = Instruction::new();
     instruction.set_code(code);
@@ -88,7 +88,7 @@ impl Emit<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn memory(&self, address: &Address<u8>, places: &[Allocation]) -> MemoryOperand {
         let named = |operand: u8| register(places[usize::from(operand)], Size::Qword);
         let (base, offset) = match address.base {

@@ -3,6 +3,7 @@
 
 mod branch;
 mod print;
+mod recent;
 mod reference;
 mod shorten;
 
@@ -15,6 +16,7 @@ use rcc_ir::{Error, GlobalId, Result};
 use rcc_object::{Code, LocalData};
 
 pub use branch::X86Encoding;
+use recent::{Form, Recent};
 
 pub use rcc_codegen::buffer::{Label, Referent};
 pub use reference::{Modifier, Reference};
@@ -30,6 +32,7 @@ pub struct Emitter {
     /// Whether that assembly is in Intel syntax at this point.
     pub(crate) is_intel: bool,
     encoder: Encoder,
+    recent: Recent,
     /// Made on first use, since its tables take time to build.
     formatter: Option<GasFormatter>,
     /// The first failure, which [`Self::finish`] reports.
@@ -43,6 +46,7 @@ impl Emitter {
             scope: Scope::default(),
             is_intel: false,
             encoder: Encoder::new(64),
+            recent: Recent::default(),
             formatter: None,
             error: None,
         }
@@ -56,12 +60,26 @@ impl Emitter {
     }
 
     /// Emits exactly the form given: see [`shorten`].
-    #[inline]
     pub fn emit(&mut self, instruction: &Instruction) {
         if self.buffer.is_text() {
-            self.print(instruction, None, None);
-        } else {
-            self.encode(instruction);
+            return self.print(instruction, None, None);
+        }
+        let form = Form::of(instruction);
+        let repeat = |form| self.recent.repeat(form, instruction, self.buffer.output());
+        if form.and_then(repeat).is_none() {
+            self.encode_and_note(instruction, form);
+        }
+    }
+
+    #[inline(never)]
+    fn encode_and_note(&mut self, instruction: &Instruction, form: Option<Form>) {
+        if let Some((length, form)) = self.encode(instruction).zip(form)
+            && self.recent.wants(instruction)
+        {
+            let output = self.buffer.output();
+            let encoded = &output[output.len() - length..];
+            self.recent
+                .note(form, encoded, self.encoder.get_constant_offsets());
         }
     }
 

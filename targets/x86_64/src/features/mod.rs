@@ -114,14 +114,19 @@ impl Features {
 
     /// A processor that is not known gets the baseline, as a newer front end may name one.
     pub fn of_processor(name: &str) -> Self {
-        match name {
-            "x86-64" => BASELINE,
-            _ => Self::of_known_processor(name).unwrap_or(BASELINE),
-        }
+        Self::of_known_processor(name).unwrap_or(BASELINE)
     }
 
     fn of_known_processor(name: &str) -> Option<Self> {
-        let listed = PROCESSORS.iter().find(|(_, names)| lists(names, name));
+        // A row's first name is the usual one, and is found without cutting up any list.
+        let leads = |names: &str| {
+            names
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+        };
+        let listed = (PROCESSORS.iter().find(|(_, names)| leads(names)))
+            .filter(|_| !name.contains(' '))
+            .or_else(|| PROCESSORS.iter().find(|(_, names)| lists(names, name)));
         listed
             .map(|&(features, _)| features)
             .or_else(|| (name == "native").then(Self::of_host))

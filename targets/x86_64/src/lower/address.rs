@@ -33,6 +33,9 @@ impl Lower<'_, '_> {
         let mut address = match self.dag.kind(node) {
             Kind::Stack { area, offset } => Address::new(Base::Stack(area), offset),
             Kind::Global { .. } if let Some(address) = self.near_symbol(node) => address,
+            _ if let Some((base, offset)) = self.simple_address(node) => {
+                Address::new(Base::Register(self.register(base)), offset)
+            }
             _ => {
                 let mut terms = Terms::new(Base::None, 0);
                 self.add_term(&mut terms, node, MATCH_DEPTH, false);
@@ -41,6 +44,18 @@ impl Lower<'_, '_> {
         };
         address.segment = segment(memory.address_space).unwrap_or(Register::None);
         address
+    }
+
+    /// A register that cannot be taken apart, and an offset: most addresses need no search.
+    #[inline]
+    fn simple_address(&self, node: Node) -> Option<(Node, i32)> {
+        let sum = self.dag.with_constant(node, BinaryOp::Add);
+        let (base, offset) = sum.filter(|_| !self.is_wanted(node)).unwrap_or((node, 0));
+        matches!(
+            self.dag.kind(base),
+            Kind::Load(_) | Kind::Input(_) | Kind::Result(_)
+        )
+        .then_some((base, i32::try_from(offset as i64).ok()?))
     }
 
     /// The address that computes the addition `node`.

@@ -112,27 +112,33 @@ impl Lower<'_, '_> {
         self.op_as(Role::Plain, code, args, PRegSet::empty());
     }
 
+    #[inline]
     pub(super) fn op_as(&mut self, role: Role, code: Code, args: &[Arg], clobbers: PRegSet) {
-        let mut operands = Operands::new();
-        let plain = match self
-            .has(Features::AVX)
-            .then(|| self.with_avx(code, args))
-            .flatten()
+        if self.has(Features::AVX)
+            && let Some((code, args)) = self.with_avx(code, args)
         {
-            Some((code, args)) => self.describe(code, &args, &mut operands),
-            None => self.describe(code, args, &mut operands),
-        };
+            return self.exactly(role, code, &args, clobbers);
+        }
+        self.exactly(role, code, args, clobbers);
+    }
+
+    #[inline(never)]
+    fn exactly(&mut self, role: Role, code: Code, args: &[Arg], clobbers: PRegSet) {
+        let mut operands = Operands::new();
+        let plain = self.describe(code, args, &mut operands);
         self.emit_as(role, Inst::Plain(plain), &operands, clobbers);
     }
 
     pub(super) fn locked(&mut self, code: Code, args: &[Arg]) {
-        let mut operands = Operands::new();
-        let mut plain = self.describe(code, args, &mut operands);
-        plain.prefixes.lock = true;
-        self.emit(Inst::Plain(plain), &operands);
+        let prefixes = Prefixes {
+            lock: true,
+            ..Prefixes::default()
+        };
+        let args = [args, &[Arg::Prefixes(prefixes)]].concat();
+        self.exactly(Role::Plain, code, &args, PRegSet::empty());
     }
 
-    #[inline]
+    #[inline(always)]
     fn describe(&mut self, code: Code, args: &[Arg], operands: &mut Operands) -> Plain {
         let mut plain = Plain {
             code,
@@ -200,7 +206,7 @@ impl Lower<'_, '_> {
     }
 
     /// Appends the registers of `address` to `operands`, and gives it with their numbers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number_address(
         &mut self,
         address: Address<VReg>,

@@ -9,20 +9,15 @@ use std::process::ExitCode;
 pub use failure::Failure;
 pub use files::{Place, log};
 
-/// Enough for the deepest nesting that the reader accepts.
-const STACK_SIZE: usize = 16 << 20;
-
 /// Runs a command, and turns its outcome into a message and an exit status.
 pub fn main(run: fn() -> Result<(), Failure>) -> ExitCode {
     std::panic::set_hook(Box::new(failure::report_panic));
-    let worker = std::thread::Builder::new().stack_size(STACK_SIZE);
-    let outcome = worker.spawn(run).map(|thread| thread.join());
+    let outcome = std::panic::catch_unwind(run);
     temporary::give_way_to_interrupt();
     let failure = match outcome {
-        Ok(Ok(Ok(()))) => return ExitCode::SUCCESS,
-        Ok(Ok(Err(failure))) => failure,
-        Ok(Err(_panic)) => Failure::internal("internal error"),
-        Err(error) => Failure::new(format_args!("cannot start a thread: {error}")),
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(failure)) => failure,
+        Err(_panic) => Failure::internal("internal error"),
     };
     failure.tell();
     failure.status()

@@ -14,14 +14,20 @@ impl<'t> Body<'_, 't> {
     /// Returns the instruction's value, or `NONE` if it leaves nothing in the IR.
     #[inline]
     pub(super) fn instruction(&mut self) -> Result<Value> {
+        match self.text.peek() {
+            b'l' if self.text.eat_word("load") => self.load(),
+            b's' if self.text.eat_word("store") => self.store(),
+            b'g' if self.text.eat_word("getelementptr") => self.address(),
+            b'a' if self.text.eat_word("alloca") => self.alloca(),
+            b'b' if self.text.eat_word("br") => self.branch(),
+            b'c' if self.text.eat_word("call") => self.call(TailCall::No),
+            _ => self.rarer_instruction(),
+        }
+    }
+
+    fn rarer_instruction(&mut self) -> Result<Value> {
         let start = *self.text;
         match self.text.word() {
-            b"load" => self.load(),
-            b"store" => self.store(),
-            b"getelementptr" => self.address(),
-            b"alloca" => self.alloca(),
-            b"br" => self.branch(),
-            b"call" => self.call(TailCall::No),
             b"icmp" => self.comparison(|word| IntPredicate::from_keyword(word).map(Op::ICmp)),
             b"fcmp" => self.comparison(|word| FloatPredicate::from_keyword(word).map(Op::FCmp)),
             b"phi" => self.phi(),

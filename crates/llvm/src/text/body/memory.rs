@@ -59,6 +59,9 @@ impl Body<'_, '_> {
 
     #[inline]
     fn stated_alignment(&mut self) -> Result<Option<Align>> {
+        if let Some(align) = self.text.usual_alignment() {
+            return Ok(Some(align));
+        }
         if !self.text.eat_operand_comma() {
             return Ok(None);
         }

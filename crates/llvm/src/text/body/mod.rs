@@ -259,6 +259,19 @@ impl<'t> Body<'_, 't> {
         if self.text.peek() != b'%' {
             return self.constant(ty);
         }
+        if let Some(number) = self.text.number_after(1)
+            && let Some(Local::Value(value)) = self.scratch.locals.get_numbered(number)
+            && self.function.ty(value) == ty
+        {
+            return Ok(value);
+        }
+        self.text.seek(start);
+        self.any_local(ty)
+    }
+
+    #[inline(never)]
+    fn any_local(&mut self, ty: Type) -> Result<Value> {
+        let start = self.text.offset();
         let name = self.text.name_after(1)?;
         match self.scratch.locals.get(&name) {
             Some(Local::Value(value) | Local::Placeholder(value)) => {
@@ -278,12 +291,16 @@ impl<'t> Body<'_, 't> {
         }
     }
 
+    #[inline(never)]
     fn constant(&mut self, ty: Type) -> Result<Value> {
         if ty.is_int()
             && ty.scalar_bits() <= 64
             && let Some(value) = self.text.small_integer()
         {
             return Ok(self.function.int(ty, value as i64));
+        }
+        if ty.is_pointer() && self.text.peek() == b'@' {
+            return Ok(self.build.function.global(ty, self.text.global()?, 0));
         }
         let constant = self.text.constant(ty)?;
         Ok(self.function.constant(constant))
