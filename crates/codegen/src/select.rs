@@ -43,7 +43,6 @@ macro_rules! wrap_selector {
 /// What selection keeps from one block to the next.
 pub(crate) struct Scratch<T: Target> {
     pub extras: T::Extras,
-    pub uses: Vec<u32>,
     registers: Vec<VReg>,
     ahead: Vec<Entry>,
 }
@@ -52,8 +51,7 @@ impl<T: Target> Scratch<T> {
     pub fn new() -> Self {
         Scratch {
             extras: T::Extras::default(),
-            uses: Vec::new(),
-            registers: Vec::new(),
+            registers: Vec::with_capacity(64),
             ahead: Vec::new(),
         }
     }
@@ -109,7 +107,7 @@ impl<'a, T: Target> Selector<'a, T> {
                 .for_each(|node| selector.want_if_exported(node));
         }
         for node in nodes.rev().map(Node::new) {
-            if selector.is_wanted(node) || dag.is_root(node) {
+            if selector.is_wanted(node) | dag.is_root(node) {
                 selector.select_root(node)?;
             }
         }
@@ -189,12 +187,12 @@ impl<'a, T: Target> Selector<'a, T> {
 
     #[inline]
     pub fn has_one_use(&self, node: Node) -> bool {
-        self.scratch.uses[node.index()] == 1
+        self.dag.use_count(node) == 1
     }
 
     #[inline]
     pub fn is_used(&self, node: Node) -> bool {
-        self.scratch.uses[node.index()] > 0
+        self.dag.use_count(node) > 0
     }
 
     /// Whether `node` is a plain load that the current instruction may perform itself.

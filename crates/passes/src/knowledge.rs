@@ -111,7 +111,7 @@ impl<'a> Knowledge<'a> {
     }
 
     /// The bounds that hold wherever `value` is used.
-    #[inline]
+    #[inline(always)]
     fn general(&self, function: &Function, value: Value) -> Option<Bounds> {
         match (self.slots[value].learnt, function.op(value)) {
             (0, Op::Int(constant)) => Some(Bounds::exactly(function.width(value), constant)),
@@ -145,6 +145,9 @@ impl<'a> Knowledge<'a> {
     pub fn learn(&mut self, function: &Function, value: Value) -> Option<Bounds> {
         let bounds = match function.op(value) {
             Op::Store(_) | Op::Branch | Op::Jump => return None,
+            Op::Load(_) if !promises_bounds(function, value) => {
+                bounds_width(self.module, function.ty(value)).map(Bounds::unknown)
+            }
             Op::ICmp(_) if function.ty(value) == Type::I1 => Some(Bounds::unknown(1)),
             Op::Phi => transfer(
                 self.module,
@@ -346,6 +349,11 @@ fn in_order(predicate: IntPredicate, x: Value, y: Value) -> (IntPredicate, Value
     } else {
         (predicate.swapped(), y, x)
     }
+}
+
+fn promises_bounds(function: &Function, load: Value) -> bool {
+    let mut kinds = function.attachments(load).iter().map(|entry| entry.0);
+    kinds.any(|kind| matches!(kind, MetadataKind::Range | MetadataKind::NonNull))
 }
 
 fn is_number(function: &Function, value: Value) -> bool {

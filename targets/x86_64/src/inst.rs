@@ -142,7 +142,7 @@ impl<R> Address<R> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn map<S>(self, mut rename: impl FnMut(R) -> S) -> Address<S> {
         let base = match self.base {
             Base::None => Base::None,

@@ -5,7 +5,7 @@ use rcc_ir::*;
 use super::{Bounds, Interval};
 
 /// The width of a type that [`Bounds`] can describe: an integer or pointer of up to 64 bits.
-#[inline]
+#[inline(always)]
 pub fn bounds_width(module: &Module, ty: Type) -> Option<u32> {
     if ty.is_int() {
         Some(ty.scalar_bits()).filter(|&bits| bits <= 64)

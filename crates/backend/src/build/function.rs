@@ -87,8 +87,7 @@ impl Module {
             let message = "a variable cannot be defined as a function";
             return Err(Error::new(ErrorKind::TypeMismatch, message).in_symbol(&global.name));
         };
-        let mut function = ir::Function::new(id, signature);
-        function.reserve(USUAL_VALUES, USUAL_BLOCKS);
+        let function = ir::Function::with_capacity(id, signature, USUAL_VALUES, USUAL_BLOCKS);
         let mut builder = Builder {
             symbol,
             owner: Owner::default(),

@@ -31,11 +31,13 @@ impl<T: Target> Builder<'_, T> {
                 // These are used in machine blocks other than their own.
                 let leaves_block = matches!(op, Op::Phi | Op::Switch | Op::IndirectBranch);
                 for operand in function.operands(inst) {
-                    if leaves_block
-                        || function.block_of(operand).unwrap_or(function.entry()) != block
-                    {
-                        self.homes[operand.index()] = Home::Shared;
-                    }
+                    let own = function.block_of(operand).unwrap_or(function.entry());
+                    let home = &mut self.homes[operand.index()];
+                    *home = std::hint::select_unpredictable(
+                        leaves_block | (own != block),
+                        Home::Shared,
+                        *home,
+                    );
                 }
                 match op {
                     Op::Alloca { .. } if function.use_count(inst) == 0 => {}
@@ -102,6 +104,7 @@ impl<T: Target> Builder<'_, T> {
         };
         let mut needs_guard = attributes.has(FunctionFlags::SSPREQ)
             || frame.is_dynamic && attributes.has(FunctionFlags::SSP | FunctionFlags::SSPSTRONG);
+        self.dag.tables.slots.reserve(allocas.len());
         let mut aligns = FxHashMap::<Value, Align>::default();
         for (&local, &owner) in owners {
             if let Op::Alloca { align, .. } = self.function.op(local) {

@@ -168,7 +168,7 @@ impl<T: Target> Builder<'_, T> {
 
     /// Legalises and selects the current block, which must have its terminator.
     fn select_block(&mut self) -> Result<()> {
-        let nodes = self.dag.finish(&mut self.scratch.uses)?;
+        let nodes = self.dag.finish()?;
         Selector::run(
             self.target,
             self.module,

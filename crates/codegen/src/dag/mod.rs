@@ -47,6 +47,8 @@ struct NodeData {
     start: u32,
     count: u32,
     epoch: u32,
+    /// How many nodes have it as an operand. Once the block is finished, only live ones count.
+    uses: u32,
     is_root: bool,
 }
 
@@ -96,7 +98,7 @@ impl<'a> Dag<'a> {
             pointer,
             optimise,
             legal_types: target.legal_types(),
-            nodes: PrimaryMap::with_capacity(128),
+            nodes: PrimaryMap::with_capacity(64),
             pool: Vec::with_capacity(256),
             wides: Vec::new(),
             masks: Vec::new(),
@@ -185,6 +187,11 @@ impl<'a> Dag<'a> {
     #[inline]
     pub(crate) fn is_root(&self, node: Node) -> bool {
         self.nodes[node].is_root
+    }
+
+    #[inline]
+    pub(crate) fn use_count(&self, node: Node) -> u32 {
+        self.nodes[node].uses
     }
 
     /// Whether nothing may have been written since the node.
@@ -416,41 +423,43 @@ impl<'a> Dag<'a> {
     #[inline(always)]
     fn push(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
         let (start, count) = (self.pool.len() as u32, operands.len() as u32);
-        operands.iter().for_each(|&operand| self.pool.push(operand));
+        for &operand in operands {
+            self.nodes[operand].uses += 1;
+            self.pool.push(operand);
+        }
         let node = self.nodes.push(NodeData {
             kind,
             ty,
             start,
             count,
             epoch: self.epoch,
+            uses: 0,
             is_root: kind.is_root(),
         });
         self.epoch += u32::from(kind.may_write());
         node
     }
 
-    /// Legalises the block if it needs it. Gives the nodes to select, and fills `uses` with the
-    /// number of live users of each.
-    pub(crate) fn finish(&mut self, uses: &mut Vec<u32>) -> Result<Range<usize>> {
+    /// Legalises the block if it needs it, and gives the nodes to select.
+    pub(crate) fn finish(&mut self) -> Result<Range<usize>> {
         if self.has_illegal_nodes && self.error.is_none() {
-            self.count_uses(uses);
-            self.remake_legally(uses);
+            self.discount_dead_users();
+            self.remake_legally();
         }
         if let Some(error) = self.error.take() {
             return Err(error);
         }
-        self.count_uses(uses);
+        self.discount_dead_users();
         Ok(self.first..self.nodes.len())
     }
 
-    fn count_uses(&self, uses: &mut Vec<u32>) {
-        uses.clear();
-        uses.resize(self.nodes.len(), 0);
+    fn discount_dead_users(&mut self) {
         for node in (self.first..self.nodes.len()).rev().map(Node::new) {
-            if uses[node.index()] > 0 || self.is_root(node) {
-                self.operands(node)
-                    .iter()
-                    .for_each(|operand| uses[operand.index()] += 1);
+            let data = self.nodes[node];
+            if data.uses | u32::from(data.is_root) | u32::from(data.count == 0) == 0 {
+                for &operand in &self.pool[data.start as usize..][..data.count as usize] {
+                    self.nodes[operand].uses -= 1;
+                }
             }
         }
     }
@@ -481,13 +490,13 @@ impl<'a> Dag<'a> {
         }
     }
 
-    fn remake_legally(&mut self, uses: &[u32]) {
+    fn remake_legally(&mut self) {
         self.first = self.nodes.len();
         self.legalising = true;
         let mut remade = vec![Node::NONE; self.first];
         for node in (0..self.first).map(Node::new) {
             let NodeData { kind, ty, .. } = self.nodes[node];
-            if uses[node.index()] == 0 && !kind.is_root() || matches!(kind, Kind::Result(_)) {
+            if self.use_count(node) == 0 && !kind.is_root() || matches!(kind, Kind::Result(_)) {
                 continue;
             }
             if !self.origins.is_empty() {

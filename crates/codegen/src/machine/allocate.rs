@@ -18,8 +18,9 @@ struct View<'a, T: Target> {
     /// Each block's successors, then its predecessors.
     edges: Vec<regalloc2::Block>,
     edge_starts: Vec<u32>,
-    /// The registers of whose clobbering the allocator must hear.
-    watched: PRegSet,
+    /// For the fast allocator, its registers. It is not told that others are clobbered, nor that an
+    /// instruction without arguments branches: it would do nothing about either, and slowly.
+    abridged: Option<PRegSet>,
 }
 
 /// Puts the instructions in the order of `shape`, and allocates registers for them. With `verify`,
@@ -31,12 +32,15 @@ pub(crate) fn allocate<'c, T: Target>(
     context: &'c mut Ctx,
     verify: bool,
 ) -> Result<&'c Output> {
-    let mut entries = Vec::with_capacity(function.entries.len());
+    let mut entries: Vec<Entry> = Vec::with_capacity(function.entries.len());
     for &block in &shape.order {
         let (range, start) = (&mut function.blocks[block].entries, entries.len() as u32);
         let own = &function.entries[range.start as usize..range.end as usize];
         entries.extend(own.iter().filter(|entry| entry.role != Role::Removed));
         *range = start..entries.len() as u32;
+        if let Some(last) = entries.last_mut() {
+            last.passes_values = !function.blocks[block].arguments.is_empty();
+        }
     }
     function.entries = entries;
 
@@ -45,22 +49,25 @@ pub(crate) fn allocate<'c, T: Target>(
         Some(_) => Algorithm::Ion,
         None => choose_unoptimised(function, &mut registers),
     };
-    // The backtracking allocator also hands out the registers that operands name.
-    let watched = match algorithm {
-        Algorithm::Ion => PRegSet::empty().invert(),
-        Algorithm::Fastalloc => PRegSet::from(&registers),
-    };
-    let view = View::new(target, function, shape, watched);
-    let options = RegallocOptions {
+    let mut view = View::new(target, function, shape);
+    let options = |validate_ssa| RegallocOptions {
         verbose_log: false,
-        validate_ssa: verify,
+        validate_ssa,
         algorithm,
     };
     let failed =
         |cause: String| Error::internal(format_args!("register allocation failed: {cause:.300}"));
-    let output = regalloc2::run_with_ctx(&view, &registers, &options, context)
+    let is_fast = matches!(algorithm, Algorithm::Fastalloc);
+    if verify && is_fast {
+        // Only the whole view is valid SSA.
+        regalloc2::run_with_ctx(&view, &registers, &options(true), context)
+            .map_err(|cause| failed(cause.to_string()))?;
+    }
+    view.abridged = is_fast.then(|| PRegSet::from(&registers));
+    let output = regalloc2::run_with_ctx(&view, &registers, &options(verify && !is_fast), context)
         .map_err(|cause| failed(cause.to_string()))?;
     if verify {
+        view.abridged = None;
         let mut checker = Checker::new(&view, &registers);
         checker.prepare(output);
         checker
@@ -71,12 +78,7 @@ pub(crate) fn allocate<'c, T: Target>(
 }
 
 impl<'a, T: Target> View<'a, T> {
-    fn new(
-        target: &'a T,
-        function: &'a MachineFunction<T::Inst>,
-        shape: &'a Shape,
-        watched: PRegSet,
-    ) -> Self {
+    fn new(target: &'a T, function: &'a MachineFunction<T::Inst>, shape: &'a Shape) -> Self {
         let numbered = |block: Block| regalloc2::Block::new(shape.positions[block] as usize);
         let mut edges = Vec::with_capacity(3 * shape.order.len());
         let mut edge_starts = Vec::with_capacity(2 * shape.order.len() + 1);
@@ -98,7 +100,7 @@ impl<'a, T: Target> View<'a, T> {
             shape,
             edges,
             edge_starts,
-            watched,
+            abridged: None,
         }
     }
 
@@ -168,10 +170,17 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
 
     #[inline]
     fn is_branch(&self, inst: Inst) -> bool {
-        matches!(
-            self.entry(inst).role,
-            Role::Jump | Role::Branch | Role::Indirect | Role::Fork | Role::Invoke
-        )
+        let Entry {
+            role,
+            passes_values,
+            ..
+        } = self.entry(inst);
+        passes_values
+            || self.abridged.is_none()
+                && matches!(
+                    role,
+                    Role::Jump | Role::Branch | Role::Indirect | Role::Fork | Role::Invoke
+                )
     }
 
     /// Only a jump has arguments, and it has one successor.
@@ -186,7 +195,8 @@ impl<T: Target> regalloc2::Function for View<'_, T> {
 
     #[inline]
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        self.function.clobber_sets[self.entry(inst).clobbers as usize] & self.watched
+        let clobbers = self.function.clobbers(inst.raw_u32());
+        self.abridged.map_or(clobbers, |known| clobbers & known)
     }
 
     fn num_vregs(&self) -> usize {

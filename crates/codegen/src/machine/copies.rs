@@ -15,8 +15,15 @@ use super::{MachineFunction, Role, Shape, Step};
 const MOST_PAIRS: usize = 24;
 
 /// Pairs of a copy and its original.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Equalities(SmallVec<[(Allocation, Allocation); 8]>);
+
+/// `SmallVec`'s own takes the pairs one by one.
+impl Clone for Equalities {
+    fn clone(&self) -> Self {
+        Equalities(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Equalities {
     fn equals(&self, place: Allocation) -> impl Iterator<Item = Allocation> + '_ {

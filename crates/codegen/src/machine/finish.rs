@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use rcc_ir::{Align, Block, EntityRef, FlowGraph, GlobalId, Module, Result, SecondaryMap};
-use regalloc2::{Allocation, Operand, Output, PReg, PRegSet};
+use regalloc2::{Allocation, Edit, Operand, Output, PReg, PRegSet};
 
 use super::bodies::{Bodies, Places};
 use super::layout::lay_out;
@@ -214,13 +214,14 @@ pub(crate) fn finish<'a, T: Target>(
         dead_moves::find(function, shape, &bodies, &mut removed)
     });
     let preserved = target.callee_saved() & function.frame.result_registers.invert();
-    let (saved, needy) = frame_users(
-        function,
-        shape,
-        &bodies,
-        preserved,
-        target.spared_by_calls(),
-    );
+    let spared = target.spared_by_calls();
+    let (saved, needy) = match settings.optimise {
+        true => frame_users(function, shape, &bodies, preserved, spared),
+        false => (
+            all_touched(function, output, spared) & preserved,
+            Vec::new(),
+        ),
+    };
     // A loop that probes the stack needs a register, and only at the entry is one sure to be free.
     let probes = settings.probes_stack && layout.size >= PAGE_SIZE / 2;
     let movable = !function.frame.prologue_at_entry && !settings.for_size && !probes;
@@ -274,6 +275,20 @@ fn skip_call_ends(starts: &mut [(usize, Block)], steps: &[Step]) {
         }
         *start = next.1;
     }
+}
+
+/// The registers that the function names, or clobbers and are not `spared`.
+fn all_touched<I>(function: &MachineFunction<I>, output: &Output, spared: PRegSet) -> PRegSet {
+    let clobbered = (function.clobber_sets.iter()).fold(PRegSet::empty(), |all, &set| all | set);
+    let mut touched = clobbered & spared.invert();
+    let moved = (output.edits.iter()).map(|&(_, Edit::Move { to, .. })| to);
+    for place in output.allocs.iter().copied().chain(moved) {
+        place
+            .as_reg()
+            .into_iter()
+            .for_each(|register| touched.add(register));
+    }
+    touched
 }
 
 /// The callee-saved registers that are used, and the blocks that need the frame.

@@ -88,6 +88,8 @@ pub struct Entry {
     operand_count: u16,
     /// An index into the sets of clobbered registers, of which the first is empty.
     clobbers: u16,
+    /// Whether it is a jump with arguments. It is known from allocation on.
+    passes_values: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -135,7 +137,7 @@ pub struct MachineFunction<I> {
     /// The point that each of `insts` comes from.
     origins: Origins,
     operands: Vec<Operand>,
-    clobber_sets: Vec<PRegSet>,
+    clobber_sets: SmallVec<[PRegSet; 4]>,
     /// What each virtual register stands for: itself, unless it is an alias.
     aliases: Vec<VReg>,
     /// How many low bits of each virtual register may be set.
@@ -162,7 +164,7 @@ impl<I: Copy> MachineFunction<I> {
             insts: Vec::with_capacity(size),
             origins: Origins::default(),
             operands: Vec::with_capacity(2 * size),
-            clobber_sets: vec![PRegSet::empty()],
+            clobber_sets: smallvec::smallvec![PRegSet::empty()],
             aliases: Vec::with_capacity(2 * size),
             widths: Vec::with_capacity(2 * size),
             wide_uses: Vec::new(),
@@ -214,6 +216,7 @@ impl<I: Copy> MachineFunction<I> {
             } else {
                 self.intern_clobbers(clobbers, operands)
             },
+            passes_values: false,
         };
         self.insts.extend(inst);
         operands
@@ -248,6 +251,7 @@ impl<I: Copy> MachineFunction<I> {
         self.origins.of(self.entries[entry as usize].inst as usize)
     }
 
+    #[inline]
     pub(crate) fn clobbers(&self, entry: u32) -> PRegSet {
         self.clobber_sets[usize::from(self.entries[entry as usize].clobbers)]
     }

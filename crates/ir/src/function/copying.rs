@@ -172,9 +172,9 @@ impl Function {
         let mut values = vec![Value::NONE; source.value_count()];
         let own_arguments = source.argument_count as usize;
         values[..own_arguments].copy_from_slice(&arguments[..own_arguments]);
+        self.reserve(source.value_count(), source.block_count());
         let blocks = self.import_graph(source);
         let mut imported = Imported::default();
-        self.reserve(source.value_count(), 0);
         for inst in source.all_insts() {
             let block = blocks[source.links[inst].block];
             let copy = self.import_inst(source, inst, block, &mut imported);
@@ -218,12 +218,13 @@ impl Function {
             blocks[block] = self.create_block();
         }
         for block in source.blocks() {
-            let mut data = source.blocks[block].clone();
-            (data.first, data.last) = (Value::NONE, Value::NONE);
-            for edge in data.predecessors.iter_mut().chain(&mut data.successors) {
+            let (old, new) = (&source.blocks[block], &mut self.blocks[blocks[block]]);
+            new.predecessors = SmallVec::from_slice(&old.predecessors);
+            new.successors = SmallVec::from_slice(&old.successors);
+            new.weights = SmallVec::from_slice(&old.weights);
+            for edge in new.predecessors.iter_mut().chain(&mut new.successors) {
                 edge.block = blocks[edge.block];
             }
-            self.blocks[blocks[block]] = data;
         }
         blocks
     }

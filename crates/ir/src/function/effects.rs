@@ -104,6 +104,7 @@ impl Function {
     }
 
     /// Whether `inst` calls a function such as `setjmp`.
+    #[inline]
     pub fn returns_twice(&self, module: &Module, inst: Value) -> bool {
         match self.op(inst) {
             Op::Intrinsic(intrinsic, _) => intrinsic == Intrinsic::SetJump,

@@ -123,7 +123,18 @@ pub struct Function {
 impl Function {
     /// A body with its arguments and an empty entry block.
     pub fn new(id: GlobalId, signature: &Signature) -> Self {
+        Function::with_capacity(id, signature, 0, 0)
+    }
+
+    /// The same, with room for this many more values and blocks.
+    pub fn with_capacity(
+        id: GlobalId,
+        signature: &Signature,
+        values: usize,
+        blocks: usize,
+    ) -> Self {
         let mut function = Function::without_blocks(id, signature.params.len() as u32);
+        function.reserve(signature.params.len() + values, 1 + blocks);
         for (index, param) in signature.params.iter().enumerate() {
             function.create(Op::Argument(index as u32), param.ty, &[]);
         }

@@ -8,6 +8,26 @@ use crate::*;
 /// The limit on the size of an aggregate that is held as a value rather than in memory.
 pub const MAX_VALUE_SIZE: u64 = 1 << 20;
 
+/// Whether `inst` is a load or store that has nothing to get wrong. Half of unoptimised code is.
+#[inline]
+pub(super) fn is_plain_access(function: &Function, inst: Value) -> bool {
+    let is_local = |value: Value| !matches!(function.op(value), Op::Global { .. });
+    let (access, moved) = match (function.op(inst), function.operand_count(inst)) {
+        (Op::Load(access), 1) => (access, inst),
+        (Op::Store(access), 2) if function.ty(inst) == Type::VOID => {
+            (access, function.operand(inst, 1))
+        }
+        _ => return false,
+    };
+    let address = function.operand(inst, 0);
+    !access.is_atomic()
+        && function.ty(moved).is_primitive()
+        && function.ty(address).is_pointer()
+        && is_local(address)
+        && is_local(moved)
+        && function.attachment(inst, MetadataKind::Range).is_none()
+}
+
 /// Checks one instruction, apart from its place among the others.
 #[inline]
 pub fn verify_instruction(

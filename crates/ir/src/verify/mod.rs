@@ -16,6 +16,7 @@ pub use operations::verify_operation;
 
 use crate::*;
 use dominance::Dominance;
+use instructions::is_plain_access;
 
 /// A broken rule, and the instruction or global that breaks it.
 #[derive(Clone, Debug)]
@@ -60,8 +61,12 @@ pub fn verify_instructions(module: &Module, function: &Function) -> Result<(), V
     for block in function.blocks() {
         let mut past_phis = false;
         for inst in function.insts(block) {
-            verify_position(function, block, inst, past_phis)
-                .and_then(|()| verify_instruction(module, function, block, inst))
+            let verdict = match is_plain_access(function, inst) {
+                true => Ok(()),
+                false => verify_position(function, block, inst, past_phis)
+                    .and_then(|()| verify_instruction(module, function, block, inst)),
+            };
+            verdict
                 .and_then(|()| dominance.verify(block, inst))
                 .map_err(|error| Violation { place: inst, error })?;
             past_phis |= !matches!(function.op(inst), Op::Phi);

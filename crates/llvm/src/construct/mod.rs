@@ -81,9 +81,16 @@ pub struct Construction<'a> {
 }
 
 impl<'a> Construction<'a> {
-    pub fn new(module: &'a Module, id: GlobalId, memory: &'a mut Memory) -> Self {
+    /// Makes room for this many values and blocks.
+    pub fn new(
+        module: &'a Module,
+        id: GlobalId,
+        (values, blocks): (usize, usize),
+        memory: &'a mut Memory,
+    ) -> Self {
         let signature = module.globals[id].signature();
-        let function = Function::new(id, signature.expect("a body belongs to a function"));
+        let signature = signature.expect("a body belongs to a function");
+        let function = Function::with_capacity(id, signature, values, blocks);
         memory.bodies_begun += 1;
         memory.named.clear();
         Construction {

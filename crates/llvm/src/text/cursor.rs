@@ -117,6 +117,8 @@ impl<'t> Cursor<'t> {
         let mut at = self.at;
         loop {
             match self.byte(at) {
+                // LLVM sets the comment after a label far to the right.
+                b' ' if self.text[at..].starts_with(&[b' '; 8]) => at += 8,
                 b' ' | b'\n' | b'\t' | b'\r' | b'\x0c' => at += 1,
                 b';' => at = self.end_of_line(at),
                 b'/' if let Some(end) = self.end_of_block_comment(at) => at = end,

@@ -134,7 +134,7 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// `, align` and a single digit, as LLVM prints most.
-    #[inline]
+    #[inline(always)]
     pub fn usual_alignment(&mut self) -> Option<Align> {
         let [start @ .., digit, b'\n' | b','] = self.ahead::<10>(0)? else {
             return None;

@@ -124,6 +124,9 @@ impl Simplifier<'_> {
         let mut next = self.f.first(block);
         while let Some(inst) = next.filter(|&inst| self.f.block_of(inst).is_some()) {
             next = self.f.next(inst);
+            if self.f.op(inst) == Op::Jump {
+                break;
+            }
             self.fuel = FUEL;
             let is_phi = self.f.op(inst) == Op::Phi;
             if self.f.use_count(inst) == 0 && self.f.is_removable(self.module, inst) {
@@ -306,7 +309,8 @@ impl Simplifier<'_> {
             Op::Call(_, tail) if tail != TailCall::Required && self.is_pure_call(inst) => {
                 Op::Call(SignatureId::NONE, TailCall::No)
             }
-            op @ Op::Binary(_) => op,
+            op @ (Op::Binary(_) | Op::ICmp(_) | Op::Cast(_) | Op::Address { .. }) => op,
+            Op::Load(_) | Op::Store(_) | Op::Branch | Op::Jump | Op::Phi => return None,
             op => self.f.is_speculatable(inst).then_some(op)?,
         };
         let mut operands = [Value::NONE; 3];

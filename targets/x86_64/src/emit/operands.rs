@@ -42,13 +42,13 @@ pub fn immediate(value: i64) -> Arg {
 pub fn instruction(code: Code, args: &[Arg]) -> Instruction {
     let mut instruction = Instruction::new();
     instruction.set_code(code);
-    (0..)
-        .zip(args)
-        .for_each(|(index, &arg)| set_operand(&mut instruction, index, arg));
+    for (index, &arg) in args.iter().enumerate() {
+        set_operand(&mut instruction, index as u32, arg);
+    }
     instruction
 }
 
-#[inline]
+#[inline(always)]
 fn set_operand(instruction: &mut Instruction, index: u32, arg: Arg) {
     match arg {
         Arg::Register(register) => instruction.set_op_register(index, register),

@@ -77,9 +77,8 @@ pub(super) fn read<'a, 't>(
 ) -> Result<Function> {
     /// A low guess.
     const BITS_PER_VALUE: usize = 48;
-    let mut build = Construction::new(module, definition.id, memory);
-    let bits = definition.place.bits();
-    build.function.reserve(bits / BITS_PER_VALUE, 0);
+    let room = (definition.place.bits() / BITS_PER_VALUE, 0);
+    let build = Construction::new(module, definition.id, room, memory);
     scratch.locals.clear();
     scratch.locals.extend(build.function.arguments());
     scratch.slots.clear();

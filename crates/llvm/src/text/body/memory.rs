@@ -13,7 +13,7 @@ impl Body<'_, '_> {
             return Err(self.text.refuse_word("kind of alloca"));
         }
         let element = self.text.ty()?;
-        let (mut count, mut align, mut ty) = (None, None, Type::PTR);
+        let (mut count, mut align, mut ty) = (None, self.text.usual_alignment(), Type::PTR);
         while self.text.eat_operand_comma() {
             if self.text.eat_word("align") {
                 align = Some(self.text.alignment()?);
@@ -47,6 +47,17 @@ impl Body<'_, '_> {
 
     #[inline]
     fn access(&mut self, ty: Type, atomic: bool, volatile: bool) -> Result<Access> {
+        match (!atomic).then(|| self.text.usual_alignment()).flatten() {
+            Some(align) => Ok(Access {
+                volatile,
+                ..Access::plain(align)
+            }),
+            None => self.any_access(ty, atomic, volatile),
+        }
+    }
+
+    #[inline(never)]
+    fn any_access(&mut self, ty: Type, atomic: bool, volatile: bool) -> Result<Access> {
         let mut access = Access::plain(Align::ONE);
         access.volatile = volatile;
         if atomic {
@@ -59,9 +70,6 @@ impl Body<'_, '_> {
 
     #[inline]
     fn stated_alignment(&mut self) -> Result<Option<Align>> {
-        if let Some(align) = self.text.usual_alignment() {
-            return Ok(Some(align));
-        }
         if !self.text.eat_operand_comma() {
             return Ok(None);
         }

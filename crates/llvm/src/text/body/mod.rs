@@ -80,12 +80,10 @@ pub(super) fn read<'a, 't>(
     const BYTES_PER_VALUE: usize = 32;
     const BYTES_PER_BLOCK: usize = 256;
 
-    let mut build = Construction::new(text.module, definition.id, memory);
-    build.function.subprogram = definition.subprogram;
     let length = definition.body.len();
-    build
-        .function
-        .reserve(length / BYTES_PER_VALUE, length / BYTES_PER_BLOCK);
+    let room = (length / BYTES_PER_VALUE, length / BYTES_PER_BLOCK);
+    let mut build = Construction::new(text.module, definition.id, room, memory);
+    build.function.subprogram = definition.subprogram;
     scratch.locals.reset(length);
     scratch.placeholders.clear();
     scratch.offsets.clear();
