@@ -11,13 +11,13 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     };
     let program = match read_program(text, &options) {
         Ok(program) => program,
-        Err(error) => return drop(error.describe("input.ll", text)),
+        Err(error) => return drop((error.to_string(), error.place(text))),
     };
     for function in &program.functions {
         rcc_ir::verify_function(&program.module, function).expect("the reader verifies");
     }
     let printed = print_program(&program);
     if let Err(error) = read_program(printed.as_bytes(), &options) {
-        panic!("{}", error.describe("printed.ll", printed.as_bytes()));
+        panic!("{error}: {:?}", error.place(printed.as_bytes()));
     }
 });

@@ -135,7 +135,7 @@ fn mistakes_on_the_command_line_are_named() {
         ("input.ll --frobnicate", "unknown option '--frobnicate'"),
         (
             "input.ll --emit exe",
-            "--emit takes obj or asm or llvm-ir, not 'exe'",
+            "--emit: expected obj or asm or llvm-ir, not 'exe'",
         ),
         ("input.ll --threads 0", "a number above 0"),
         ("input.ll -o", "-o needs a value"),

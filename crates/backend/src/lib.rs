@@ -42,6 +42,7 @@ mod shader;
 mod source;
 mod target;
 mod targets;
+mod words;
 
 pub use build::{
     Access, AtomicOp, Attribute, BinaryOp, Block, Builder, Cast, Comparison, Constant, Linkage,

@@ -4,31 +4,9 @@ use std::mem;
 use std::str::FromStr;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rcc_backend::{
-    ErrorKind, FloatAbi, FramePointer, Jit, Level, Log, Options, RelocationModel, Target,
-};
+use rcc_backend::{ErrorKind, FloatAbi, Jit, Log, Options, Target};
 
 use crate::error::{Error, Result};
-
-const LEVELS: &[(&str, Level)] = &[
-    ("0", Level::O0),
-    ("1", Level::O1),
-    ("2", Level::O2),
-    ("3", Level::O3),
-    ("s", Level::Os),
-    ("z", Level::Oz),
-];
-const RELOCATION_MODELS: &[(&str, RelocationModel)] = &[
-    ("static", RelocationModel::Static),
-    ("pic", RelocationModel::Pic),
-];
-const FLOAT_ABIS: &[(&str, FloatAbi)] = &[("soft", FloatAbi::Soft), ("hard", FloatAbi::Hard)];
-const FRAME_POINTERS: &[(&str, FramePointer)] = &[
-    ("all", FramePointer::All),
-    ("non-leaf", FramePointer::NonLeaf),
-    ("none", FramePointer::None),
-];
-const SWITCHES: &[(&str, bool)] = &[("true", true), ("false", false)];
 
 #[derive(Default)]
 pub struct Settings {
@@ -54,11 +32,11 @@ impl Settings {
             "target" => self.triple = value.map(Target::new).transpose()?,
             "cpu" => self.cpu = value.map(str::to_owned),
             "features" => self.features = value.unwrap_or_default().to_owned(),
-            "float-abi" => self.float_abi = given.choice(FLOAT_ABIS)?,
-            "level" => options.level = given.choice(LEVELS)?.unwrap_or_default(),
+            "float-abi" => self.float_abi = given.choice()?,
+            "level" => options.level = given.choice()?.unwrap_or_default(),
             "threads" => options.threads = given.number()?.unwrap_or_default(),
-            "relocation-model" => options.relocation_model = given.choice(RELOCATION_MODELS)?,
-            "frame-pointer" => options.frame_pointer = given.choice(FRAME_POINTERS)?,
+            "relocation-model" => options.relocation_model = given.choice()?,
+            "frame-pointer" => options.frame_pointer = given.choice()?,
             "function-sections" => options.function_sections = given.switch()?,
             "data-sections" => options.data_sections = given.switch()?,
             "passes" => options.passes = value.map(str::to_owned),
@@ -118,26 +96,26 @@ impl Settings {
 }
 
 impl Given<'_> {
-    fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let words: Vec<&str> = choices.iter().map(|(word, _)| *word).collect();
-        let find = |value: &str| Some(choices.iter().find(|(word, _)| *word == value)?.1);
-        self.parse(find, &words.join(" or "))
+    fn choice<T: FromStr<Err = rcc_backend::Error>>(&self) -> Result<Option<T>> {
+        self.parse(|error: rcc_backend::Error, _| error.to_string())
     }
 
     fn switch(&self) -> Result<bool> {
-        Ok(self.choice(SWITCHES)?.unwrap_or_default())
+        let switch = self.parse(|_, value| format!("expected true or false, not '{value}'"))?;
+        Ok(switch.unwrap_or_default())
     }
 
     fn number<T: FromStr>(&self) -> Result<Option<T>> {
-        self.parse(|value| value.parse().ok(), "a number")
+        self.parse(|_, value| format!("expected a number, not '{value}'"))
     }
 
-    fn parse<T>(&self, read: impl Fn(&str) -> Option<T>, expected: &str) -> Result<Option<T>> {
+    fn parse<T: FromStr>(&self, explain: impl Fn(T::Err, &str) -> String) -> Result<Option<T>> {
         let Given(name, Some(value)) = *self else {
             return Ok(None);
         };
-        let message = || format!("'{name}' takes {expected}, not '{value}'");
-        let parsed = read(value).ok_or_else(|| Error::new(ErrorKind::Options, message()));
-        parsed.map(Some)
+        value.parse().map(Some).map_err(|error| {
+            let cause = explain(error, value);
+            Error::new(ErrorKind::Options, format_args!("'{name}': {cause}"))
+        })
     }
 }

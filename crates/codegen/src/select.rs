@@ -260,6 +260,11 @@ impl<'a, T: Target> Selector<'a, T> {
         self.emit_as(Role::Plain, inst, operands, PRegSet::empty());
     }
 
+    /// Emits a return or a tail call.
+    pub fn emit_exit(&mut self, inst: T::Inst, operands: &[Operand]) {
+        self.emit_as(Role::Return, inst, operands, PRegSet::empty());
+    }
+
     /// `clobbers` may hold the registers of fixed results too.
     #[inline]
     pub fn emit_as(&mut self, role: Role, inst: T::Inst, operands: &[Operand], clobbers: PRegSet) {

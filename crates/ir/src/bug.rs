@@ -23,11 +23,7 @@ fn explain(panic: Box<dyn Any + Send>, step: Option<&str>, symbol: Option<&[u8]>
         |panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-            let step = step.map(|step| format!(" in {step}")).unwrap_or_default();
-            Error::new(format!(
-                "internal error{step}: {}",
-                text.unwrap_or("a panic")
-            ))
+            Error::internal_in(step, text.unwrap_or("a panic"))
         },
         |error| *error,
     );

@@ -30,7 +30,13 @@ impl Error {
     /// A fault of the compiler's own, which no input should cause.
     #[cold]
     pub fn internal(cause: impl fmt::Display) -> Self {
-        let mut error = Error::new(format!("internal error: {cause}"));
+        Error::internal_in(None, cause)
+    }
+
+    /// The same, with the step that was at work if that is known.
+    pub(crate) fn internal_in(step: Option<&str>, cause: impl fmt::Display) -> Self {
+        let step = step.map(|step| format!(" in {step}")).unwrap_or_default();
+        let mut error = Error::new(format!("internal error{step}: {cause}"));
         error.0.is_internal = true;
         error
     }

@@ -17,6 +17,7 @@ pub mod fold;
 mod function;
 mod graph;
 mod intrinsic;
+mod keywords;
 mod layout;
 mod link;
 mod metadata;

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 pub struct ReadError(Box<(Option<usize>, String)>);
 
 /// Lines and columns count from 1.
+#[derive(Debug)]
 pub struct TextPlace {
     pub line: u32,
     pub column: u32,
@@ -36,17 +37,6 @@ impl ReadError {
     #[cold]
     pub(crate) fn unsupported(offset: usize, what: impl fmt::Display) -> Self {
         ReadError::at(offset, rcc_ir::Error::unsupported(what))
-    }
-
-    /// `file:line:column: error: cause`, then the line of `text` with a mark under the place.
-    pub fn describe(&self, file: &str, text: &[u8]) -> String {
-        match self.place(text) {
-            Some(at) => format!(
-                "{file}:{}:{}: error: {self}\n{}",
-                at.line, at.column, at.excerpt
-            ),
-            None => format!("{file}: error: {self}"),
-        }
     }
 
     /// Where in `text` the error lies, unless it is of the whole input.

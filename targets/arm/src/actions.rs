@@ -24,13 +24,7 @@ impl Arm {
             Kind::Load(memory) => self.access_action(ty, memory),
             Kind::Store(memory) => self.access_action(from, memory),
             Kind::Cast(op) => self.cast_action(op, dag.kind(operands[0]), from, ty),
-            Kind::Binary(_)
-            | Kind::FNeg
-            | Kind::ICmp(_)
-            | Kind::FCmp(_)
-            | Kind::Intrinsic(_)
-            | Kind::Overflow { .. }
-            | Kind::MulHigh { .. } => match from.is_int() {
+            _ if kind.is_arithmetic() => match from.is_int() {
                 true => self.integer_action(kind, from, operands),
                 false => self.float_action(kind, from, ty),
             },

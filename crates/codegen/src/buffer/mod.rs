@@ -6,6 +6,9 @@
 //! turns places into offsets. In text, all that is left to the assembler, unless the target has
 //! forms that no assembler chooses between: then the bytes are laid out beside the text.
 
+mod data;
+mod encoding;
+mod gaps;
 mod handlers;
 mod machine;
 mod pool;
@@ -16,15 +19,13 @@ mod text;
 use std::marker::PhantomData;
 
 use rcc_ir::{Align, Error, GlobalId, PrimaryMap, Result, entity};
-use rcc_object::{
-    AssemblyCode, Code, Format, LocalData, MachineCode, PrologueStep, Symbol, UnwindStep,
-};
+use rcc_object::{AssemblyCode, Code, Format, LocalData, MachineCode, Symbol, UnwindStep};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::handlers::Handlers;
 use crate::machine::Finished;
 
+pub use encoding::{BranchForm, Encoding};
 pub use handlers::TypeReference;
 pub use pool::Pool;
 pub use sections::Position;
@@ -61,65 +62,6 @@ impl From<Symbol> for Referent {
 impl From<Label> for Referent {
     fn from(label: Label) -> Self {
         Referent::Label(label)
-    }
-}
-
-/// One encoding of a branch. Distances count from the branch's first byte.
-#[derive(Clone, Copy, Debug)]
-pub struct BranchForm {
-    pub size: u32,
-    pub farthest_back: i64,
-    pub farthest_ahead: i64,
-}
-
-/// What the buffer needs from a target. A branch's `kind` is the target's own number.
-pub trait Encoding {
-    /// The relocation that stores the distance from a 32-bit field to an address.
-    const DISTANCE_32: u32;
-
-    const TYPE_REFERENCE: TypeReference;
-
-    /// What takes the place of [`TypeReference::suffix`] in Mach-O.
-    const MACH_O_TYPE_SUFFIX: &'static str = "@GOT-.";
-
-    /// Whether text is laid out as machine code is, and its gaps printed once their forms are known.
-    const LAYS_OUT_TEXT: bool = false;
-
-    /// What the address of a block has added to it.
-    const CODE_TAG: u32 = 0;
-
-    /// The forms of a branch, shortest first. Any instruction that reaches for a label is one.
-    fn branch_forms(kind: u16) -> &'static [BranchForm];
-
-    fn write_branch(out: &mut Vec<u8>, kind: u16, form: usize, distance: i64);
-
-    /// The directive for a step of a prologue, on a processor that Windows runs on.
-    fn print_prologue_step(_step: PrologueStep) -> String {
-        String::new()
-    }
-
-    /// Appends `count` bytes of instructions that do nothing.
-    fn write_padding(out: &mut Vec<u8>, count: usize);
-
-    /// The forms of a branch through a table that stands in the code, shortest first, if it has
-    /// `count` entries. A form must reach each of them.
-    fn table_forms(_kind: u16, _count: u32) -> SmallVec<[BranchForm; 3]> {
-        SmallVec::new()
-    }
-
-    /// Returns how many of the bytes, at their end, are data.
-    fn write_table(_out: &mut Vec<u8>, _kind: u16, _form: usize, _distances: &[i64]) -> usize {
-        0
-    }
-
-    /// With [`Self::LAYS_OUT_TEXT`], the lines of a branch that goes to `label`.
-    fn print_branch(_kind: u16, _form: usize, _label: &str) -> String {
-        String::new()
-    }
-
-    /// Likewise, for a branch through a table.
-    fn print_table(_kind: u16, _form: usize, _labels: &[String]) -> String {
-        String::new()
     }
 }
 
@@ -396,86 +338,6 @@ impl<E: Encoding> CodeBuffer<E> {
         labels
     }
 
-    /// Pads up to a multiple of `align`, unless that takes more than `max_skip` bytes.
-    pub fn align(&mut self, align: Align, max_skip: u32) {
-        self.align_with(align, max_skip, None);
-    }
-
-    /// Likewise, with this byte in place of instructions that do nothing.
-    pub fn align_with(&mut self, align: Align, max_skip: u32, fill: Option<u8>) {
-        let max_skip = max_skip.min((align.bytes() - 1) as u32);
-        if max_skip == 0 {
-            return;
-        }
-        if self.is_text {
-            let fill = fill.map(|byte| byte.to_string()).unwrap_or_default();
-            self.write(format_args!(
-                "\t.p2align\t{},{fill},{max_skip}\n",
-                align.log2()
-            ));
-        }
-        if self.has_bytes() {
-            self.assume_align(align);
-            self.add_gap(
-                [0, max_skip],
-                Filling::Padding {
-                    align,
-                    max_skip,
-                    fill,
-                },
-            );
-        }
-    }
-
-    /// Has the function start at a multiple of `align`.
-    pub fn assume_align(&mut self, align: Align) {
-        self.align = self.align.max(align);
-    }
-
-    /// Adds a branch in the shortest form that reaches. In text that is not laid out, the target
-    /// prints it instead.
-    #[inline]
-    pub fn branch(&mut self, kind: u16, to: Label) {
-        let filling = Filling::Branch { kind, form: 0, to };
-        self.add_choice(E::branch_forms(kind), filling);
-    }
-
-    /// Adds a branch through a table that follows it, in the shortest form that reaches.
-    pub fn table_branch(&mut self, kind: u16, labels: Vec<Label>) {
-        let list = self.lists.len() as u32;
-        let forms = E::table_forms(kind, labels.len() as u32);
-        self.lists.push(labels);
-        self.add_choice(
-            &forms,
-            Filling::Table {
-                kind,
-                form: 0,
-                list,
-            },
-        );
-    }
-
-    #[inline]
-    fn add_choice(&mut self, forms: &[BranchForm], filling: Filling) {
-        if self.is_text {
-            self.names
-                .push((self.text.len(), Insertion::Gap(self.gaps.len())));
-        }
-        self.add_gap([forms[0].size, forms[forms.len() - 1].size], filling);
-    }
-
-    #[inline]
-    fn add_gap(&mut self, [size, largest]: [u32; 2], filling: Filling) {
-        debug_assert!(self.has_bytes());
-        self.gap_sizes[0] += u64::from(size);
-        self.gap_sizes[1] += u64::from(largest);
-        self.gaps.push(Gap {
-            bytes: self.bytes.len() as u32,
-            size,
-            filling,
-        });
-    }
-
     pub fn bytes(&mut self, bytes: &[u8]) {
         if self.is_text {
             self.write_bytes(bytes);
@@ -577,33 +439,6 @@ impl<E: Encoding> CodeBuffer<E> {
             (true, true) => self.write_unwind_step(step),
             _ => self.steps.push((self.place(0), step)),
         }
-    }
-
-    /// Read-only bytes. Equal ones are stored once.
-    pub fn constant(&mut self, bytes: &[u8], align: Align) -> Symbol {
-        let index = self.constants.get(bytes).copied().unwrap_or_else(|| {
-            self.constants.insert(bytes.into(), self.data.len() as u32);
-            self.add_data(bytes.into())
-        });
-        let data = &mut self.data[index as usize];
-        data.align = data.align.max(align);
-        Symbol::Data(index)
-    }
-
-    /// A table of 32-bit distances from its own start to each label.
-    pub fn jump_table(&mut self, labels: &[Label]) -> Symbol {
-        let index = self.add_data(Vec::new());
-        self.tables.push((index, labels.into()));
-        Symbol::Data(index)
-    }
-
-    fn add_data(&mut self, bytes: Vec<u8>) -> u32 {
-        self.data.push(LocalData {
-            align: Align::ONE,
-            bytes,
-            relocations: Vec::new(),
-        });
-        self.data.len() as u32 - 1
     }
 
     /// The function's code and its data. Fails if a distance does not fit in its field.

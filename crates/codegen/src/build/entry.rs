@@ -31,13 +31,11 @@ impl<T: Target> Builder<'_, T> {
                 // These are used in machine blocks other than their own.
                 let leaves_block = matches!(op, Op::Phi | Op::Switch | Op::IndirectBranch);
                 for operand in function.operands(inst) {
-                    let own = function.block_of(operand).unwrap_or(function.entry());
-                    let home = &mut self.homes[operand.index()];
-                    *home = std::hint::select_unpredictable(
-                        leaves_block | (own != block),
-                        Home::Shared,
-                        *home,
-                    );
+                    if leaves_block
+                        || function.block_of(operand).unwrap_or(function.entry()) != block
+                    {
+                        self.homes[operand.index()] = Home::Shared;
+                    }
                 }
                 match op {
                     Op::Alloca { .. } if function.use_count(inst) == 0 => {}

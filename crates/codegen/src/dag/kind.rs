@@ -303,6 +303,14 @@ impl Kind {
         }
     }
 
+    /// Whether it computes or compares numbers of one type, lane by lane if they are vectors.
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        use Kind::*;
+        matches!(self, Binary(_) | FNeg | ICmp(_) | FCmp(_) | Intrinsic(_))
+            || matches!(self, Overflow { .. } | MulHigh { .. })
+    }
+
     /// Whether the value depends on the writes before it.
     #[inline]
     pub fn reads_memory(self) -> bool {
@@ -311,6 +319,7 @@ impl Kind {
             _ => matches!(self, Kind::Load(_) | Kind::LoadLanes(_)),
         }
     }
+
     /// Whether the node is needed even if nothing uses it.
     #[inline]
     pub fn is_root(self) -> bool {

@@ -10,18 +10,17 @@
 mod blocks;
 mod combine;
 mod divide;
+mod finish;
 mod kind;
 mod make;
+mod queries;
 mod vectors;
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 pub use kind::{Clamp, Kind, LaneAccess, Layout, Memory, Reach, TargetOp};
 pub use make::{field_of, int_like};
-use rcc_ir::{
-    Align, BString, BinaryOp, EntityRef, Error, PrimaryMap, Result, Type, WideInt, entity,
-};
+use rcc_ir::{Align, BString, BinaryOp, EntityRef, Error, PrimaryMap, Type, WideInt, entity};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -29,7 +28,6 @@ use crate::abi::Transfer;
 use crate::constraints::AsmSite;
 use crate::debug::{Origins, Point};
 use crate::handlers::Handlers;
-use crate::legalise::Idioms;
 use crate::machine::{Area, Slot};
 use crate::target::{Action, Lowering};
 
@@ -136,135 +134,6 @@ impl<'a> Dag<'a> {
     /// What a node is in the finished block; `None` if legalisation found it dead.
     pub(crate) fn legal_form(&self, node: Node) -> Option<Node> {
         self.remade.get(node.index()).unwrap_or(&node).get()
-    }
-
-    #[inline]
-    pub fn kind(&self, node: Node) -> Kind {
-        self.nodes[node].kind
-    }
-
-    #[inline]
-    pub fn ty(&self, node: Node) -> Type {
-        self.nodes[node].ty
-    }
-
-    #[inline]
-    pub fn operands(&self, node: Node) -> &[Node] {
-        let data = &self.nodes[node];
-        &self.pool[data.start as usize..][..data.count as usize]
-    }
-
-    #[inline]
-    pub fn operand(&self, node: Node, index: usize) -> Node {
-        self.operands(node)[index]
-    }
-
-    /// The type of the first operand; without one, the node's own.
-    #[inline]
-    pub fn source_type(&self, node: Node) -> Type {
-        self.ty(self.operands(node).first().copied().unwrap_or(node))
-    }
-
-    /// The first operand and the second, if the node is `op` with a scalar constant.
-    #[inline]
-    pub fn with_constant(&self, node: Node, op: BinaryOp) -> Option<(Node, u64)> {
-        let (left, right) = (self.kind(node) == Kind::Binary(op)).then(|| self.pair(node))?;
-        Some((left, self.as_int(right)?))
-    }
-
-    /// The first two operands.
-    #[inline]
-    pub fn pair(&self, node: Node) -> (Node, Node) {
-        let operands = self.operands(node);
-        (operands[0], operands[1])
-    }
-
-    #[inline]
-    pub(crate) fn epoch(&self, node: Node) -> u32 {
-        self.nodes[node].epoch
-    }
-
-    #[inline]
-    pub(crate) fn is_root(&self, node: Node) -> bool {
-        self.nodes[node].is_root
-    }
-
-    #[inline]
-    pub(crate) fn use_count(&self, node: Node) -> u32 {
-        self.nodes[node].uses
-    }
-
-    /// Whether nothing may have been written since the node.
-    pub(crate) fn is_current(&self, node: Node) -> bool {
-        self.epoch(node) == self.epoch
-    }
-
-    /// The results of a tuple.
-    pub fn results(&self, tuple: Node) -> impl Iterator<Item = Node> + '_ {
-        let following = (tuple.index() + 1..self.nodes.len()).map(Node::new);
-        following.take_while(|&node| matches!(self.kind(node), Kind::Result(_)))
-    }
-
-    /// A scalar integer constant of up to 64 bits, zero-extended.
-    #[inline]
-    pub fn as_int(&self, node: Node) -> Option<u64> {
-        if let Kind::Int(value) = self.kind(node) {
-            Some(value)
-        } else {
-            None
-        }
-    }
-
-    /// A scalar integer constant of up to 64 bits, sign-extended.
-    #[inline]
-    pub fn as_signed(&self, node: Node) -> Option<i64> {
-        Some(rcc_ir::sign_extend(
-            self.as_int(node)?,
-            self.ty(node).scalar_bits(),
-        ))
-    }
-
-    /// What every defined lane of a vector holds, if that is known to be the same.
-    pub fn splatted(&self, node: Node) -> Option<Node> {
-        (self.kind(node) == Kind::BuildVector).then_some(())?;
-        let mut lanes = self
-            .operands(node)
-            .iter()
-            .filter(|&&lane| self.kind(lane) != Kind::Undef);
-        let first = *lanes.next()?;
-        let is_same = |lane: Node| {
-            lane == first
-                || self.kind(first).is_rematerialised() && self.kind(lane) == self.kind(first)
-        };
-        lanes.all(|&lane| is_same(lane)).then_some(first)
-    }
-
-    /// An integer constant, or the one in every lane of a vector.
-    #[inline]
-    pub fn as_splat(&self, node: Node) -> Option<u64> {
-        self.as_int(node)
-            .or_else(|| self.as_int(self.splatted(node)?))
-    }
-
-    /// The bits of a scalar constant of any width.
-    pub fn bits(&self, node: Node) -> Option<WideInt> {
-        match self.kind(node) {
-            Kind::Int(bits) | Kind::Float(bits) => {
-                Some(WideInt::new(self.ty(node).scalar_bits(), bits.into()))
-            }
-            Kind::Wide(index) => Some(self.wides[index as usize].clone()),
-            _ => None,
-        }
-    }
-
-    /// For each lane of a shuffle, a lane of its operands laid end to end, or -1 for any value.
-    pub fn mask(&self, index: u32) -> &[i32] {
-        &self.masks[index as usize]
-    }
-
-    /// The registers of a call, a return or the function's entry.
-    pub fn transfer(&self, index: u32) -> &Transfer {
-        &self.transfers[index as usize]
     }
 
     pub(crate) fn add_transfer(&mut self, transfer: Transfer) -> u32 {
@@ -438,86 +307,5 @@ impl<'a> Dag<'a> {
         });
         self.epoch += u32::from(kind.may_write());
         node
-    }
-
-    /// Legalises the block if it needs it, and gives the nodes to select.
-    pub(crate) fn finish(&mut self) -> Result<Range<usize>> {
-        if self.has_illegal_nodes && self.error.is_none() {
-            self.discount_dead_users();
-            self.remake_legally();
-        }
-        if let Some(error) = self.error.take() {
-            return Err(error);
-        }
-        self.discount_dead_users();
-        Ok(self.first..self.nodes.len())
-    }
-
-    fn discount_dead_users(&mut self) {
-        for node in (self.first..self.nodes.len()).rev().map(Node::new) {
-            let data = self.nodes[node];
-            if data.uses | u32::from(data.is_root) | u32::from(data.count == 0) == 0 {
-                for &operand in &self.pool[data.start as usize..][..data.count as usize] {
-                    self.nodes[operand].uses -= 1;
-                }
-            }
-        }
-    }
-
-    #[inline]
-    fn idiom(&mut self, root: Node, remade: &[Node]) -> Option<Node> {
-        let (kind, &first) = (
-            self.kind(root),
-            self.operands(root).first().filter(|_| self.optimise)?,
-        );
-        match kind {
-            Kind::StoreLanes(access) => {
-                let operands = Nodes::from_slice(self.operands(root));
-                Idioms {
-                    dag: self,
-                    remade,
-                    root,
-                }
-                .truncating_store(access, &operands)
-            }
-            _ if self.ty(first).is_vector() => Idioms {
-                dag: self,
-                remade,
-                root,
-            }
-            .find(),
-            _ => None,
-        }
-    }
-
-    fn remake_legally(&mut self) {
-        self.first = self.nodes.len();
-        self.legalising = true;
-        let mut remade = vec![Node::NONE; self.first];
-        for node in (0..self.first).map(Node::new) {
-            let NodeData { kind, ty, .. } = self.nodes[node];
-            if self.use_count(node) == 0 && !kind.is_root() || matches!(kind, Kind::Result(_)) {
-                continue;
-            }
-            if !self.origins.is_empty() {
-                self.set_origin(self.origins.of(node.index()));
-            }
-            let operands: Nodes = self
-                .operands(node)
-                .iter()
-                .map(|old| remade[old.index()])
-                .collect();
-            if ty == Type::TOKEN {
-                let types: SmallVec<[Type; 4]> =
-                    self.results(node).map(|old| self.ty(old)).collect();
-                let results = self.tuple(kind, &types, &operands);
-                remade[node.index() + 1..][..results.len()].copy_from_slice(&results);
-            } else if let Some(idiom) = self.idiom(node, &remade) {
-                remade[node.index()] = idiom;
-            } else {
-                remade[node.index()] = self.node(kind, ty, &operands);
-            }
-        }
-        self.remade = remade;
     }
 }

@@ -36,7 +36,9 @@ pub(crate) fn allocate<'c, T: Target>(
     for &block in &shape.order {
         let (range, start) = (&mut function.blocks[block].entries, entries.len() as u32);
         let own = &function.entries[range.start as usize..range.end as usize];
-        entries.extend(own.iter().filter(|entry| entry.role != Role::Removed));
+        for kept in own.split(|entry| entry.role == Role::Removed) {
+            entries.extend_from_slice(kept);
+        }
         *range = start..entries.len() as u32;
         if let Some(last) = entries.last_mut() {
             last.passes_values = !function.blocks[block].arguments.is_empty();

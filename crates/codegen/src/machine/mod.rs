@@ -12,6 +12,7 @@ mod forks;
 mod frame;
 mod graph;
 mod layout;
+mod linearise;
 mod rename;
 mod shrink_wrap;
 mod webs;

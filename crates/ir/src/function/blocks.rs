@@ -130,6 +130,12 @@ impl Function {
         })
     }
 
+    /// The instructions as they are now, from the last on. In that order, splitting the block at each
+    /// moves few others.
+    pub fn insts_last_first(&self) -> impl Iterator<Item = Value> + use<> {
+        self.all_insts().collect::<Vec<Value>>().into_iter().rev()
+    }
+
     #[inline]
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Value> + Clone + '_ {
         self.insts(block)

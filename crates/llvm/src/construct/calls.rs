@@ -7,6 +7,14 @@ use rcc_ir::*;
 
 use super::{Construction, Meaning};
 
+/// The attributes that change how an argument is passed.
+const ABI: ParamFlags = ParamFlags::ZEROEXT
+    .union(ParamFlags::SIGNEXT)
+    .union(ParamFlags::INREG)
+    .union(ParamFlags::BYVAL)
+    .union(ParamFlags::SRET)
+    .union(ParamFlags::NEST);
+
 /// A signature that this thread has met, and its id in the last body that used it.
 pub(super) struct KnownSignature {
     shared: Arc<Signature>,
@@ -49,8 +57,11 @@ impl Construction<'_> {
             Callee::Intrinsic(meaning) => return self.emit_intrinsic(meaning, signature, flags),
         };
         if let Op::Global { id, offset: 0 } = self.function.op(callee)
+            && !self.memory.has_plain_abi[id]
             && let Some(declared) = self.module.globals[id].signature()
         {
+            let mut params = declared.params.iter().chain([&declared.result]);
+            self.memory.has_plain_abi[id] = !params.any(|param| param.flags.intersects(ABI));
             inherit_abi(signature, declared);
         }
         let op = op(self.signature_id(signature));
@@ -81,12 +92,6 @@ impl Construction<'_> {
 /// A direct call passes its arguments as the callee's declaration says, even where the call does
 /// not repeat the attributes.
 fn inherit_abi(call: &mut Signature, declared: &Signature) {
-    const ABI: ParamFlags = ParamFlags::ZEROEXT
-        .union(ParamFlags::SIGNEXT)
-        .union(ParamFlags::INREG)
-        .union(ParamFlags::BYVAL)
-        .union(ParamFlags::SRET)
-        .union(ParamFlags::NEST);
     let fixed = call
         .fixed_params
         .map_or(call.params.len(), |count| count as usize);

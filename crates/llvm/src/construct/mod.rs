@@ -65,6 +65,8 @@ pub struct Memory {
     pub arguments: Vec<Value>,
     pub params: Vec<Param>,
     bodies_begun: usize,
+    /// The functions whose declarations have been found to say nothing of how arguments are passed.
+    has_plain_abi: SecondaryMap<GlobalId, bool>,
     signatures: FxHashMap<Arc<Signature>, calls::KnownSignature>,
     /// For each block, the last phi that named it, with the value, and how many more times the phi
     /// named it than it has edges to the phi.

@@ -92,6 +92,14 @@ impl<'t, T: Copy> NameTable<'t, T> {
             .chain(self.others.values_mut())
     }
 
+    /// Gives a number its first meaning, if that needs neither hashing nor more room.
+    #[inline]
+    pub fn fill(&mut self, number: u64, value: T) -> bool {
+        let slot = (number < self.number_limit).then(|| self.numbered.get_mut(number as usize));
+        let empty = slot.flatten().filter(|slot| slot.is_none());
+        empty.map(|slot| *slot = Some(value)).is_some()
+    }
+
     /// Returns what the name stood for before.
     #[inline]
     pub fn insert(&mut self, name: &Name<'t>, value: T) -> Option<T> {

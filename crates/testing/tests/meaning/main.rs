@@ -11,7 +11,7 @@ use rcc_passes::{Level, Options, Pipeline};
 
 fn read(text: &str) -> Program {
     let program = rcc_llvm::read_program(text.as_bytes(), &rcc_llvm::ReadOptions::default());
-    program.unwrap_or_else(|error| panic!("{}", error.describe("generated.ll", text.as_bytes())))
+    program.unwrap_or_else(|error| panic!("{error}: {:?}", error.place(text.as_bytes())))
 }
 
 fn optimised(text: &str, passes: &str, level: Level) -> Result<Program> {

@@ -30,13 +30,7 @@ pub fn action(target: &AArch64, dag: &Dag, kind: Kind, ty: Type, operands: &[Nod
         Kind::FCmp(FloatPredicate::False | FloatPredicate::True) => Expand,
         _ if ty.is_vector() || from.is_vector() => vectors::action(dag, kind, ty, operands),
         Kind::Cast(op) => cast_action(op, from, ty),
-        Kind::Binary(_)
-        | Kind::FNeg
-        | Kind::ICmp(_)
-        | Kind::FCmp(_)
-        | Kind::Intrinsic(_)
-        | Kind::Overflow { .. }
-        | Kind::MulHigh { .. } => match from {
+        _ if kind.is_arithmetic() => match from {
             _ if from.is_int() => integer_action(target, dag, kind, from, operands),
             _ if operands.iter().any(|&operand| dag.ty(operand).is_vector()) => Expand,
             _ => float_action(kind, ty, from),

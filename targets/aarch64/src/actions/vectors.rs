@@ -68,13 +68,7 @@ pub(super) fn action(dag: &Dag, kind: Kind, ty: Type, operands: &[Node]) -> Acti
         Kind::Cast(_) => Expand,
         Kind::Intrinsic(intrinsic) if !ty.is_vector() => reduction_action(intrinsic, from),
         Kind::Intrinsic(Intrinsic::ActiveLaneMask) => Expand,
-        Kind::Binary(_)
-        | Kind::FNeg
-        | Kind::ICmp(_)
-        | Kind::FCmp(_)
-        | Kind::Intrinsic(_)
-        | Kind::Overflow { .. }
-        | Kind::MulHigh { .. } => match from.has_floats() {
+        _ if kind.is_arithmetic() => match from.has_floats() {
             true => float_vector_action(kind, ty, from),
             false => integer_action(dag, kind, from, operands),
         },

@@ -93,23 +93,13 @@ impl Lower<'_, '_> {
             ));
         }
         self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut operands);
-        self.emit_as(
-            Role::Return,
-            Selected::TailCall(symbol, transfer.popped),
-            &operands,
-            PRegSet::empty(),
-        );
+        self.emit_exit(Selected::TailCall(symbol, transfer.popped), &operands);
     }
 
     pub(super) fn ret(&mut self, node: Node, transfer: &Transfer) {
         let mut operands = Operands::new();
         self.pass_in_registers(self.dag.operands(node), &transfer.operands, &mut operands);
-        self.emit_as(
-            Role::Return,
-            Selected::Return(transfer.popped),
-            &operands,
-            PRegSet::empty(),
-        );
+        self.emit_exit(Selected::Return(transfer.popped), &operands);
     }
 
     pub(super) fn jump_through_table(&mut self, node: Node, table: u32) {

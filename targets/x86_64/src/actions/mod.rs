@@ -23,13 +23,7 @@ pub fn action(features: Features, dag: &Dag, kind: Kind, ty: Type, operands: &[N
         Kind::Store(_) if from == Type::I1 => Expand,
         Kind::FCmp(FloatPredicate::False | FloatPredicate::True) => Expand,
         Kind::Cast(op) => cast_action(features, op, from, ty),
-        Kind::Binary(_)
-        | Kind::FNeg
-        | Kind::ICmp(_)
-        | Kind::FCmp(_)
-        | Kind::Intrinsic(_)
-        | Kind::Overflow { .. }
-        | Kind::MulHigh { .. } => match from {
+        _ if kind.is_arithmetic() => match from {
             _ if from.is_int() => integer_action(features, kind, from, operands),
             _ if operands.iter().any(|&operand| dag.ty(operand).is_vector()) => Expand,
             _ => float_action(features, kind, from),

@@ -130,13 +130,7 @@ pub(super) fn action(
         }
         Kind::Cast(_) => Expand,
         Kind::Intrinsic(_) if !ty.is_vector() => Expand,
-        Kind::Binary(_)
-        | Kind::FNeg
-        | Kind::ICmp(_)
-        | Kind::FCmp(_)
-        | Kind::Intrinsic(_)
-        | Kind::Overflow { .. }
-        | Kind::MulHigh { .. } => match from.has_floats() {
+        _ if kind.is_arithmetic() => match from.has_floats() {
             true => float_vector_action(features, kind, ty, from),
             false => integer_action(features, dag, kind, from, operands),
         },

@@ -1,60 +1,66 @@
 //! The bytes of instructions that were encoded lately. Most instructions differ from an earlier one
 //! in their displacement at most, and copying that one takes a fifth of the encoder's time.
 
-use std::hash::BuildHasher;
-
 use iced_x86::{ConstantOffsets, EncodingKind, Instruction, OpKind, Register};
-use rustc_hash::FxBuildHasher;
 
-const ENTRIES: usize = 2048;
-/// The table is made only after this many instructions, since a small module would not repay it.
+/// The table has two to this many entries, and so stays in the processor's first cache.
+const SLOT_BITS: u32 = 10;
+/// It is made only after this many instructions, since a small module would not repay it.
 const WARM_UP: u32 = 512;
 
 /// All that decides the bytes of an instruction, but for those of its displacement.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Form(u64, u64);
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Form(u64);
 
 impl Form {
-    /// `None` for an instruction with prefixes, many operands or an unusual address.
+    /// `None` for an instruction with prefixes, an immediate, an index or many operands.
     #[inline]
     pub fn of(instruction: &Instruction) -> Option<Form> {
         let displacement = instruction.memory_displacement64() as i64;
+        let base = instruction.memory_base();
+        let kinds = [instruction.op0_kind(), instruction.op1_kind()];
+        let is_plain = |kind| (kind == OpKind::Register) | (kind == OpKind::Memory);
         let is_usual = !instruction.has_lock_prefix()
             & !instruction.has_repe_prefix()
             & !instruction.has_repne_prefix()
             & !instruction.has_segment_prefix()
+            & is_plain(kinds[0])
+            & is_plain(kinds[1])
             & (instruction.op2_kind() == OpKind::Register)
             & (instruction.op2_register() == Register::None)
-            & (instruction.op1_kind() != OpKind::Immediate64)
-            & (instruction.memory_base().is_gpr64() | (displacement == 0))
+            & (instruction.memory_index() == Register::None)
+            & (instruction.memory_index_scale() == 1)
+            & (base.is_gpr64() | (base == Register::None) & (displacement == 0))
             & i32::try_from(displacement).is_ok();
-        let is_short = i8::try_from(displacement).is_ok();
-        let operands = [
-            instruction.op0_kind() as u8,
-            instruction.op1_kind() as u8,
+        let [low, high] = (instruction.code() as u16).to_le_bytes();
+        let form = [
+            low,
+            high,
             instruction.op0_register() as u8,
             instruction.op1_register() as u8,
-            instruction.memory_base() as u8,
-            instruction.memory_index() as u8,
-            instruction.memory_index_scale() as u8,
-            (instruction.memory_displ_size() as u8) << 2
-                | u8::from(is_short) << 1
-                | u8::from(displacement == 0),
+            base as u8,
+            instruction.memory_displ_size() as u8,
+            u8::from(kinds[0] == OpKind::Memory) << 1 | u8::from(kinds[1] == OpKind::Memory),
+            u8::from(i8::try_from(displacement).is_ok()) << 1 | u8::from(displacement == 0),
         ];
-        let rest = u64::from(instruction.immediate32()) << 32 | instruction.code() as u64;
-        is_usual.then_some(Form(u64::from_le_bytes(operands), rest))
+        is_usual.then_some(Form(u64::from_le_bytes(form)))
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        (self.0.wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - SLOT_BITS)) as usize
     }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
     form: Form,
-    /// Little-endian, with zeros for the displacement.
-    bytes: u128,
+    /// What comes before the displacement.
+    start: [u8; 6],
     /// Zero for an empty entry.
-    length: u8,
-    displacement_shift: u8,
-    displacement_mask: u32,
+    start_length: u8,
+    displacement_length: u8,
 }
 
 #[derive(Default)]
@@ -63,22 +69,18 @@ pub struct Recent {
     misses: u32,
 }
 
-#[inline]
-fn slot(form: Form) -> usize {
-    FxBuildHasher.hash_one(form) as usize % ENTRIES
-}
-
 impl Recent {
     /// Appends the bytes of `instruction`, which has this form, if they are known.
     #[inline]
     pub fn repeat(&self, form: Form, instruction: &Instruction, out: &mut Vec<u8>) -> Option<()> {
-        let entry = self.entries.get(slot(form))?;
-        (entry.form == form && entry.length > 0).then_some(())?;
-        let displacement = instruction.memory_displacement32() & entry.displacement_mask;
-        let bytes = entry.bytes | u128::from(displacement) << entry.displacement_shift;
-        let end = out.len() + usize::from(entry.length);
-        out.extend_from_slice(&bytes.to_le_bytes());
-        out.truncate(end);
+        let entry = self.entries.get(form.slot())?;
+        (entry.form == form && entry.start_length > 0).then_some(())?;
+        // Copies of a fixed size need no branch.
+        let middle = out.len() + usize::from(entry.start_length);
+        out.extend_from_slice(&entry.start);
+        out.truncate(middle);
+        out.extend_from_slice(&instruction.memory_displacement32().to_le_bytes());
+        out.truncate(middle + usize::from(entry.displacement_length));
         Some(())
     }
 
@@ -90,19 +92,22 @@ impl Recent {
     }
 
     pub fn note(&mut self, form: Form, encoded: &[u8], offsets: ConstantOffsets) {
-        let mut bytes = [0; 16];
-        bytes[..encoded.len()].copy_from_slice(encoded);
-        let displacement_shift = 8 * offsets.displacement_offset() as u8;
-        let displacement_mask = rcc_ir::low_mask(8 * offsets.displacement_size() as u32) as u32;
-        self.entries.resize(ENTRIES, Entry::default());
-        self.entries[slot(form)] = Entry {
+        let start = &encoded[..encoded.len() - offsets.displacement_size()];
+        let mut entry = Entry {
             form,
-            bytes: u128::from_le_bytes(bytes)
-                & !(u128::from(displacement_mask) << displacement_shift),
-            length: encoded.len() as u8,
-            displacement_shift,
-            displacement_mask,
+            start: [0; 6],
+            start_length: start.len() as u8,
+            displacement_length: offsets.displacement_size() as u8,
         };
+        // An absolute address has eight bytes.
+        if let (Some(room), ..=4) = (
+            entry.start.get_mut(..start.len()),
+            entry.displacement_length,
+        ) {
+            room.copy_from_slice(start);
+            self.entries.resize(1 << SLOT_BITS, Entry::default());
+            self.entries[form.slot()] = entry;
+        }
     }
 }
 
@@ -120,13 +125,13 @@ mod tests {
         let (mut emitter, mut encoder) = (Emitter::new(), Encoder::new(64));
         emitter.begin(GlobalId::NONE, false, false);
         let displacements = [0, 1, -1, 127, 128, -128, -129, 0x1234_5678, -0x8000_0000];
-        for displacement in displacements.into_iter().cycle().take(40) {
+        for displacement in displacements.into_iter().cycle().take(90) {
             for base in [RAX, RSP, RBP, R12, R13] {
                 for index in [None, RCX, R9] {
                     let at = MemoryOperand::with_base_index_scale_displ_size(
                         base,
                         index,
-                        4,
+                        1,
                         displacement,
                         8,
                     );
@@ -147,8 +152,11 @@ mod tests {
             }
         }
         assert!(
-            emitter.recent.misses < 2000,
-            "half of the 3,600 are repeats"
+            emitter
+                .recent
+                .entries
+                .iter()
+                .any(|entry| entry.displacement_length == 4)
         );
         assert_eq!(*emitter.output(), encoder.take_buffer());
     }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use rcc_backend::{Emit, FloatAbi, FramePointer, Level, Options, RelocationModel, Target};
+use rcc_backend::{Emit, Error, FloatAbi, Options, Target};
 
 use crate::shared::Place;
 
@@ -13,30 +13,6 @@ type Result<T> = std::result::Result<T, String>;
 
 const HELP: &str = include_str!("help.txt");
 const VERSION: &str = concat!("rcc-backend ", env!("CARGO_PKG_VERSION"), "\n");
-
-const EMITS: &[(&str, Emit)] = &[
-    ("obj", Emit::Object),
-    ("asm", Emit::Assembly),
-    ("llvm-ir", Emit::LlvmIr),
-];
-const LEVELS: &[(&str, Level)] = &[
-    ("O0", Level::O0),
-    ("O1", Level::O1),
-    ("O2", Level::O2),
-    ("O3", Level::O3),
-    ("Os", Level::Os),
-    ("Oz", Level::Oz),
-];
-const RELOCATION_MODELS: &[(&str, RelocationModel)] = &[
-    ("static", RelocationModel::Static),
-    ("pic", RelocationModel::Pic),
-];
-const FLOAT_ABIS: &[(&str, FloatAbi)] = &[("soft", FloatAbi::Soft), ("hard", FloatAbi::Hard)];
-const FRAME_POINTERS: &[(&str, FramePointer)] = &[
-    ("all", FramePointer::All),
-    ("non-leaf", FramePointer::NonLeaf),
-    ("none", FramePointer::None),
-];
 
 pub enum Request {
     Print(&'static str),
@@ -151,7 +127,7 @@ impl<'a> Flag<'a> {
     fn apply(&mut self, choices: &mut Choices) -> Result<()> {
         let options = &mut choices.options;
         match self.name() {
-            "emit" | "filetype" => choices.emit = Some(self.choice(EMITS)?),
+            "emit" | "filetype" => choices.emit = Some(self.choice()?),
             "threads" => options.threads = self.number::<NonZeroUsize>("a number above 0")?.get(),
             "target" | "mtriple" => {
                 let target = Target::new(&self.value()?);
@@ -159,9 +135,9 @@ impl<'a> Flag<'a> {
             }
             "cpu" | "mcpu" => choices.cpu = Some(self.value()?),
             "features" | "mattr" => choices.features = self.value()?,
-            "float-abi" => choices.float_abi = Some(self.choice(FLOAT_ABIS)?),
-            "relocation-model" => options.relocation_model = Some(self.choice(RELOCATION_MODELS)?),
-            "frame-pointer" => options.frame_pointer = Some(self.choice(FRAME_POINTERS)?),
+            "float-abi" => choices.float_abi = Some(self.choice()?),
+            "relocation-model" => options.relocation_model = Some(self.choice()?),
+            "frame-pointer" => options.frame_pointer = Some(self.choice()?),
             "function-sections" => options.function_sections = self.switch()?,
             "data-sections" => options.data_sections = self.switch()?,
             "passes" => options.passes = Some(self.value()?),
@@ -180,7 +156,8 @@ impl<'a> Flag<'a> {
                 let level = format!("{name}{}", self.attached.unwrap_or_default());
                 let spelling = self.spelling;
                 let unknown = || format!("unknown option '{spelling}'; see 'rcc-backend --help'");
-                options.level = find(LEVELS, &level).ok_or_else(unknown)?;
+                options.level = (level.strip_prefix('O').and_then(|word| word.parse().ok()))
+                    .ok_or_else(unknown)?;
             }
         }
         Ok(())
@@ -203,10 +180,9 @@ impl<'a> Flag<'a> {
         value.parse().map_err(|_| self.invalid(&value, expected))
     }
 
-    fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
-        let value = self.value()?;
-        let keywords: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
-        find(choices, &value).ok_or_else(|| self.invalid(&value, &keywords.join(" or ")))
+    fn choice<T: FromStr<Err = Error>>(&mut self) -> Result<T> {
+        let choice = self.value()?.parse();
+        choice.map_err(|error| format!("{}: {error}", self.spelling))
     }
 
     /// An option that needs no value, but may be turned off as in llc.
@@ -219,11 +195,6 @@ impl<'a> Flag<'a> {
     }
 
     fn invalid(&self, value: &str, expected: &str) -> String {
-        format!("{} takes {expected}, not '{value}'", self.spelling)
+        format!("{}: expected {expected}, not '{value}'", self.spelling)
     }
-}
-
-fn find<T: Copy>(choices: &[(&str, T)], keyword: &str) -> Option<T> {
-    let found = choices.iter().find(|choice| choice.0 == keyword);
-    found.map(|choice| choice.1)
 }

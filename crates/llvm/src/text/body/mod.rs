@@ -157,15 +157,36 @@ impl<'t> Body<'_, 't> {
     #[inline]
     fn statement(&mut self) -> Result<()> {
         self.start = self.text.offset();
-        let name = match self.text.peek() {
-            b'#' => return self.note_debug_record(),
+        match self.text.peek() {
+            b'#' => self.note_debug_record(),
             b'%' => {
-                let name = self.text.name(b'%')?;
+                let number = self.text.number_after(1);
+                let name = number
+                    .is_none()
+                    .then(|| self.text.name_after(1))
+                    .transpose()?;
                 self.text.expect(b'=')?;
-                Some(name)
+                let value = self.instruction_and_attachments()?;
+                let value =
+                    value.ok_or_else(|| self.error("this instruction gives no value to name"))?;
+                match number {
+                    Some(number) if self.scratch.locals.fill(number, Local::Value(value)) => {
+                        self.next_number = number + 1;
+                        Ok(())
+                    }
+                    _ => self.define_value(name.or(number.map(Name::Number)), value),
+                }
             }
-            _ => None,
-        };
+            _ => match self.instruction_and_attachments()? {
+                Some(value) => self.define_value(None, value),
+                None => Ok(()),
+            },
+        }
+    }
+
+    /// Gives the instruction's value, if it has one.
+    #[inline]
+    fn instruction_and_attachments(&mut self) -> Result<Option<Value>> {
         let first_value = Value::new(self.function.value_count());
         self.scratch.offsets.push((first_value, self.start));
         let previous = self.function.last(self.block);
@@ -174,14 +195,7 @@ impl<'t> Body<'_, 't> {
             self.attachments(previous)?;
         }
         self.place_debug_records(previous);
-        match result
-            .get()
-            .filter(|&value| self.function.ty(value) != Type::VOID)
-        {
-            Some(value) => self.define_value(name, value),
-            None if name.is_some() => Err(self.error("this instruction gives no value to name")),
-            None => Ok(()),
-        }
+        Ok((result.get()).filter(|&value| self.function.ty(value) != Type::VOID))
     }
 
     /// The attachments of the instruction that was read after `previous`. It may have become

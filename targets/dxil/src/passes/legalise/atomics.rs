@@ -10,12 +10,7 @@ use crate::resource::{Class, Resource};
 use crate::target::GROUP_SHARED;
 
 pub fn run(module: &Module, function: &mut Function) -> Result<()> {
-    for inst in function
-        .all_insts()
-        .collect::<Vec<Value>>()
-        .into_iter()
-        .rev()
-    {
+    for inst in function.insts_last_first() {
         let Some((access, ty)) = access_of(function, inst).filter(|x| x.0.is_atomic()) else {
             continue;
         };

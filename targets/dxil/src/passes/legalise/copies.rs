@@ -22,13 +22,7 @@ struct Transfer {
 
 pub fn run(module: &Module, function: &mut Function) -> Result<()> {
     use Intrinsic::{Memcpy, MemcpyInline, Memmove, Memset, MemsetInline};
-    // Taking the last first means that splitting its block moves few instructions.
-    for inst in function
-        .all_insts()
-        .collect::<Vec<Value>>()
-        .into_iter()
-        .rev()
-    {
+    for inst in function.insts_last_first() {
         let Op::Intrinsic(kind @ (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline), aligns) =
             function.op(inst)
         else {

@@ -11,12 +11,7 @@ use crate::split::{self, Splitting};
 const MAX_BITS: u32 = 2048;
 
 pub fn run(module: &Module, function: &mut Function) -> Result<()> {
-    for inst in function
-        .all_insts()
-        .collect::<Vec<Value>>()
-        .into_iter()
-        .rev()
-    {
+    for inst in function.insts_last_first() {
         checked_width(function.ty(inst))?;
         if long_arithmetic::needs_loop(function, inst, 32) {
             long_arithmetic::expand(function, inst);

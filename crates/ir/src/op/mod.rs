@@ -1,6 +1,13 @@
 //! Operations: what a value is, apart from its type and operands.
 
-use crate::{Align, Block, GlobalId, Intrinsic, MetadataId, Type, Value, entity};
+mod access;
+mod equality;
+mod predicates;
+
+pub use access::*;
+pub use predicates::*;
+
+use crate::{Align, Block, GlobalId, Intrinsic, MetadataId, Type, Value, entity, keywords};
 
 entity!(
     /// An entry in a function's table of constants that do not fit in an [`Op`].
@@ -22,38 +29,6 @@ entity!(
     MaskId,
     "mask"
 );
-
-/// Declares an enum whose variants each have a keyword in LLVM's text.
-#[macro_export]
-macro_rules! keywords {
-    ($(#[$doc:meta])* $name:ident {
-        $($(#[$variant_doc:meta])* $variant:ident = $keyword:literal),* $(,)?
-    }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $($(#[$variant_doc])* $variant),*
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            pub const fn keyword(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $keyword),*
-                }
-            }
-
-            #[inline]
-            pub fn from_keyword(word: &[u8]) -> Option<Self> {
-                $(if word == $keyword.as_bytes() {
-                    return Some(Self::$variant);
-                })*
-                None
-            }
-        }
-    };
-}
 
 /// What a value is. The comments list operands, then successors after an arrow.
 #[derive(Clone, Copy, Debug, Eq, Hash)]
@@ -159,85 +134,7 @@ pub enum Op {
     Unreachable,
 }
 
-/// Written out so that it is always inlined. One side is nearly always a constant, and then a
-/// comparison or two are all that is left of it.
-impl PartialEq for Op {
-    #[inline(always)]
-    fn eq(&self, other: &Op) -> bool {
-        use Op::*;
-        match (*self, *other) {
-            _ if std::mem::discriminant(self) != std::mem::discriminant(other) => false,
-            (Int(a), Int(b)) => a == b,
-            (Global { id: a, offset: x }, Global { id: b, offset: y }) => (a, x) == (b, y),
-            (Constant(a), Constant(b)) => a == b,
-            (InlineAsm(a), InlineAsm(b)) => a == b,
-            (Metadata(a), Metadata(b)) => a == b,
-            (Argument(a), Argument(b))
-            | (ExtractValue(a), ExtractValue(b))
-            | (InsertValue(a), InsertValue(b)) => a == b,
-            (Forward(a), Forward(b)) => a == b,
-            (Binary(a), Binary(b)) => a == b,
-            (Cast(a), Cast(b)) => a == b,
-            (ICmp(a), ICmp(b)) => a == b,
-            (FCmp(a), FCmp(b)) => a == b,
-            (
-                Address {
-                    scale: a,
-                    offset: x,
-                },
-                Address {
-                    scale: b,
-                    offset: y,
-                },
-            ) => (a, x) == (b, y),
-            (Shuffle(a), Shuffle(b)) => a == b,
-            (
-                Alloca {
-                    element: a,
-                    align: x,
-                },
-                Alloca {
-                    element: b,
-                    align: y,
-                },
-            ) => (a, x) == (b, y),
-            (Load(a), Load(b)) | (Store(a), Store(b)) => a == b,
-            (AtomicRmw(a, x), AtomicRmw(b, y)) => (a, x) == (b, y),
-            (
-                CmpXchg {
-                    access: a,
-                    failure: p,
-                    weak: x,
-                },
-                CmpXchg {
-                    access: b,
-                    failure: q,
-                    weak: y,
-                },
-            ) => (a, p, x) == (b, q, y),
-            (Fence(a, x), Fence(b, y)) => (a, x) == (b, y),
-            (Call(a, x), Call(b, y)) => (a, x) == (b, y),
-            (Intrinsic(a, x), Intrinsic(b, y)) => (a, x) == (b, y),
-            (LandingPad { cleanup: a }, LandingPad { cleanup: b }) => a == b,
-            (Invoke(a), Invoke(b)) | (CallBr(a), CallBr(b)) => a == b,
-            _ => self.has_no_fields(),
-        }
-    }
-}
-
 impl Op {
-    #[inline(always)]
-    fn has_no_fields(self) -> bool {
-        use Op::*;
-        matches!(
-            self,
-            Zero | Undef | Poison | Placeholder | Phi | FNeg | Select | Freeze
-        ) || matches!(
-            self,
-            ExtractElement | InsertElement | VaArg | Return | Jump | Branch
-        ) || matches!(self, Switch | IndirectBranch | Resume | Unreachable)
-    }
-
     #[inline]
     pub fn is_constant(self) -> bool {
         use Op::*;
@@ -366,168 +263,7 @@ keywords!(CastOp {
     AddrSpaceCast = "addrspacecast",
 });
 
-keywords!(IntPredicate {
-    Eq = "eq", Ne = "ne", Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge",
-    Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge",
-});
-
-impl IntPredicate {
-    /// The predicate that holds exactly when this one does not.
-    #[inline]
-    pub fn inverse(self) -> Self {
-        use IntPredicate::*;
-        [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
-    }
-
-    /// The predicate that gives the same answer with the operands exchanged.
-    #[inline]
-    pub fn swapped(self) -> Self {
-        use IntPredicate::*;
-        [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
-    }
-
-    /// The same relation between unsigned numbers.
-    #[inline]
-    pub fn unsigned(self) -> Self {
-        if self.is_signed() {
-            Self::ALL[self as usize - 4]
-        } else {
-            self
-        }
-    }
-
-    /// The same relation between signed numbers.
-    #[inline]
-    pub fn signed(self) -> Self {
-        if self.is_signed() || self.is_equality() {
-            self
-        } else {
-            Self::ALL[self as usize + 4]
-        }
-    }
-
-    #[inline]
-    pub fn is_signed(self) -> bool {
-        self >= IntPredicate::Slt
-    }
-
-    #[inline]
-    pub fn is_equality(self) -> bool {
-        self <= IntPredicate::Ne
-    }
-
-    /// Whether this holds of operands that compare as `ordering`, in this predicate's signedness.
-    #[inline]
-    pub fn accepts(self, ordering: std::cmp::Ordering) -> bool {
-        match self.unsigned() {
-            IntPredicate::Eq => ordering.is_eq(),
-            IntPredicate::Ne => ordering.is_ne(),
-            IntPredicate::Ult => ordering.is_lt(),
-            IntPredicate::Ule => ordering.is_le(),
-            IntPredicate::Ugt => ordering.is_gt(),
-            _ => ordering.is_ge(),
-        }
-    }
-}
-
-keywords!(
-    /// The discriminant is the set of outcomes accepted: equal 1, greater 2, less 4, unordered 8.
-    FloatPredicate {
-        False = "false", Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole",
-        One = "one", Ord = "ord", Uno = "uno", Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult",
-        Ule = "ule", Une = "une", True = "true",
-    }
-);
-
-impl FloatPredicate {
-    #[inline]
-    pub fn inverse(self) -> Self {
-        Self::ALL[self as usize ^ 15]
-    }
-
-    #[inline]
-    pub fn swapped(self) -> Self {
-        let outcomes = self as usize;
-        Self::ALL[outcomes & 9 | (outcomes & 2) << 1 | (outcomes & 4) >> 1]
-    }
-
-    /// Whether this holds of operands that compare as `ordering`, where `None` is unordered.
-    pub fn accepts(self, ordering: Option<std::cmp::Ordering>) -> bool {
-        let outcome = ordering.map_or(8, |ordering| [4, 1, 2][(ordering as i8 + 1) as usize]);
-        self as u8 & outcome != 0
-    }
-}
-
-keywords!(RmwOp {
-    Xchg = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
-    Max = "max", Min = "min", UMax = "umax", UMin = "umin", UIncWrap = "uinc_wrap",
-    UDecWrap = "udec_wrap", USubCond = "usub_cond", USubSat = "usub_sat", FAdd = "fadd",
-    FSub = "fsub", FMax = "fmax", FMin = "fmin", FMaximum = "fmaximum", FMinimum = "fminimum",
-});
-
-keywords!(AtomicOrdering {
-    NotAtomic = "", Unordered = "unordered", Monotonic = "monotonic", Acquire = "acquire",
-    Release = "release", AcqRel = "acq_rel", SeqCst = "seq_cst",
-});
-
-impl AtomicOrdering {
-    pub fn acquires(self) -> bool {
-        matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
-    }
-
-    pub fn releases(self) -> bool {
-        matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
-    }
-}
-
-/// Whom an atomic operation synchronises with. Other named scopes are read as `System`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SyncScope {
-    System,
-    SingleThread,
-}
-
 keywords!(TailCall { No = "", Allowed = "tail", Required = "musttail", Never = "notail" });
-
-/// How memory is accessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    pub align: Align,
-    pub volatile: bool,
-    pub ordering: AtomicOrdering,
-    pub scope: SyncScope,
-}
-
-impl Access {
-    pub const fn plain(align: Align) -> Self {
-        Access {
-            align,
-            volatile: false,
-            ordering: AtomicOrdering::NotAtomic,
-            scope: SyncScope::System,
-        }
-    }
-
-    /// Neither volatile nor atomic, so it may be split, merged, moved or removed.
-    #[inline]
-    pub fn is_plain(self) -> bool {
-        !self.volatile && !self.is_atomic()
-    }
-
-    #[inline]
-    pub fn is_atomic(self) -> bool {
-        self.ordering != AtomicOrdering::NotAtomic
-    }
-
-    /// The same kind of access, `offset` bytes further on.
-    #[inline]
-    pub fn at_offset(self, offset: u64) -> Self {
-        Access {
-            align: self.align.at_offset(offset),
-            ..self
-        }
-    }
-}
 
 bitflags::bitflags! {
     /// Promises about an instruction. Any of them may be dropped.
