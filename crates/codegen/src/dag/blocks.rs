@@ -43,12 +43,8 @@ impl Dag<'_> {
         let size = self.as_int(size).filter(|&size| size <= INLINE_LIMIT);
         if size.is_none() {
             let name = intrinsic.info().name;
-            self.fail(
-                Type::VOID,
-                Error::unsupported(format_args!(
-                    "'llvm.{name}' of a variable size, or of over 1 MiB,"
-                )),
-            );
+            let message = format!("'llvm.{name}' needs a constant size, up to the limit of 1 MiB");
+            self.fail(Type::VOID, Error::new(message));
         }
         size
     }

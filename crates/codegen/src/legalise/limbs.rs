@@ -4,10 +4,14 @@
 //! promoted to a whole number of limbs.
 
 use rcc_ir::BinaryOp::{self, *};
-use rcc_ir::{CastOp, IntPredicate, Intrinsic, Type, low_mask};
+use rcc_ir::{CastOp, Error, IntPredicate, Intrinsic, Type, low_mask};
 use smallvec::{SmallVec, smallvec};
 
 use crate::dag::{Dag, Kind, Node, Nodes};
+
+/// The widest integer that is still a type when it is rounded up to whole limbs, on any target.
+const ARITHMETIC_LIMIT: u32 = Type::MAX_INT_BITS / 64 * 64;
+const MOST_LIMBS_COMPARED_AGAIN: usize = 2;
 
 impl Dag<'_> {
     pub(super) fn legalise_integer(&mut self, kind: Kind, ty: Type, operands: &[Node]) -> Node {
@@ -22,7 +26,11 @@ impl Dag<'_> {
             Kind::Widen | Kind::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => {
                 self.resize_limbs(kind, operands[0], ty)
             }
-            _ if whole_bits > Type::MAX_INT_BITS => self.refuse(kind, ty, operands),
+            _ if whole_bits > ARITHMETIC_LIMIT => {
+                let message =
+                    format!("arithmetic on {illegal} is past the limit of {ARITHMETIC_LIMIT} bits");
+                self.fail(ty, Error::new(message))
+            }
             _ if whole_bits != illegal.bits() => {
                 self.promote(kind, ty, operands, Type::int(whole_bits))
             }
@@ -251,13 +259,17 @@ impl Dag<'_> {
             [left, right]
         }
         .concat();
-        let less = self.node(
+        let mut less = self.node(
             Kind::WideLess {
                 signed: predicate.is_signed(),
             },
             Type::I1,
             &operands,
         );
+        // Each select would repeat the comparison, and there may be one for each limb.
+        if left.len() > MOST_LIMBS_COMPARED_AGAIN {
+            less = self.node(Kind::Freeze, Type::I1, &[less]);
+        }
         if matches!(predicate.unsigned(), Ult | Ugt) {
             less
         } else {

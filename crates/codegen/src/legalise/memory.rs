@@ -5,6 +5,9 @@ use rcc_ir::{BinaryOp, CastOp, Error, Type};
 use super::Form;
 use crate::dag::{Dag, Memory, Node, Nodes};
 
+/// The widest integer that is still a type when it is rounded up to whole bytes.
+const PACKED_LIMIT: u32 = Type::MAX_INT_BITS / 8 * 8;
+
 /// Powers of two, largest first, that add up to `bytes`, each with its offset.
 fn pieces(bytes: u32) -> impl Iterator<Item = (Type, u32)> {
     let sizes = (0..u32::BITS)
@@ -20,11 +23,9 @@ impl Dag<'_> {
         if ty.scalar_bits().is_multiple_of(8) && self.container(ty).is_none() {
             return None;
         }
-        if ty.bits() > Type::MAX_INT_BITS - 7 {
-            self.fail(
-                Type::VOID,
-                Error::unsupported(format_args!("a memory access to {ty}")),
-            );
+        if ty.bits() > PACKED_LIMIT {
+            let message = format!("an access to {ty} is past the limit of {PACKED_LIMIT} bits");
+            self.fail(Type::VOID, Error::new(message));
             return None;
         }
         Some(Type::int(if ty.is_vector() {
