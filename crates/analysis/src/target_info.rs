@@ -44,6 +44,11 @@ pub trait TargetInfo: Send + Sync {
         false
     }
 
+    /// Whether one instruction takes the square root of this scalar float.
+    fn has_square_root(&self, _ty: Type) -> bool {
+        false
+    }
+
     /// Whether `asm` does nothing but reverse the bytes of its one operand, of `bits` bits.
     fn is_byte_swap(&self, _asm: &InlineAsm, _bits: u32) -> bool {
         false
@@ -61,6 +66,11 @@ pub trait TargetInfo: Send + Sync {
     /// may move only to a function that has all of its bits.
     fn instruction_sets(&self) -> u128 {
         0
+    }
+
+    /// Whether the processor is known to have the feature that LLVM calls `name`.
+    fn has_feature(&self, _name: &str) -> bool {
+        false
     }
 
     /// The address space whose pointers can point into all the others, if there is one.

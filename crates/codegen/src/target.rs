@@ -103,6 +103,11 @@ pub trait Lowering {
     /// The types with which to copy memory inline, widest first. They need no alignment.
     fn copy_types(&self) -> &[Type];
 
+    /// Whether a load that spans several recent stores is much slower than a load for each.
+    fn stalls_on_spanning_loads(&self) -> bool {
+        false
+    }
+
     /// Whether `op` needs no compare-and-exchange loop, given whether its result is `used`.
     fn has_atomic(&self, op: RmwOp, used: bool) -> bool;
 

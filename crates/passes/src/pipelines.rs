@@ -37,6 +37,7 @@ const WHOLE_MODULE: &str = "globalopt ipsccp deadargelim globaldce";
 const INLINE: &str = "
     always-inline inline sroa
     instcombine simplifycfg<no-speculate-blocks> jump-threading? simplifycfg
+    | inline<devirtualised> sroa? instcombine? simplifycfg?
 ";
 
 const THOROUGH: &str = "

@@ -40,6 +40,7 @@ pub const PASSES: &[Pass] = &[
     Pass::function("reassociate", reassociate::run),
     Pass::function("merge-stores", bytes::stores::run),
     Pass::bottom_up("inline", inline::run),
+    Pass::bottom_up("inline<devirtualised>", inline::run_devirtualised),
     Pass::bottom_up("always-inline", inline::run_always).required(),
     Pass::bottom_up("function-attrs", attributes::run),
     Pass::function("tailcallelim", tail_calls::run),

@@ -62,6 +62,14 @@ impl TargetInfo for AArch64Info {
         self.features.instruction_sets().into()
     }
 
+    fn has_feature(&self, name: &str) -> bool {
+        self.features.intersects(Features::named(name))
+    }
+
+    fn has_square_root(&self, _: Type) -> bool {
+        self.features.contains(Features::FP)
+    }
+
     fn vector_unit(&self) -> Option<&dyn VectorUnit> {
         let is_usable = self.features.contains(Features::NEON) && self.has_fast_unaligned_access();
         is_usable.then_some(&Neon)

@@ -121,7 +121,8 @@ impl Features {
         })
     }
 
-    fn named(name: &str) -> Self {
+    /// Empty for a feature that is not tracked.
+    pub fn named(name: &str) -> Self {
         let reserved = name
             .strip_prefix("reserve-x")
             .and_then(|number| number.parse().ok());

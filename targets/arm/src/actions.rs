@@ -44,11 +44,7 @@ impl Arm {
 
     /// Whether floats of this legal type can be computed with.
     pub(crate) fn computes(&self, ty: Type) -> bool {
-        self.has(match ty {
-            Type::F16 => Features::HALF,
-            Type::F32 => Features::SINGLE,
-            _ => Features::DOUBLE,
-        })
+        self.has(Features::for_computing(ty))
     }
 
     fn cast_action(&self, op: CastOp, source: Kind, from: Type, to: Type) -> Action {

@@ -97,6 +97,11 @@ impl TargetInfo for ArmInfo {
         has_mve.then_some(self)
     }
 
+    fn has_square_root(&self, ty: Type) -> bool {
+        self.features.contains(Features::for_computing(ty))
+            && !self.features.contains(Features::SOFT_FLOAT)
+    }
+
     fn instruction_sets(&self) -> u128 {
         (self.features - Features::RESTRICTIONS).bits().into()
     }

@@ -2,7 +2,7 @@
 
 mod names;
 
-use rcc_ir::{Error, Result, Triple};
+use rcc_ir::{Error, Result, Triple, Type};
 
 pub use names::check_names;
 
@@ -73,6 +73,15 @@ impl Features {
         .union(Self::NO_MOVT)
         .union(Self::RESERVE_R9)
         .union(Self::SOFT_FLOAT);
+
+    /// What arithmetic on this scalar float needs.
+    pub(crate) fn for_computing(ty: Type) -> Features {
+        match ty {
+            Type::F16 => Features::HALF,
+            Type::F32 => Features::SINGLE,
+            _ => Features::DOUBLE,
+        }
+    }
 
     /// What compiled code may use. Inline assembly may use the rest too.
     pub(crate) fn usable(self) -> Self {

@@ -81,6 +81,14 @@ impl TargetInfo for X86Info {
         self.features.bits().into()
     }
 
+    fn has_feature(&self, name: &str) -> bool {
+        self.features.has_named(name)
+    }
+
+    fn has_square_root(&self, _: Type) -> bool {
+        self.features.contains(Features::SSE2)
+    }
+
     fn vector_unit(&self) -> Option<&dyn VectorUnit> {
         Some(self.vectors.as_ref()?)
     }

@@ -153,6 +153,10 @@ impl Lowering for X86 {
         Align::of(16)
     }
 
+    fn stalls_on_spanning_loads(&self) -> bool {
+        true
+    }
+
     fn copy_types(&self) -> &[Type] {
         match self.implicit_vectors {
             true => &COPY_TYPES[usize::from(!self.features.contains(Features::AVX2))..],

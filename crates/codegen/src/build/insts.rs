@@ -21,6 +21,12 @@ impl<T: Target> Builder<'_, T> {
             Op::Call(..) => self.make_call(inst, false)?.0,
             Op::Intrinsic(intrinsic, aligns) => self.build_intrinsic(inst, intrinsic, aligns)?,
             Op::Binary(op) => self.build_binary(inst, op)?,
+            Op::ICmp(predicate)
+                if self.dag.optimise
+                    && let Some(test) = self.test_divisibility(inst, predicate) =>
+            {
+                test
+            }
             Op::Address { scale: 0, offset } => {
                 let base = self.operand(inst, 0)?;
                 self.dag.offset(base, offset as u64)
@@ -58,6 +64,26 @@ impl<T: Target> Builder<'_, T> {
         Ok(self
             .dag
             .binary(if is_sum { BinaryOp::Add } else { op }, left, right))
+    }
+
+    /// A comparison with zero of a remainder that nothing else needs.
+    fn test_divisibility(&mut self, inst: Value, predicate: IntPredicate) -> Option<Node> {
+        let function = self.function;
+        let [remainder, zero] = function.leading_operands(inst);
+        let Op::Binary(op @ (BinaryOp::URem | BinaryOp::SRem)) = function.op(remainder) else {
+            return None;
+        };
+        let is_test = predicate.is_equality()
+            && function.as_unsigned(zero) == Some(0)
+            && function.use_count(remainder) == 1
+            && function.block_of(remainder) == function.block_of(inst);
+        is_test.then_some(())?;
+        let [value, divisor] = [0, 1].map(|index| self.operand(remainder, index).ok());
+        let is_multiple = self.dag.is_multiple(op, value?, divisor?)?;
+        Some(match predicate {
+            IntPredicate::Eq => is_multiple,
+            _ => self.dag.not(is_multiple),
+        })
     }
 
     /// A sum or difference together with a product that only it uses, if both allow that.

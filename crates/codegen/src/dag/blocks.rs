@@ -12,11 +12,12 @@ const INLINE_LIMIT: u64 = 1 << 20;
 
 /// An address and how to access it.
 pub type Location = (Node, Memory);
+/// The type and offset of each.
+type Accesses = SmallVec<[(Type, u64); 8]>;
 
 impl Dag<'_> {
-    /// The type and offset of each access that covers `size` bytes. The last may overlap the one
-    /// before it.
-    fn accesses(&self, size: u64, may_overlap: bool) -> SmallVec<[(Type, u64); 8]> {
+    /// The accesses that cover `size` bytes. The last may overlap the one before it.
+    fn accesses(&self, size: u64, may_overlap: bool) -> Accesses {
         let bytes = |ty: Type| u64::from(ty.bits() / 8);
         let mut accesses = SmallVec::new();
         let mut done = 0;
@@ -32,6 +33,20 @@ impl Dag<'_> {
             }
         }
         accesses
+    }
+
+    /// Accesses to the `size` bytes at `from`, of which none spans two recent stores. `None` if
+    /// that does not matter, or takes too many.
+    fn accesses_within_stores(&self, from: Node, size: u64) -> Option<Accesses> {
+        (self.optimise && self.target.stalls_on_spanning_loads()).then_some(())?;
+        let boundaries = self.store_boundaries(from, size);
+        let (mut accesses, mut start) = (Accesses::new(), 0);
+        for end in boundaries.into_iter().chain([size]) {
+            let piece = self.accesses(end - start, true);
+            accesses.extend(piece.into_iter().map(|(ty, offset)| (ty, start + offset)));
+            start = end;
+        }
+        (accesses.len() as u64 <= MOST_ACCESSES).then_some(accesses)
     }
 
     /// The size of a block operation that is to be done inline.
@@ -85,7 +100,11 @@ impl Dag<'_> {
                 size,
             );
         };
-        let accesses = self.accesses(size, write.access.is_plain());
+        let is_plain = write.access.is_plain();
+        let split = is_plain.then(|| self.accesses_within_stores(from, size));
+        let accesses = split
+            .flatten()
+            .unwrap_or_else(|| self.accesses(size, is_plain));
         for group in accesses.chunks(if is_move { usize::MAX } else { 2 }) {
             let loads: Nodes = group
                 .iter()

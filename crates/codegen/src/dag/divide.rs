@@ -1,7 +1,7 @@
 //! Division by a constant, as a multiplication by its reciprocal (Granlund and Montgomery).
 
 use rcc_ir::BinaryOp::{self, *};
-use rcc_ir::{IntPredicate, low_mask, sign_extend};
+use rcc_ir::{IntPredicate, Intrinsic, low_mask, sign_extend};
 
 use super::{Dag, Kind, Node};
 use crate::target::Action;
@@ -39,12 +39,32 @@ impl Dag<'_> {
     ) -> Option<Node> {
         let signed = self.as_signed(divisor).filter(|&divisor| divisor > 0)?;
         let shift = signed.trailing_zeros();
-        let odd = signed >> shift;
-        // Each step of Newton's method doubles the number of correct bits, from three.
-        let refine =
-            |inverse: i64, _| inverse.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(inverse)));
         let shifted = self.binary_int(if op == SDiv { AShr } else { LShr }, value, shift);
-        Some(self.binary_int(Mul, shifted, (0..5).fold(odd, refine)))
+        Some(self.binary_int(Mul, shifted, inverse(signed >> shift)))
+    }
+
+    /// Whether the remainder `op` is zero. Multiplying by the inverse of the divisor's odd part maps
+    /// its multiples onto the least numbers, and a rotation makes large those with the wrong low bits.
+    pub(crate) fn is_multiple(&mut self, op: BinaryOp, value: Node, divisor: Node) -> Option<Node> {
+        let ty = self.ty(value);
+        let divisor = self.as_signed(divisor).filter(|&divisor| divisor > 0)?;
+        let shift = divisor.trailing_zeros();
+        let odd = divisor >> shift;
+        (odd > 1 && self.is_word(ty) && !self.target.prefers_division()).then_some(())?;
+        let (bias, last) = match op {
+            URem => (0, low_mask(ty.bits()) / divisor as u64),
+            _ => {
+                let each_side = low_mask(ty.bits() - 1) / divisor as u64;
+                (each_side << shift, 2 * each_side)
+            }
+        };
+        let product = self.binary_int(Mul, value, inverse(odd));
+        let mut index = self.binary_int(Add, product, bias as i64);
+        if shift > 0 {
+            let amount = self.int(ty, shift.into());
+            index = self.intrinsic(Intrinsic::Fshr, &[index, index, amount]);
+        }
+        Some(self.icmp_int(IntPredicate::Ule, index, last as i64))
     }
 
     fn unsigned_quotient(&mut self, value: Node, divisor: u64) -> Option<Node> {
@@ -117,6 +137,14 @@ impl Dag<'_> {
         let multiplier = self.int(ty, multiplier as i64);
         Some(self.node(kind, ty, &[value, multiplier]))
     }
+}
+
+/// What gives 1 when it is multiplied by `odd`, modulo any power of two.
+fn inverse(odd: i64) -> i64 {
+    // Each step of Newton's method doubles the number of correct bits, from three.
+    let refine =
+        |inverse: i64, _| inverse.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(inverse)));
+    (0..5).fold(odd, refine)
 }
 
 /// The smallest `(multiplier, shift)` for which `x * multiplier >> (bits + shift)` is `x / divisor`

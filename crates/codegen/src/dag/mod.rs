@@ -14,6 +14,7 @@ mod finish;
 mod kind;
 mod make;
 mod queries;
+mod recent_stores;
 mod vectors;
 
 use std::hash::BuildHasher;

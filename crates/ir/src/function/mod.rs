@@ -85,7 +85,7 @@ pub struct Function {
     /// The blocks whose addresses are taken, by [`ConstantKind::BlockAddress`]'s number. An entry
     /// becomes `NONE` when its block is removed.
     pub labels: Vec<Block>,
-    /// How many times the most often inlined code in here has been copied from a callee.
+    /// How many times the most often inlined code in here has been copied from a large callee.
     pub inlining_depth: u32,
     /// Its `DISubprogram`, or `NONE`.
     pub subprogram: MetadataId,

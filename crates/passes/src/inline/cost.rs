@@ -16,15 +16,21 @@ const CALL: i32 = 25;
 const DIRECT_CALL_BONUS: i32 = 100;
 /// Inlining the only call of a local function removes the function.
 const ONLY_CALL_BONUS: i32 = 15_000;
-/// Code that has been inlined this often gets that bonus no more.
+/// Code that has been inlined this often by that bonus alone gets it no more.
 const MAX_ONLY_CALL_DEPTH: u32 = 10;
 /// Without that bonus, a callee of more values than this is not even examined.
 const MAX_EXAMINED_SIZE: usize = 2_000;
 const MAX_STACK_BYTES: u64 = 1 << 16;
 const MAX_RECURSIVE_STACK_BYTES: u64 = 1 << 10;
 
-/// For each block of the callee whose branch the arguments decide, the successor that it takes.
-pub(super) type DecidedBranches = Vec<(Block, usize)>;
+/// What was found out about a call that is to be inlined.
+#[derive(Default)]
+pub(super) struct Verdict {
+    /// For each block of the callee whose branch the arguments decide, the successor that it takes.
+    pub decided_branches: Vec<(Block, usize)>,
+    /// Whether the callee would be too large if it had other calls.
+    pub is_large: bool,
+}
 
 #[derive(Clone)]
 enum Known {
@@ -84,7 +90,7 @@ impl Model {
         site: Site,
         callee: Callee,
         may_grow: bool,
-    ) -> Option<DecidedBranches> {
+    ) -> Option<Verdict> {
         let id = callee.body.id;
         let is_only_call = site.depth == 0
             && cx.module.globals[id].linkage.is_local()
@@ -94,7 +100,7 @@ impl Model {
             return None;
         }
         let mut threshold = self.threshold(function, cx, site.call);
-        let mut straight_line_bonus = threshold / 2;
+        let (usual_threshold, mut straight_line_bonus) = (threshold, threshold / 2);
         if is_only_call {
             threshold += ONLY_CALL_BONUS;
         }
@@ -102,7 +108,7 @@ impl Model {
             (threshold, straight_line_bonus) = (0, 0);
         }
         self.start(function, site.call, callee);
-        let mut decided = DecidedBranches::new();
+        let mut decided_branches = Vec::new();
         let mut position = 0;
         while let Some(&block) = self.queue.get(position) {
             position += 1;
@@ -113,12 +119,15 @@ impl Model {
                 }
             }
             match self.leave(callee.body, block) {
-                Some(taken) => decided.push((block, taken)),
+                Some(taken) => decided_branches.push((block, taken)),
                 None if callee.body.successors(block).len() > 1 => straight_line_bonus = 0,
                 None => {}
             }
         }
-        (self.cost <= threshold + straight_line_bonus).then_some(decided)
+        (self.cost <= threshold + straight_line_bonus).then_some(Verdict {
+            decided_branches,
+            is_large: self.cost > usual_threshold + straight_line_bonus,
+        })
     }
 
     fn threshold(&self, function: &Function, cx: &Context, call: Value) -> i32 {

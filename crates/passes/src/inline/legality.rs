@@ -58,7 +58,10 @@ fn has_features(cx: &Context, callee: &FunctionAttributes) -> bool {
     let lists = |key: &str| [&cx.signature.attributes, callee].map(|x| x.string(key));
     let ([own_cpu, cpu], [own, needed]) = (lists("target-cpu"), lists("target-features"));
     let [own, needed] = [own, needed].map(Option::unwrap_or_default);
-    let is_offered = |feature: &[u8]| own.split(|&byte| byte == b',').any(|x| x == feature);
+    let is_offered = |feature: &[u8]| {
+        own.split(|&byte| byte == b',').any(|x| x == feature)
+            || str::from_utf8(&feature[1..]).is_ok_and(|name| cx.target.has_feature(name))
+    };
     let features = needed.split(|&byte| byte == b',');
     let mut enabled = features.filter(|feature| feature.starts_with(b"+"));
     (own_cpu, own) == (cpu, needed) || enabled.all(is_offered) && cx.has_instructions_of(callee)

@@ -11,6 +11,7 @@ mod unwind;
 
 use rcc_analysis::underlying_object;
 use rcc_ir::*;
+use rustc_hash::FxHashSet;
 
 use crate::Context;
 use crate::interprocedural::attributes::annotate_calls;
@@ -37,13 +38,40 @@ struct Callee<'a> {
     signature: &'a Signature,
 }
 
+/// Which calls a run considers.
+enum Choice {
+    Forced,
+    All,
+    /// Those to other functions than these.
+    Besides(FxHashSet<GlobalId>),
+}
+
 pub fn run(function: &mut Function, cx: &mut Context) {
-    inline_calls(function, cx, true);
+    inline_calls(function, cx, Choice::All);
     annotate_calls(function, cx);
+    cx.judged_callees = has_indirect_calls(function).then(|| {
+        let callees = function.all_insts().map(|x| function.direct_callee(x));
+        callees.flatten().collect()
+    });
 }
 
 pub fn run_always(function: &mut Function, cx: &mut Context) {
-    inline_calls(function, cx, false);
+    inline_calls(function, cx, Choice::Forced);
+}
+
+/// Considers the calls whose callees have come to light since [`run`], as in a table of methods.
+pub fn run_devirtualised(function: &mut Function, cx: &mut Context) {
+    if let Some(judged) = cx.judged_callees.take() {
+        inline_calls(function, cx, Choice::Besides(judged));
+    }
+}
+
+fn has_indirect_calls(function: &Function) -> bool {
+    let is_indirect = |inst: Value| {
+        function.op(inst).signature().is_some()
+            && function.block_of(function.operand(inst, 0)).is_some()
+    };
+    function.may_hold(Contents::CALL) && function.all_insts().any(is_indirect)
 }
 
 /// Inlines every call that has a body in `body_of`, and those that the bodies bring, whatever their
@@ -65,19 +93,25 @@ pub fn inline_everything<'a>(
     splicer.finish(function);
 }
 
-fn inline_calls(function: &mut Function, cx: &mut Context, by_cost: bool) {
+fn inline_calls(function: &mut Function, cx: &mut Context, choice: Choice) {
     if !function.may_hold(Contents::CALL) {
         return;
     }
-    let is_wanted = |&inst: &Value| {
-        function.direct_callee(inst).is_some()
-            && (by_cost
-                || function
-                    .call_flags(cx.module, inst)
-                    .contains(FunctionFlags::ALWAYSINLINE))
+    let is_wanted = |&inst: &Value| match (function.direct_callee(inst), &choice) {
+        (None, _) => false,
+        (_, Choice::Forced) => function
+            .call_flags(cx.module, inst)
+            .contains(FunctionFlags::ALWAYSINLINE),
+        (_, Choice::All) => true,
+        (Some(callee), Choice::Besides(judged)) => !judged.contains(&callee),
     };
+    // A call that has come to light was not counted among its callee's mentions.
+    let depth = matches!(choice, Choice::Besides(_)).into();
     let calls = function.all_insts().filter(is_wanted);
-    let mut sites: Vec<Site> = calls.map(|call| Site { call, depth: 0 }).collect();
+    let mut sites: Vec<Site> = calls.map(|call| Site { call, depth }).collect();
+    if sites.is_empty() {
+        return;
+    }
     let size_limit = GROWTH_FACTOR * function.value_count() + GROWTH_ALLOWANCE;
     let mut costs = cost::Model::new(function, cx, &sites);
     let mut splicer = Splicer::new(cx.module);
@@ -88,24 +122,26 @@ fn inline_calls(function: &mut Function, cx: &mut Context, by_cost: bool) {
         };
         let new_size = function.value_count() + callee.body.value_count();
         let flags = function.call_flags(cx.module, site.call);
-        let decided_branches = if flags.contains(FunctionFlags::ALWAYSINLINE) {
+        let verdict = if flags.contains(FunctionFlags::ALWAYSINLINE) {
             let is_viable = new_size <= MAX_FORCED_SIZE && legality::has_viable_body(cx, callee);
-            is_viable.then(Vec::new)
-        } else if by_cost {
+            is_viable.then(cost::Verdict::default)
+        } else if !matches!(choice, Choice::Forced) {
             costs.judge(function, cx, site, callee, new_size <= size_limit)
         } else {
             None
         };
-        let Some(decided_branches) = decided_branches else {
+        let Some(verdict) = verdict else {
             continue;
         };
         let arguments = function.operands(site.call).skip(1);
         let telling: Vec<Value> = arguments
             .filter(|&value| is_telling(function, value))
             .collect();
-        let new_calls = splicer.inline(function, site.call, callee, &decided_branches);
+        let new_calls = splicer.inline(function, site.call, callee, &verdict.decided_branches);
         legality::merge_attributes(cx, callee);
-        function.inlining_depth = function.inlining_depth.max(callee.body.inlining_depth + 1);
+        if verdict.is_large {
+            function.inlining_depth = function.inlining_depth.max(callee.body.inlining_depth + 1);
+        }
         // The callee has judged its calls; only what this site tells them can change the verdict.
         let depth = site.depth + 1;
         let is_informed = |call: &Value| {

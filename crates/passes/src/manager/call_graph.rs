@@ -7,10 +7,14 @@
 use std::cmp::Reverse;
 
 use rcc_ir::*;
+use rustc_hash::FxHashMap;
 
 /// Within a cycle, a function of more instructions than this need not precede its callers, unless
 /// it has only one.
 const SMALL_FUNCTION: u32 = 150;
+/// A private table of up to this many functions is taken for one of methods. What mentions it
+/// comes after them, as its calls through the table may turn out direct.
+const MOST_METHODS: usize = 8;
 const NONE: u32 = u32::MAX;
 
 /// Functions go by their index in [`Program::functions`].
@@ -34,15 +38,8 @@ impl CallGraph {
         for (index, function) in program.functions.iter().enumerate() {
             graph.indexes[function.id] = index as u32;
         }
-        for constant in program
-            .module
-            .globals
-            .values()
-            .filter_map(Global::defining_constant)
-        {
-            constant.for_each_global(&mut |id| graph.mentions[id] += 1);
-        }
-        let scan = |function| graph.scan(function);
+        let methods = graph.scan_globals(&program.module);
+        let scan = |function| graph.scan(function, &methods);
         let (mut edges, sizes): (Vec<_>, Vec<_>) = program.functions.iter().map(scan).unzip();
         graph.components = search(&edges).1;
         graph.earlier_callees = edges.clone();
@@ -61,12 +58,37 @@ impl CallGraph {
         graph
     }
 
+    /// Counts what initialisers and aliases mention. Returns the methods of each table.
+    fn scan_globals(&mut self, module: &Module) -> FxHashMap<GlobalId, Vec<u32>> {
+        let mut tables = FxHashMap::default();
+        for (table, global) in module.globals.iter() {
+            let mut methods = Vec::new();
+            if let Some(constant) = global.defining_constant() {
+                constant.for_each_global(&mut |id| {
+                    self.mentions[id] += 1;
+                    methods.extend(self.index_of(id).map(|index| index as u32));
+                });
+            }
+            if global.linkage == Linkage::Private && (1..=MOST_METHODS).contains(&methods.len()) {
+                tables.insert(table, methods);
+            }
+        }
+        tables
+    }
+
     /// Counts what `function` mentions. Returns the defined functions among that, and its size.
-    fn scan(&mut self, function: &Function) -> (Vec<u32>, u32) {
+    fn scan(
+        &mut self,
+        function: &Function,
+        methods: &FxHashMap<GlobalId, Vec<u32>>,
+    ) -> (Vec<u32>, u32) {
         let mut callees = Vec::new();
         let mut note = |id: GlobalId| {
             self.mentions[id] += 1;
-            callees.extend(Some(self.indexes[id]).filter(|&index| index != NONE));
+            match self.indexes[id] {
+                NONE => callees.extend(methods.get(&id).into_iter().flatten()),
+                index => callees.push(index),
+            }
         };
         let mut size = 0;
         for inst in function.all_insts() {

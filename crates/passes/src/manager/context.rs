@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rcc_analysis::{Loops, TargetInfo};
 use rcc_ir::*;
+use rustc_hash::FxHashSet;
 
 use super::stage::Callees;
 use super::{CallGraph, Level};
@@ -22,6 +23,8 @@ pub struct Context<'a> {
     pub log: String,
     /// Whether passes should [say](Self::remark) what they did with each loop.
     pub wants_remarks: bool,
+    /// What `inline` has left direct calls to, if it has left indirect calls too.
+    pub(crate) judged_callees: Option<FxHashSet<GlobalId>>,
     pub(super) callees: Option<Callees<'a>>,
     /// Each with the placeholder that stands for its address.
     pub(super) new_globals: Vec<(Value, Global)>,
@@ -47,6 +50,7 @@ impl<'a> Context<'a> {
             signature: Arc::clone(signature.expect("a body belongs to a function")),
             log: String::new(),
             wants_remarks: false,
+            judged_callees: None,
             callees: None,
             new_globals: Vec::new(),
             dominators: None,

@@ -1,9 +1,10 @@
 //! Calls that are better as something else: byte swaps written in assembly, fortified library calls
-//! whose check cannot fail, and block operations on locals that could be better aligned.
+//! whose check cannot fail, square roots, and block operations on locals that could be better aligned.
 
 use rcc_analysis::strip_offsets;
 use rcc_ir::{Align, Builder, Contents, Function, FunctionFlags, Intrinsic, Op, Type, Value};
 
+use super::square_roots::{call_only_if_negative, is_square_root};
 use crate::Context;
 
 pub fn improve_calls(function: &mut Function, context: &Context) {
@@ -11,8 +12,14 @@ pub fn improve_calls(function: &mut Function, context: &Context) {
         return;
     }
     let is_call = |inst: &Value| matches!(function.op(*inst), Op::Call(..) | Op::Intrinsic(..));
-    for call in function.all_insts().filter(is_call).collect::<Vec<_>>() {
+    let calls: Vec<Value> = function.all_insts().filter(is_call).collect();
+    // From the last on, so that splitting a block moves only the instructions up to the last split.
+    for call in calls.into_iter().rev() {
         let replacement = match function.op(call) {
+            _ if is_square_root(function, context, call) && !context.optimises_size() => {
+                call_only_if_negative(function, call);
+                None
+            }
             Op::Call(..) => byte_swap(function, context, call)
                 .or_else(|| unchecked_block_operation(function, context, call)),
             _ => {

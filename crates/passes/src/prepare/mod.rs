@@ -6,6 +6,7 @@ mod increments;
 mod returns;
 mod selects;
 mod sink;
+mod square_roots;
 mod three_way;
 
 use rcc_ir::Function;

@@ -196,6 +196,8 @@ impl Sinker<'_> {
             {
                 Some(Use::Other)
             }
+            // The upper registers are then known to hold zeros.
+            (Op::Cast(CastOp::ZExt), _) if self.adds_whole_registers(value) => Some(Use::Other),
             (Op::Cast(CastOp::Trunc), _)
                 if target.is_free_resize(function.ty(function.operand(value, 0)), ty) =>
             {
@@ -203,6 +205,11 @@ impl Sinker<'_> {
             }
             _ => None,
         }
+    }
+
+    fn adds_whole_registers(&self, extension: Value) -> bool {
+        let word = self.context.module.layout().int_type(Type::PTR);
+        self.function.ty(self.function.operand(extension, 0)) == word
     }
 
     fn address_usage(

@@ -140,6 +140,35 @@ impl Simplifier<'_> {
         }
     }
 
+    /// `isnan`, `isinf`, `isfinite` and their opposites, which are cheaper without the bits.
+    fn compare_for_class(&mut self, x: Value, classes: u64) -> Option<Value> {
+        const NAN: u64 = 0x3;
+        const INFINITE: u64 = 0x204;
+        const FINITE: u64 = 0x1f8;
+        let ty = self.f.ty(x);
+        // A comparison raises a flag for a signalling NaN, and x87 has encodings of no class.
+        let is_strict = (self.f.own_signature(self.module).attributes).has(FunctionFlags::STRICTFP);
+        (matches!(ty.scalar(), Type::F32 | Type::F64) && !is_strict).then_some(())?;
+        let predicate = match classes {
+            NAN => FloatPredicate::Uno,
+            INFINITE => FloatPredicate::Oeq,
+            FINITE => FloatPredicate::One,
+            _ if classes == INFINITE | FINITE => FloatPredicate::Ord,
+            _ if classes == NAN | FINITE => FloatPredicate::Une,
+            _ if classes == NAN | INFINITE => FloatPredicate::Ueq,
+            _ => return None,
+        };
+        let operands = match predicate {
+            FloatPredicate::Uno | FloatPredicate::Ord => [x, self.f.zero(ty)],
+            _ => [
+                self.intrinsic(Fabs, &[x]),
+                self.f.constant(fold::float_from_f64(ty, f64::INFINITY)),
+            ],
+        };
+        let result = ty.with_scalar(Type::I1);
+        Some(self.emit(Op::FCmp(predicate), result, &operands, Flags::empty()))
+    }
+
     fn maths_rules(&mut self, inst: Value, intrinsic: Intrinsic) -> Option<Value> {
         let (f, ty, flags) = (&*self.f, self.f.ty(inst), self.f.flags(inst));
         let operand = |index| f.operand(inst, index);
@@ -169,6 +198,7 @@ impl Simplifier<'_> {
                 (is_rounding(op) || matches!(op, Op::Cast(CastOp::SiToFp | CastOp::UiToFp)))
                     .then(|| operand(0))
             }
+            IsFpClass => self.compare_for_class(operand(0), f.as_unsigned(operand(1))?),
             MinNum | MaxNum | Minimum | Maximum => (operand(0) == operand(1)).then(|| operand(0)),
             Pow | Powi => {
                 let is = |power: i64| match intrinsic {

@@ -1,12 +1,12 @@
 //! Moves code that all the paths from a branch start with, or into a merge end with, onto the
 //! shared path.
 
-use rcc_analysis::underlying_object;
+use rcc_analysis::{strip_offsets, underlying_object};
 use rcc_ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Graph;
+use super::{Graph, is_predictable};
 
 /// The most instructions that move out of one block in a round.
 const MAX_MOVED: usize = 32;
@@ -155,6 +155,7 @@ impl Graph<'_> {
             !inputs(index).any(is_local)
                 && match f.op(insts[0]) {
                     Op::Store(_) => index == 1,
+                    Op::Load(access) => access.is_plain() && self.chooses_a_field(blocks, &insts),
                     Op::Call(..) => f.direct_callee(insts[0]).is_some(),
                     Op::Binary(_) | Op::Cast(_) | Op::FNeg => !inputs(index)
                         .any(|x| f.op(x).is_constant() || matches!(f.op(x), Op::Load(_))),
@@ -166,6 +167,27 @@ impl Graph<'_> {
             result,
             differing: index,
         })
+    }
+
+    /// Whether the two arms of a branch only load one field or another of the same object, as in a
+    /// search down a tree. With one load after them, the branch can become a select.
+    fn chooses_a_field(&self, arms: &[Block], loads: &[Value]) -> bool {
+        let f = &*self.f;
+        let (&[first, second], &[one, other]) = (arms, loads) else {
+            return false;
+        };
+        let object = |load: Value| strip_offsets(f, f.operand(load, 0)).0;
+        let has_only = |arm: Block, load: Value| {
+            let is_offset = |inst| matches!(f.op(inst), Op::Address { scale: 0, .. });
+            self.body(arm).all(|inst| inst == load || is_offset(inst))
+        };
+        let head = self.only_predecessor(first);
+        head.is_some_and(|head| self.condition(head).is_some() && !is_predictable(f, head))
+            && head == self.only_predecessor(second)
+            && !self.optimises_size
+            && object(one) == object(other)
+            && has_only(first, one)
+            && has_only(second, other)
     }
 
     /// The predecessors of `merge` that end in the same call or in a store to the same address.

@@ -132,6 +132,18 @@ impl Features {
             .or_else(|| (name == "native").then(Self::of_host))
     }
 
+    /// False for a feature that is not tracked.
+    pub fn has_named(self, name: &str) -> bool {
+        let named = match name {
+            "cmov" | "cx8" | "fxsr" | "mmx" => Some(Self::empty()),
+            "sse" => Some(Self::SSE2),
+            "x87" => Some(Self::X87),
+            "crc32" => Some(Self::CRC32),
+            _ => Self::from_llvm_name(name),
+        };
+        named.is_some_and(|named| self.contains(named))
+    }
+
     fn only_if(self, condition: bool) -> Self {
         if condition { self } else { Self::empty() }
     }
