@@ -15,28 +15,33 @@ pub const PASSES: &[Pass] = &[
     Pass::function("correlated-propagation", simplify::run),
     Pass::function("gvn", |f, cx| {
         simplify::run(f, cx);
-        load_pre::run(f, cx);
+        if !f.is_straight_line() {
+            load_pre::run(f, cx);
+        }
     }),
     Pass::function("load-pre", load_pre::run),
     Pass::function("simplifycfg", |f, cx| {
         simplify_cfg::run(f, cx, Effort::Flatten)
-    }),
+    })
+    .on_branches(),
     Pass::function("simplifycfg<no-speculate-blocks>", |f, cx| {
         simplify_cfg::run(f, cx, Effort::Tidy)
-    }),
+    })
+    .on_branches(),
     Pass::function(
         "simplifycfg<hoist-common-insts;sink-common-insts>",
         |f, cx| simplify_cfg::run(f, cx, Effort::Share),
-    ),
-    Pass::function("jump-threading", jump_threading::run),
+    )
+    .on_branches(),
+    Pass::function("jump-threading", jump_threading::run).on_branches(),
     Pass::function("dse", dead_stores::run),
     Pass::function("memcpyopt", copies::run),
     Pass::function("aggressive-instcombine", bytes::run),
     Pass::function("infer-address-spaces", address_spaces::run),
-    Pass::function("sink", sink::run),
+    Pass::function("sink", sink::run).on_branches(),
     Pass::adds_globals("simplifycfg<switch-to-lookup>", switch_tables::run),
     Pass::function("codegenprepare", codegen_prepare),
-    Pass::function("sccp", sccp::run),
+    Pass::function("sccp", sccp::run).on_branches(),
     Pass::function("reassociate", reassociate::run),
     Pass::function("merge-stores", bytes::stores::run),
     Pass::bottom_up("inline", inline::run),
@@ -59,20 +64,21 @@ pub const PASSES: &[Pass] = &[
     .required(),
     Pass::function("loop-simplify", loops::simplify_loops),
     Pass::function("lcssa", loops::form_lcssa),
-    Pass::function("loop-rotate", loops::rotate_loops),
-    Pass::function("licm", loops::move_invariants),
+    Pass::function("loop-rotate", loops::rotate_loops).on_branches(),
+    Pass::function("licm", loops::move_invariants).on_branches(),
     Pass::function("simple-loop-unswitch", |f, cx| {
         loops::unswitch_loops(f, cx, cx.level == Level::O3)
-    }),
+    })
+    .on_branches(),
     Pass::function("simple-loop-unswitch<nontrivial>", |f, cx| {
         loops::unswitch_loops(f, cx, true)
     }),
-    Pass::function("indvars", loops::simplify_inductions),
-    Pass::function("loop-idiom", loops::recognise_idioms),
-    Pass::function("loop-deletion", loops::delete_loops),
-    Pass::function("loop-unroll-full", loops::unroll_fully),
-    Pass::function("loop-unroll", loops::unroll_loops),
-    Pass::function("loop-vectorize", loops::vectorise_loops),
+    Pass::function("indvars", loops::simplify_inductions).on_branches(),
+    Pass::function("loop-idiom", loops::recognise_idioms).on_branches(),
+    Pass::function("loop-deletion", loops::delete_loops).on_branches(),
+    Pass::function("loop-unroll-full", loops::unroll_fully).on_branches(),
+    Pass::function("loop-unroll", loops::unroll_loops).on_branches(),
+    Pass::function("loop-vectorize", loops::vectorise_loops).on_branches(),
     Pass::function("load-store-vectorizer", adjacent_accesses::run),
     Pass::function("loop-reduce", reduce_strength),
     Pass::function("print<iv-descriptors>", loops::print_descriptors).required(),

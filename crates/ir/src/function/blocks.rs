@@ -9,6 +9,12 @@ impl Function {
         Block::from_u32(0)
     }
 
+    /// Whether the entry block ends in a return, so that no other can run.
+    #[inline]
+    pub fn is_straight_line(&self) -> bool {
+        self.op(self.terminator(self.entry())) == Op::Return
+    }
+
     /// One more than the highest block, for sizing side tables.
     #[inline]
     pub fn block_count(&self) -> usize {

@@ -25,6 +25,8 @@ pub struct Context<'a> {
     pub wants_remarks: bool,
     /// What `inline` has left direct calls to, if it has left indirect calls too.
     pub(crate) judged_callees: Option<FxHashSet<GlobalId>>,
+    /// The state in which the simplifier left the function, if it has nothing more to do there.
+    pub(crate) simplified: Option<Versions>,
     pub(super) callees: Option<Callees<'a>>,
     /// Each with the placeholder that stands for its address.
     pub(super) new_globals: Vec<(Value, Global)>,
@@ -51,6 +53,7 @@ impl<'a> Context<'a> {
             log: String::new(),
             wants_remarks: false,
             judged_callees: None,
+            simplified: None,
             callees: None,
             new_globals: Vec::new(),
             dominators: None,

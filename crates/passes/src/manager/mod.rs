@@ -41,6 +41,7 @@ pub struct Pass {
     name: &'static str,
     kind: Kind,
     required: bool,
+    needs_branches: bool,
     /// In a pipeline: whether a group starts with it.
     starts_group: bool,
     /// In a pipeline: whether it runs only if its group has changed the function.
@@ -53,6 +54,7 @@ impl Pass {
             name,
             kind,
             required: false,
+            needs_branches: false,
             starts_group: false,
             cleans_up: false,
         }
@@ -83,6 +85,14 @@ impl Pass {
     /// A target's pass over the module. It is required, and may refuse the program.
     pub const fn lowering(name: &'static str, run: LoweringPass) -> Self {
         Pass::new(name, Kind::Lowering(run)).required()
+    }
+
+    /// Spares the pass the functions that are one block with a return, as most in C++ and Rust are.
+    pub const fn on_branches(self) -> Self {
+        Pass {
+            needs_branches: true,
+            ..self
+        }
     }
 
     /// Makes the pass run even on `optnone` functions and past the bisection limit.

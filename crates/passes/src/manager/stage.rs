@@ -137,7 +137,9 @@ fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Conte
         if pass.starts_group {
             at_group_start = before;
         }
-        let has_no_work = idle.contains(&pass.name) || pass.cleans_up && before == at_group_start;
+        let has_no_work = pass.needs_branches && function.is_straight_line()
+            || pass.cleans_up && before == at_group_start
+            || idle.contains(&pass.name);
         let is_needless = !pass.required && (is_left_alone || has_no_work);
         if is_needless || !run.is_within_limit(pass, &format_args!("@{name}")) {
             continue;

@@ -42,11 +42,16 @@ use crate::knowledge::Knowledge;
 /// How many instructions rules may be tried on for one of the input's. It stops rules that undo
 /// each other, and bounds the recursion.
 const FUEL: u32 = 48;
+/// In one block of up to this many instructions, a second walk would hardly ever find more.
+const TINY_FUNCTION: usize = 16;
 
 /// An operation with its type and operands.
 type Expression = (Op, Type, [Value; 3]);
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    if cx.simplified == Some(function.versions()) {
+        return;
+    }
     let dominators = cx.dominators(function);
     let mut simplifier = Simplifier {
         module: cx.module,
@@ -76,6 +81,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     }
     function.remove_unreachable_blocks();
     function.remove_dead_instructions(cx.module);
+    let is_tiny = function.is_straight_line() && function.all_insts().nth(TINY_FUNCTION).is_none();
+    cx.simplified = is_tiny.then(|| function.versions());
 }
 
 struct Simplifier<'a> {

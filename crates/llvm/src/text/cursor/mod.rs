@@ -182,6 +182,23 @@ impl<'t> Cursor<'t> {
         &rest[..length.unwrap_or(rest.len())]
     }
 
+    /// [`Self::word_at`] for a name. Mangled ones are long, so this tests many bytes at once.
+    #[inline]
+    fn name_at(&self, offset: usize) -> &'t [u8] {
+        const CHUNK: usize = 16;
+        let rest = self.text.get(offset..).unwrap_or_default();
+        let is_plain = |byte: u8| {
+            ((byte | 0x20).wrapping_sub(b'a') < 26)
+                | (byte.wrapping_sub(b'0') < 10)
+                | (byte == b'_')
+        };
+        // Without an early exit, the test of a chunk becomes a few vector instructions.
+        let is_all_plain =
+            |chunk: &&[u8; CHUNK]| chunk.iter().fold(true, |all, &x| all & is_plain(x));
+        let plain = CHUNK * rest.as_chunks().0.iter().take_while(is_all_plain).count();
+        &rest[..plain + self.word_at(offset + plain).len()]
+    }
+
     /// The next token if it is a word; else empty.
     #[inline]
     pub fn peek_word(&self) -> &'t [u8] {
@@ -295,7 +312,7 @@ impl<'t> Cursor<'t> {
     }
 
     fn spelt_name_after(&mut self, distance: usize) -> Result<Name<'t>> {
-        let word = self.word_at(self.at + distance);
+        let word = self.name_at(self.at + distance);
         if !word.is_empty() {
             self.advance(distance + word.len());
             return Ok(Name::Text(word.into()));

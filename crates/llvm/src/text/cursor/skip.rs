@@ -18,7 +18,8 @@ impl Cursor<'_> {
     pub fn skip_token(&mut self) -> Result<()> {
         match self.peek() {
             b'"' => drop(self.raw_string()?),
-            b'%' | b'@' | b'!' | b'#' | b'^' => self.advance(1 + self.word_at(self.at + 1).len()),
+            b'@' | b'$' => self.advance(1 + self.name_at(self.at + 1).len()),
+            b'%' | b'!' | b'#' | b'^' => self.advance(1 + self.word_at(self.at + 1).len()),
             b'/' if self.peek_at(1) == b'*' => return Err(self.error("the comment never ends")),
             _ => self.advance(self.peek_word().len().max(1)),
         }
