@@ -22,6 +22,7 @@ bench: bench-jit release
     {{ gauntlet }} programs --max-ratio inf
     {{ gauntlet }} programs --optimiser-only --max-ratio inf
     {{ gauntlet }} programs --target x86_64-v3 --max-ratio inf
+    {{ gauntlet }} languages
     {{ gauntlet }} size -Os
     {{ gauntlet }} scale
     {{ gauntlet }} scale -O0
@@ -39,7 +40,7 @@ bench: bench-jit release
 
 # Run the acceptance suites against their bars.
 bars: release
-    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends platforms embedding
+    {{ gauntlet }} bars x86-64 optimiser arm vectors dxil frontends platforms embedding headline
 
 # Pack the commands, the C libraries, their header and the manual pages into target/dist.
 dist profile="release":

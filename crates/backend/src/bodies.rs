@@ -58,9 +58,14 @@ impl Bodies<'_> {
     }
 
     pub fn into_program(self, module: Module, threads: usize) -> Result<Program> {
+        // A reader can only guess how much room a body needs, and here all are in memory at once.
+        let keep = |_: &mut (), mut function: Function| {
+            function.shrink_to_fit();
+            Ok(function)
+        };
         let functions = match self {
             Bodies::Read(functions) => functions,
-            unread => unread.try_map(&module, threads, || (), |(), function| Ok(function))?,
+            unread => unread.try_map(&module, threads, || (), keep)?,
         };
         Ok(Program { module, functions })
     }

@@ -195,18 +195,6 @@ impl<'f> Builder<'f> {
         self.inst(op, self.function.ty(others), &[addresses, mask, others])
     }
 
-    /// Loads consecutive elements into the lanes that are on.
-    pub fn expand_load(
-        &mut self,
-        address: Value,
-        align: Align,
-        mask: Value,
-        others: Value,
-    ) -> Value {
-        let op = Op::Intrinsic(Intrinsic::ExpandLoad, [align, Align::ONE]);
-        self.inst(op, self.function.ty(others), &[address, mask, others])
-    }
-
     /// Stores the lanes that are on in `mask`.
     pub fn masked_store(
         &mut self,
@@ -223,18 +211,6 @@ impl<'f> Builder<'f> {
     pub fn scatter(&mut self, addresses: Value, align: Align, mask: Value, value: Value) -> Value {
         let op = Op::Intrinsic(Intrinsic::Scatter, [align, Align::ONE]);
         self.inst(op, Type::VOID, &[value, addresses, mask])
-    }
-
-    /// Stores the lanes that are on as consecutive elements.
-    pub fn compress_store(
-        &mut self,
-        address: Value,
-        align: Align,
-        mask: Value,
-        value: Value,
-    ) -> Value {
-        let op = Op::Intrinsic(Intrinsic::CompressStore, [align, Align::ONE]);
-        self.inst(op, Type::VOID, &[value, address, mask])
     }
 
     /// The mask of the lanes for which `first + lane < count`, as unsigned numbers that do not wrap.

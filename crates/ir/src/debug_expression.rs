@@ -30,8 +30,6 @@ impl Fragment {
 impl DebugExpression {
     /// Offset and size: the expression is of this part of the variable. It comes last.
     pub const FRAGMENT: u64 = 0x1000;
-    /// Size and encoding: converts the top of the stack to this base type.
-    pub const CONVERT: u64 = 0x1001;
     pub const ENTRY_VALUE: u64 = 0x1003;
     /// Number: pushes this one of the record's values. Without any, the only value is pushed first.
     pub const ARGUMENT: u64 = 0x1005;

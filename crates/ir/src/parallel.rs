@@ -19,7 +19,11 @@ pub fn try_map<T: Send, S, R: Send, E: Send>(
     let threads = threads.min(items.len());
     if threads <= 1 {
         let mut scratch = scratch();
-        return items.map(|item| job(&mut scratch, item)).collect();
+        let mut results = Vec::with_capacity(items.len());
+        for item in items {
+            results.push(job(&mut scratch, item)?);
+        }
+        return Ok(results);
     }
     let queue = Mutex::new(items.enumerate());
     let failed = AtomicBool::new(false);

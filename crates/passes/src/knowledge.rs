@@ -273,7 +273,7 @@ impl<'a> Knowledge<'a> {
             let is_wanted =
                 |value: Value| wanted[value.index()] && !function.op(value).is_constant();
             let source = matches!(function.op(x), Op::Binary(_) | Op::Cast(_));
-            if !is_wanted(x) && !is_wanted(y) && !(source && is_wanted(function.operand(x, 0))) {
+            if !(is_wanted(x) || is_wanted(y) || source && is_wanted(function.operand(x, 0))) {
                 return;
             }
         }

@@ -5,6 +5,7 @@ against llc alone. The objects made with one thread and with all must be the sam
 """
 
 import argparse
+from pathlib import Path
 
 import corpus
 import harness
@@ -25,7 +26,7 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     ours = Pipeline.of(args, backend)
     harness.debian("time")
     rows = [
-        row(ours, program, args.rounds)
+        row(ours, program.name, program.whole(ours), args.rounds)
         for program in corpus.PROGRAMS
         if program.name in corpus.LARGE and harness.selected(args, program.name)
     ]
@@ -37,9 +38,10 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     return bool(speedup >= args.min_speedup and threads >= args.min_threads and memory <= args.max_memory)
 
 
-def row(ours: Pipeline, program: corpus.Program, rounds: int) -> tuple[float, float, float]:
-    module, level = program.whole(ours), f"-O{ours.level}"
-    one, many, bitcode = (module.with_suffix(suffix) for suffix in (".one.o", ".many.o", ".bc"))
+def row(ours: Pipeline, name: str, module: Path, rounds: int) -> tuple[float, float, float]:
+    """Prints the costs, and returns the three ratios. The objects stay beside the module."""
+    level = f"-O{ours.level}"
+    one, many, bitcode = (module.with_suffix(suffix) for suffix in (".one.o", ".many.o", ".llvm.bc"))
     codegen_only = ours.optimised or ours.level == "0"
     command = [ours.backend.path, module, level, *(["--passes", "none"] if codegen_only else [])]
     llc = [
@@ -63,7 +65,7 @@ def row(ours: Pipeline, program: corpus.Program, rounds: int) -> tuple[float, fl
     if one.read_bytes() != many.read_bytes():
         raise harness.Failure(f"{one} and {many} differ: the output depends on the threads")
     print(
-        f"{program.name:8} {module.stat().st_size / 1e6:5.1f} MB of IR: {single.cpu:6.2f} s {single.megabytes:4.0f} MB"
+        f"{name:8} {module.stat().st_size / 1e6:5.1f} MB of IR: {single.cpu:6.2f} s {single.megabytes:4.0f} MB"
         f"   all cores {threaded.wall:6.2f} s   LLVM {theirs.cpu:6.2f} s {theirs.megabytes:4.0f} MB",
         flush=True,
     )

@@ -1,3 +1,5 @@
+//! Checks bounds against the numbers that they stand for.
+
 use rcc_ir::{BinaryOp, Flags, IntPredicate, fold, low_mask, sign_extend};
 
 use super::{Bounds, Interval};

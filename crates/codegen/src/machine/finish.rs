@@ -173,23 +173,8 @@ pub(crate) fn finish<'a, T: Target>(
     };
     let layout = FrameLayout::new(&function.frame, &tables.slots, spills)?;
     let mut bodies = Bodies::new(function, shape, output)?;
-    if settings.optimise && !output.edits.is_empty() {
-        let mut removed = vec![false; bodies.steps.len()];
-        copies::propagate(function, shape, &mut bodies, &mut removed);
-        dead_moves::find(function, shape, &bodies, &mut removed);
-        bodies.remove(&shape.order, &removed);
-    }
-    if settings.optimise
-        && let Some(renaming) = target.renaming(&function.frame)
-    {
-        rename(
-            function,
-            shape,
-            &mut bodies,
-            &renaming,
-            target.callee_saved(),
-            settings.for_size,
-        );
+    if settings.optimise {
+        improve_allocation(job, function, shape, &mut bodies, !output.edits.is_empty());
     }
     let live = function.wants_liveness.then(|| {
         let mut removed = vec![false; bodies.steps.len()];
@@ -245,6 +230,26 @@ pub(crate) fn finish<'a, T: Target>(
         destinations,
         block_starts,
     })
+}
+
+/// Removes the allocator's needless moves, if it `has_moves`, and picks better registers.
+fn improve_allocation<T: Target>(
+    job: &Job<T>,
+    function: &MachineFunction<T::Inst>,
+    shape: &Shape,
+    bodies: &mut Bodies,
+    has_moves: bool,
+) {
+    if has_moves {
+        let mut removed = vec![false; bodies.steps.len()];
+        copies::propagate(function, shape, bodies, &mut removed);
+        dead_moves::find(function, shape, bodies, &mut removed);
+        bodies.remove(&shape.order, &removed);
+    }
+    if let Some(renaming) = job.target.renaming(&function.frame) {
+        let (saved, for_size) = (job.target.callee_saved(), job.settings.for_size);
+        rename(function, shape, bodies, &renaming, saved, for_size);
+    }
 }
 
 /// Moves positions among the steps past the [`Step::EndOfCalls`] that have been put before them.

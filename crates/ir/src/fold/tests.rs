@@ -1,3 +1,5 @@
+//! Checks constant folding against known results.
+
 use super::*;
 
 fn module() -> Module {

@@ -186,6 +186,14 @@ impl Function {
         self.interned.reserve(values / 8);
     }
 
+    /// Gives back the room that was reserved and not used.
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.links.shrink_to_fit();
+        self.pool.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+    }
+
     /// The arguments are the first values.
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
         (0..self.argument_count).map(Value::from_u32)

@@ -94,38 +94,8 @@ fn verify_ordinary(module: &Module, function: &Function, block: Block, inst: Val
             verify_access(types, access, value, AtomicOrdering::Acquire)?;
             address.is_pointer() && ty == Type::VOID
         }
-        (Op::AtomicRmw(operation, access), &[address, value]) => {
-            verify_update(types, access.ordering, value)?;
-            let fits = match operation {
-                RmwOp::Xchg => !value.is_vector(),
-                _ if operation >= RmwOp::FAdd => value.has_floats(),
-                _ => value.is_int(),
-            };
-            address.is_pointer() && ty == value && fits
-        }
-        (
-            Op::CmpXchg {
-                access, failure, ..
-            },
-            &[address, expected, new],
-        ) => {
-            use AtomicOrdering::*;
-            verify_update(types, access.ordering, new)?;
-            require!(
-                matches!(failure, Monotonic | Acquire | SeqCst),
-                "cmpxchg cannot fail with the ordering '{}'",
-                failure.keyword()
-            );
-            let results = types.members(ty).map(|member| member.0);
-            let values_fit = expected == new && (new.is_int() || new.is_pointer());
-            address.is_pointer() && values_fit && results.eq([new, Type::I1])
-        }
-        (Op::Fence(ordering, _), []) => {
-            require!(
-                ordering >= AtomicOrdering::Acquire,
-                "a fence must acquire or release"
-            );
-            ty == Type::VOID
+        (Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::Fence(..), _) => {
+            is_well_typed_atomic(types, op, ty, operands)?
         }
         (Op::VaArg, [list]) => list.is_pointer() && ty != Type::VOID,
         (Op::LandingPad { cleanup }, _) => {
@@ -157,6 +127,43 @@ fn verify_ordinary(module: &Module, function: &Function, block: Block, inst: Val
         operations::describe(types, op, ty, operands)
     );
     Ok(())
+}
+
+/// An error if its ordering or size is wrong.
+fn is_well_typed_atomic(types: &Types, op: Op, ty: Type, operands: &[Type]) -> Result<bool> {
+    use AtomicOrdering::*;
+    Ok(match (op, operands) {
+        (Op::AtomicRmw(operation, access), &[address, value]) => {
+            verify_update(types, access.ordering, value)?;
+            let fits = match operation {
+                RmwOp::Xchg => !value.is_vector(),
+                _ if operation >= RmwOp::FAdd => value.has_floats(),
+                _ => value.is_int(),
+            };
+            address.is_pointer() && ty == value && fits
+        }
+        (
+            Op::CmpXchg {
+                access, failure, ..
+            },
+            &[address, expected, new],
+        ) => {
+            verify_update(types, access.ordering, new)?;
+            require!(
+                matches!(failure, Monotonic | Acquire | SeqCst),
+                "cmpxchg cannot fail with the ordering '{}'",
+                failure.keyword()
+            );
+            let results = types.members(ty).map(|member| member.0);
+            let values_fit = expected == new && (new.is_int() || new.is_pointer());
+            address.is_pointer() && values_fit && results.eq([new, Type::I1])
+        }
+        (Op::Fence(ordering, _), []) => {
+            require!(ordering >= Acquire, "a fence must acquire or release");
+            ty == Type::VOID
+        }
+        _ => false,
+    })
 }
 
 #[inline]

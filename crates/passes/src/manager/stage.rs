@@ -20,7 +20,7 @@ struct Finished {
 }
 
 /// Holds `None` if the function's passes failed.
-type Slot = OnceLock<Option<Finished>>;
+type Slot = OnceLock<Option<Box<Finished>>>;
 
 /// Releases all who wait if the passes of the function with this index fail or panic, as those that
 /// have not started then never will.
@@ -84,12 +84,12 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
             ..
         } = cx;
         slots[index].get_or_init(|| {
-            Some(Finished {
+            Some(Box::new(Finished {
                 function,
                 signature,
                 log,
                 new_globals,
-            })
+            }))
         });
         Ok(())
     };
@@ -100,6 +100,7 @@ pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()
         options.threads
     };
     parallel::try_map::<_, _, _, Error>(threads, jobs, || (), optimise)?;
+    program.functions.reserve_exact(slots.len());
     let (last_pass, _) = steps[steps.len() - 1];
     for mut finished in slots.into_iter().filter_map(|slot| slot.into_inner()?) {
         let was_incomplete = !finished.new_globals.is_empty();
