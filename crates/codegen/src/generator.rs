@@ -86,14 +86,18 @@ impl<'a, T: Target> Generator<'a, T> {
         drop(function);
 
         let shape = selected.machine.seal(settings.optimise);
-        let registers = target.registers(&selected.machine.frame);
+        let mut registers = target.registers(&selected.machine.frame);
         selected
             .machine
             .reuse_constants(&shape, &registers, !settings.for_size);
+        selected
+            .machine
+            .favour_values_across_calls(&shape, target.callee_saved(), &mut registers);
         let allocation = allocate(
             &target,
             &mut selected.machine,
             &shape,
+            registers,
             &mut self.allocator,
             options.verify,
         )?;

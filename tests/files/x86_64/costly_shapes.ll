@@ -53,3 +53,24 @@ loop:
 exit:
   ret void
 }
+
+declare void @work(ptr, ptr, ptr)
+
+; A value that is passed to several calls has one saved register throughout.
+; CHECK-LABEL: passed_often
+; CHECK-NOT: (%rsp)
+; CHECK: ret
+define void @passed_often(ptr %x, ptr %end) {
+entry:
+  br label %loop
+loop:
+  %p = phi ptr [ %x, %entry ], [ %next, %loop ]
+  call void @work(ptr %p, ptr null, ptr null)
+  call void @work(ptr null, ptr %p, ptr null)
+  call void @work(ptr null, ptr null, ptr %p)
+  %next = load ptr, ptr %p
+  %done = icmp eq ptr %next, %end
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

@@ -3,7 +3,8 @@
 use rcc_ir::{Block, Error, Result};
 use regalloc2::checker::Checker;
 use regalloc2::{
-    Algorithm, Ctx, Inst, InstRange, Operand, Output, PRegSet, RegClass, RegallocOptions, VReg,
+    Algorithm, Ctx, Inst, InstRange, MachineEnv, Operand, Output, PRegSet, RegClass,
+    RegallocOptions, VReg,
 };
 
 use super::choice::choose_unoptimised;
@@ -29,6 +30,7 @@ pub(crate) fn allocate<'c, T: Target>(
     target: &T,
     function: &mut MachineFunction<T::Inst>,
     shape: &Shape,
+    mut registers: MachineEnv,
     context: &'c mut Ctx,
     verify: bool,
 ) -> Result<&'c Output> {
@@ -46,7 +48,6 @@ pub(crate) fn allocate<'c, T: Target>(
     }
     function.entries = entries;
 
-    let mut registers = target.registers(&function.frame);
     let algorithm = match shape.profile {
         Some(_) => Algorithm::Ion,
         None => choose_unoptimised(function, &mut registers),

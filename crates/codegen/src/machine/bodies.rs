@@ -151,6 +151,18 @@ impl Bodies {
         (registers | clobbered & spared.invert(), spills)
     }
 
+    /// Adds steps to the ends of some blocks. `order` is that of the steps.
+    pub fn append(&mut self, order: &[Block], added: &FxHashMap<Block, Vec<Step>>) {
+        let mut steps = Vec::with_capacity(self.steps.len() + added.len());
+        for &block in order {
+            let start = steps.len() as u32;
+            steps.extend_from_slice(self.of(block));
+            steps.extend(added.get(&block).into_iter().flatten());
+            self.ranges[block] = start..steps.len() as u32;
+        }
+        self.steps = steps;
+    }
+
     /// Drops the steps whose entry in `removed` is set. `order` is that of the steps.
     pub fn remove(&mut self, order: &[Block], removed: &[bool]) {
         let mut end = 0;

@@ -114,15 +114,7 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
                     .for_each(|&index| self.replace_constant(index, register));
             }
         }
-        let (old, start) = (
-            self.blocks[preheader].entries.clone(),
-            self.entries.len() as u32,
-        );
-        let last = old.end as usize - 1;
-        self.entries.extend_from_within(old.start as usize..last);
-        self.entries.extend(hoisted);
-        self.entries.push(self.entries[last]);
-        self.blocks[preheader].entries = start..self.entries.len() as u32;
+        self.insert_before_exit(preheader, hoisted);
         Some(())
     }
 

@@ -3,10 +3,11 @@
 //! that are in their slot already.
 //!
 //! One walk in reverse postorder tracks a bounded number of pairs of places that hold the same
-//! value. Nothing is assumed at the top of a loop.
+//! value. At the top of a loop it assumes only what it is told.
 
 use rcc_ir::{Block, SecondaryMap};
 use regalloc2::{Allocation, OperandConstraint, OperandKind, OperandPos};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bodies::Bodies;
@@ -16,7 +17,7 @@ const MOST_PAIRS: usize = 24;
 
 /// Pairs of a copy and its original.
 #[derive(Default)]
-struct Equalities(SmallVec<[(Allocation, Allocation); 8]>);
+pub(super) struct Equalities(SmallVec<[(Allocation, Allocation); 8]>);
 
 /// `SmallVec`'s own takes the pairs one by one.
 impl Clone for Equalities {
@@ -35,7 +36,11 @@ impl Equalities {
             })
     }
 
-    fn holds(&self, first: Allocation, second: Allocation) -> bool {
+    pub fn add(&mut self, copy: Allocation, original: Allocation) {
+        self.0.push((copy, original));
+    }
+
+    pub fn holds(&self, first: Allocation, second: Allocation) -> bool {
         first == second || self.equals(first).any(|other| other == second)
     }
 
@@ -67,12 +72,14 @@ impl Equalities {
 }
 
 /// Rewrites reads to their best source, and marks the moves that change nothing as `removed`.
+/// Gives what holds at the end of each block.
 pub(super) fn propagate<I: Copy>(
     function: &MachineFunction<I>,
     shape: &Shape,
     bodies: &mut Bodies,
     removed: &mut [bool],
-) {
+    at_top: &FxHashMap<Block, Equalities>,
+) -> SecondaryMap<Block, Equalities> {
     let mut at_end: SecondaryMap<Block, Equalities> =
         SecondaryMap::with_capacity(function.blocks.len());
     for &block in &shape.order {
@@ -83,6 +90,9 @@ pub(super) fn propagate<I: Copy>(
             .unwrap_or_default();
         for &other in predecessors.iter().skip(1) {
             known.0.retain(|pair| at_end[other].holds(pair.0, pair.1));
+        }
+        if let Some(given) = at_top.get(&block) {
+            known = given.clone();
         }
         for position in bodies.ranges[block]
             .clone()
@@ -105,6 +115,7 @@ pub(super) fn propagate<I: Copy>(
         }
         at_end[block] = known;
     }
+    at_end
 }
 
 fn pass_instruction<I: Copy>(

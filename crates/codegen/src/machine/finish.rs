@@ -10,7 +10,10 @@ use super::bodies::{Bodies, Places};
 use super::linearise::Lineariser;
 use super::rename::rename;
 use super::shrink_wrap::prologue_block;
-use super::{FrameLayout, MachineFunction, PAGE_SIZE, Shape, Slot, WideBlocks, copies, dead_moves};
+use super::{
+    FrameLayout, MachineFunction, PAGE_SIZE, Shape, Slot, WideBlocks, copies, dead_moves,
+    loop_moves,
+};
 use crate::Settings;
 use crate::dag::Tables;
 use crate::generator::Job;
@@ -241,15 +244,33 @@ fn improve_allocation<T: Target>(
     has_moves: bool,
 ) {
     if has_moves {
-        let mut removed = vec![false; bodies.steps.len()];
-        copies::propagate(function, shape, bodies, &mut removed);
-        dead_moves::find(function, shape, bodies, &mut removed);
-        bodies.remove(&shape.order, &removed);
+        remove_needless_moves(function, shape, bodies);
     }
     if let Some(renaming) = job.target.renaming(&function.frame) {
         let (saved, for_size) = (job.target.callee_saved(), job.settings.for_size);
         rename(function, shape, bodies, &renaming, saved, for_size);
     }
+}
+
+fn remove_needless_moves<I: Copy>(
+    function: &MachineFunction<I>,
+    shape: &Shape,
+    bodies: &mut Bodies,
+) {
+    let propagate = |bodies: &mut Bodies, at_top| {
+        let mut removed = vec![false; bodies.steps.len()];
+        let at_end = copies::propagate(function, shape, bodies, &mut removed, &at_top);
+        bodies.remove(&shape.order, &removed);
+        at_end
+    };
+    let at_end = propagate(bodies, Default::default());
+    let at_top = loop_moves::hoist(function, shape, bodies, &at_end);
+    if !at_top.is_empty() {
+        propagate(bodies, at_top);
+    }
+    let mut removed = vec![false; bodies.steps.len()];
+    dead_moves::find(function, shape, bodies, &mut removed);
+    bodies.remove(&shape.order, &removed);
 }
 
 /// Moves positions among the steps past the [`Step::EndOfCalls`] that have been put before them.

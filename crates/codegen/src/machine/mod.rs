@@ -1,18 +1,22 @@
 //! Machine code between selection and emission. It is in SSA form, with block parameters, until
 //! registers are allocated; the target's instructions are opaque here.
 
+mod across_calls;
 mod allocate;
 mod bodies;
 mod choice;
 mod constants;
 mod copies;
 mod dead_moves;
+mod families;
 mod finish;
 mod forks;
 mod frame;
 mod graph;
 mod layout;
 mod linearise;
+mod loop_moves;
+mod pins;
 mod rename;
 mod shrink_wrap;
 mod webs;
@@ -47,6 +51,15 @@ pub const fn register_set(class: RegClass, numbers: u32) -> PRegSet {
     set
 }
 
+fn with_register(operand: Operand, register: VReg) -> Operand {
+    Operand::new(
+        register,
+        operand.constraint(),
+        operand.kind(),
+        operand.pos(),
+    )
+}
+
 /// What shared code needs to know of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -59,7 +72,7 @@ pub enum Role {
     Constant,
     /// It was found to be needless, and is left out from allocation on.
     Removed,
-    /// Its operands are defined without any code.
+    /// Has no code. It only defines its results, or holds its inputs where they are.
     Definition,
     /// Defines its first operand as its second, which starts a new live range.
     Copy,
@@ -273,9 +286,38 @@ impl<I: Copy> MachineFunction<I> {
             .zip(block.arguments.clone().map(value))
     }
 
+    /// Adds `entries` before the one that ends `block`.
+    fn insert_before_exit(&mut self, block: Block, entries: impl IntoIterator<Item = Entry>) {
+        let (old, start) = (
+            self.blocks[block].entries.clone(),
+            self.entries.len() as u32,
+        );
+        let last = old.end as usize - 1;
+        self.entries.extend_from_within(old.start as usize..last);
+        self.entries.extend(entries);
+        self.entries.push(self.entries[last]);
+        self.blocks[block].entries = start..self.entries.len() as u32;
+    }
+
     fn entries_of(&self, block: Block) -> &[Entry] {
         let range = &self.blocks[block].entries;
         &self.entries[range.start as usize..range.end as usize]
+    }
+
+    fn kept_entries(&self, block: Block) -> impl Iterator<Item = Entry> {
+        let entries = self.entries_of(block).iter().copied();
+        entries.filter(|entry| entry.role != Role::Removed)
+    }
+
+    fn parameters_of(&self, block: Block) -> &[VReg] {
+        let range = &self.blocks[block].parameters;
+        &self.block_values[range.start as usize..range.end as usize]
+    }
+
+    /// The operands of `entry` but for those that only name a reserved register.
+    fn virtual_operands(&self, entry: Entry) -> impl Iterator<Item = Operand> {
+        let operands = self.operands_of(entry).iter().copied();
+        operands.filter(|operand| operand.as_fixed_nonallocatable().is_none())
     }
 
     #[inline]
@@ -301,12 +343,7 @@ impl<I: Copy> MachineFunction<I> {
         for operand in &mut self.operands {
             let register = self.aliases[operand.vreg().vreg()];
             if register != operand.vreg() {
-                *operand = Operand::new(
-                    register,
-                    operand.constraint(),
-                    operand.kind(),
-                    operand.pos(),
-                );
+                *operand = with_register(*operand, register);
             }
         }
     }

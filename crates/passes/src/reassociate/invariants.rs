@@ -7,7 +7,7 @@ use rcc_ir::*;
 use crate::Context;
 use crate::patterns::Patterns;
 
-pub fn run(function: &mut Function, cx: &mut Context) {
+pub fn group_invariants(function: &mut Function, cx: &mut Context) {
     let (dominators, loops) = (cx.dominators(function), cx.loops(function));
     for &block in dominators.order() {
         let Some(own) = loops.loop_of(block) else {
