@@ -221,12 +221,13 @@ fn check_mach_o(architecture: &str) {
         {link} a.text.o b.text.o -o assembled"
     ));
     // Addresses differ with the unwind tables, but not what each instruction and pointer refers to.
+    // A jump table and the padding after it are no instructions.
     let [direct, assembled] = ["direct", "assembled"].map(|program| {
         shop.sh(&format!(
             "cp {program} program
             llvm-nm-22 -m --extern-only program | cut -c17-
             llvm-objdump-22 --macho -d --no-show-raw-insn --no-leading-addr --bind program |
-                sed -E 's/#?0x[0-9a-fA-F]+|#[0-9]+|[0-9]+ ;//g' | grep -Ev 'nop|int3|udf'"
+                sed -E '/bad opcode/,/:$/{{/:$/!d}}; s/#?0x[0-9a-fA-F]+|#[0-9]+|[0-9]+ ;//g' | grep -Ev 'nop|int3|udf'"
         ))
     });
     assert_eq!(direct, assembled);
