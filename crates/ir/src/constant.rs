@@ -27,7 +27,7 @@ pub enum ConstantKind {
         id: GlobalId,
         offset: i64,
     },
-    /// The address of `function`'s block [`Function::labels`](crate::Function::labels)`[label]`.
+    /// The address of a block of `function`: see [`Function::label`](crate::Function::label).
     BlockAddress {
         function: GlobalId,
         label: u32,

@@ -7,6 +7,8 @@ use crate::Context;
 /// The most branches that one instruction moves past. Each step keeps its operands alive for longer.
 const MAX_STEPS: u8 = 4;
 const MAX_USES: u32 = 8;
+/// A phi is searched once for each of its operands, so a larger one would cost its square.
+const MAX_OPERANDS: usize = 1024;
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     let dominators = cx.dominators(function);
@@ -50,6 +52,7 @@ fn only_side(
     (function.use_count(inst) <= MAX_USES).then_some(())?;
     let mut common: Option<Block> = None;
     for user in users.of(function, inst) {
+        (function.operand_count(user) <= MAX_OPERANDS).then_some(())?;
         let own = function.block_of(user)?;
         for (index, _) in function
             .operands(user)

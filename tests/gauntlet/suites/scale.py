@@ -49,6 +49,24 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
             each(n, lambda i: f"for (unsigned i = 0; i < (x & 31); i++) m[i] += m[i + {i % 31 + 1}];x += m[{i % 64}];")
         ),
     ),
+    "shared-exit": (
+        500,
+        lambda n: function(
+            f"switch (x % {n}) {{"
+            + each(n, lambda i: f"case {i}: for (unsigned i = 0; i < (m[0] & 31); i++) x += m[i] ^ {i}; break;")
+            + "}"
+        ),
+    ),
+    "computed-goto": (
+        2000,
+        lambda n: function(
+            "static void *table[] = {"
+            + each(n, lambda i: f"&&l{i},")
+            + f"}}; goto *table[x % {n}];"
+            + each(n, lambda i: f"l{i}: do {{ m[{i % 64}] += x; }} while (0);")
+            + "x += m[5];"
+        ),
+    ),
     "many-functions": (
         1500,
         lambda n: function(

@@ -73,10 +73,9 @@ impl<T: Target> Builder<'_, T> {
         for field in fields {
             self.homes[field.index()] = Home::Field;
         }
-        self.machine.labels = function.labels.clone();
+        self.machine.labels = function.labels().collect();
         for (label, block) in function
-            .labels
-            .iter()
+            .labels()
             .enumerate()
             .filter_map(|(label, block)| Some((label, block.get()?)))
         {

@@ -47,9 +47,34 @@ impl Function {
             self.discard(inst);
         }
         self.blocks[block].removed = true;
-        for label in self.labels.iter_mut().filter(|label| **label == block) {
-            *label = Block::NONE;
-        }
+    }
+
+    /// Takes the address of `block`, and gives it the next number of a
+    /// [`ConstantKind::BlockAddress`].
+    pub fn add_label(&mut self, block: Block) {
+        self.blocks[block].labelled = true;
+        self.labels.push(block);
+    }
+
+    /// The block that each label names, or `NONE` if that has been removed.
+    pub fn labels(&self) -> impl Iterator<Item = Block> + '_ {
+        (0..self.labels.len() as u32).map(|number| self.label(number).unwrap_or(Block::NONE))
+    }
+
+    /// The block that a label names, unless that has been removed.
+    pub fn label(&self, number: u32) -> Option<Block> {
+        let block = self.labels.get(number as usize)?.get()?;
+        (!self.is_removed(block)).then_some(block)
+    }
+
+    pub fn has_labels(&self) -> bool {
+        !self.labels.is_empty()
+    }
+
+    /// Whether the address of `block` is taken.
+    #[inline]
+    pub fn is_labelled(&self, block: Block) -> bool {
+        self.blocks[block].labelled
     }
 
     /// Renumbers the blocks as they stand in `order`, which starts with the entry and lists every

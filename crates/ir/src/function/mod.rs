@@ -68,6 +68,8 @@ struct BlockData {
     /// One for each successor, or none if the likelihoods are unknown.
     weights: SmallVec<[u32; 2]>,
     removed: bool,
+    /// Whether it is among [`Function::labels`].
+    labelled: bool,
 }
 
 /// Counts of edits, by which a cached analysis can tell that it still holds.
@@ -82,9 +84,7 @@ pub struct Versions {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub id: GlobalId,
-    /// The blocks whose addresses are taken, by [`ConstantKind::BlockAddress`]'s number. An entry
-    /// becomes `NONE` when its block is removed.
-    pub labels: Vec<Block>,
+    labels: Vec<Block>,
     /// How many times the most often inlined code in here has been copied from a large callee.
     pub inlining_depth: u32,
     /// Its `DISubprogram`, or `NONE`.

@@ -169,7 +169,7 @@ impl<'a> Resolution<'a> {
             .globals
             .keys()
             .filter(|&id| ids.own[id] != GlobalId::NONE);
-        let labelled = bodies.iter().filter(|body| !body.labels.is_empty());
+        let labelled = bodies.iter().filter(|body| body.has_labels());
         let mut needed: Vec<GlobalId> = kept
             .filter_map(target)
             .chain(labelled.map(|x| x.id))

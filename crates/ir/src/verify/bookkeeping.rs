@@ -18,9 +18,6 @@ pub(super) fn verify(module: &Module, function: &Function) -> Result<()> {
         verify_links(function, block)?;
         verify_edges(function, block)?;
     }
-    for block in function.labels.iter().filter_map(|label| label.get()) {
-        require!(!function.is_removed(block), "a label names removed {block}");
-    }
     verify_use_counts(function)
 }
 

@@ -24,7 +24,7 @@ impl Construction<'_> {
         if block == self.function.entry() {
             return Err(Error::new("the entry block has no address"));
         }
-        self.function.labels.push(block);
+        self.function.add_label(block);
         Ok(())
     }
 

@@ -147,9 +147,10 @@ impl Printer<'_> {
     }
 
     fn block_address(&mut self, function: GlobalId, label: u32) -> fmt::Result {
-        let name = self.labelled.get(&function).and_then(|(names, labels)| {
-            Some(names.blocks[labels.get(label as usize)?.get()?].clone())
-        });
+        let name = self
+            .labelled
+            .get(&function)
+            .and_then(|(names, body)| Some(names.blocks[body.label(label)?].clone()));
         // Like LLVM, give a block that was removed an address that is not null.
         let Some(name) = name else {
             return self.write_str("inttoptr (i32 1 to ptr)");

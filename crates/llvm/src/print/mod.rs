@@ -39,7 +39,7 @@ struct Printer<'m> {
     /// The number of each global that has no name.
     global_numbers: FxHashMap<GlobalId, usize>,
     /// The names in the functions whose blocks have addresses, and those blocks.
-    labelled: FxHashMap<GlobalId, (LocalNames, &'m [Block])>,
+    labelled: FxHashMap<GlobalId, (LocalNames, &'m Function)>,
     named_types: IndexSet<Type, FxBuildHasher>,
     comdats: BTreeSet<ComdatId>,
     attribute_groups: IndexSet<FunctionAttributes, FxBuildHasher>,
@@ -59,10 +59,8 @@ impl<'m> Printer<'m> {
     fn new(module: &'m Module, functions: &'m [Function]) -> Self {
         let unnamed =
             globals::in_printed_order(module).filter(|(_, global)| global.name.is_empty());
-        let labelled = functions
-            .iter()
-            .filter(|function| !function.labels.is_empty());
-        let names = |function: &'m Function| (LocalNames::new(function), &function.labels[..]);
+        let labelled = functions.iter().filter(|function| function.has_labels());
+        let names = |function: &'m Function| (LocalNames::new(function), function);
         Printer {
             module,
             out: String::new(),

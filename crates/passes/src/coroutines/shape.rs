@@ -168,7 +168,7 @@ impl Shape {
 
 /// The calls of `llvm.coro.id` and `llvm.coro.begin`.
 fn identity(function: &Function, calls: &Calls) -> Result<(Value, Value)> {
-    if !function.labels.is_empty() {
+    if function.has_labels() {
         return Err(Error::unsupported("the address of a block in a coroutine"));
     }
     let [ids, begins] = [Coro::Id, Coro::Begin].map(|kind| calls.of(kind).collect::<Vec<_>>());

@@ -50,7 +50,7 @@ pub(super) fn inlinable_callee<'a>(
         .contains(FunctionFlags::ALWAYSINLINE);
     let (own, other) = (&cx.signature.attributes, &signature.attributes);
     let fits = has_features(cx, other) && (is_forced || has_restrictions(own, other));
-    (fits && body.labels.is_empty()).then_some(Callee { body, signature })
+    (fits && !body.has_labels()).then_some(Callee { body, signature })
 }
 
 /// The lists are compared too, since they may name features of which the target keeps no track.

@@ -246,7 +246,7 @@ fn copy_size(module: &Module, function: &Function, blocks: &[Block], limit: u32)
         let is_small = total <= limit && count <= FREE_PER_UNIT * (limit as usize + 8);
         (is_small && function.is_duplicable(module, inst)).then_some(())?;
     }
-    (!blocks.iter().any(|block| function.labels.contains(block))).then_some(total)
+    (!blocks.iter().any(|&block| function.is_labelled(block))).then_some(total)
 }
 
 /// Whether `inst` only computes a value or picks a successor.

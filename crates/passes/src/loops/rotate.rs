@@ -93,7 +93,7 @@ fn rotate(module: &Module, function: &mut Function, loops: &Loops, it: &SimpleLo
 
 fn is_only_way_into_successor(function: &Function, block: Block) -> bool {
     let next = function.successor(block, 0);
-    next != block && function.predecessors(next).len() == 1 && !function.labels.contains(&next)
+    next != block && function.predecessors(next).len() == 1 && !function.is_labelled(next)
 }
 
 /// The operands that use a value of the header once control has gone on into the loop.

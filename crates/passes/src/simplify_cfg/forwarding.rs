@@ -17,7 +17,7 @@ impl Graph<'_> {
         (is_empty
             && !gathers
             && !self.is_header[block]
-            && !self.is_pinned[block]
+            && !self.f.is_labelled(block)
             && block != self.f.entry())
         .then_some(())?;
         let onward = self.f.successors(block)[0].index as usize;

@@ -36,7 +36,6 @@ pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
             effort,
             optimises_size: cx.optimises_size(),
             is_header: loop_headers(function, &order),
-            is_pinned: pinned_blocks(function),
             is_reached: SecondaryMap::new(),
             crowded: Vec::new(),
             needs_another_round: false,
@@ -74,17 +73,6 @@ pub fn loop_headers(function: &Function, order: &[Block]) -> SecondaryMap<Block,
     is_header
 }
 
-/// The blocks whose addresses are taken.
-fn pinned_blocks(function: &Function) -> SecondaryMap<Block, bool> {
-    let mut is_pinned = SecondaryMap::new();
-    function
-        .labels
-        .iter()
-        .filter_map(|label| label.get())
-        .for_each(|block| is_pinned[block] = true);
-    is_pinned
-}
-
 /// Whether the edges out of `block` may be pointed elsewhere.
 pub fn has_movable_edges(function: &Function, block: Block) -> bool {
     !matches!(
@@ -111,7 +99,6 @@ struct Graph<'a> {
     effort: Effort,
     optimises_size: bool,
     is_header: SecondaryMap<Block, bool>,
-    is_pinned: SecondaryMap<Block, bool>,
     /// The blocks visited so far. Those that this round cuts off are not.
     is_reached: SecondaryMap<Block, bool>,
     /// Blocks with many predecessors. They are bypassed last and from the end, or a long chain of
@@ -184,7 +171,7 @@ impl Graph<'_> {
     /// The one other block from which `block` can be entered, unless its address is taken.
     fn only_predecessor(&self, block: Block) -> Option<Block> {
         match *self.f.predecessors(block) {
-            [edge] if edge.block != block && !self.is_pinned[block] => Some(edge.block),
+            [edge] if edge.block != block && !self.f.is_labelled(block) => Some(edge.block),
             _ => None,
         }
     }

@@ -153,7 +153,7 @@ impl Graph<'_> {
             .map(|constant| constant.kind);
         let label = match address {
             Some(ConstantKind::BlockAddress { function, label }) if function == self.f.id => {
-                self.f.labels.get(label as usize)
+                self.f.label(label)
             }
             _ => None,
         };
@@ -161,7 +161,7 @@ impl Graph<'_> {
             .f
             .successors(block)
             .iter()
-            .position(|edge| Some(&edge.block) == label)
+            .position(|edge| Some(edge.block) == label)
         {
             self.keep_only_successor(block, index);
         }

@@ -94,7 +94,7 @@ fn callees(module: &Module, function: &Function) -> Result<Vec<GlobalId>> {
             _ => {}
         }
     }
-    if !function.labels.is_empty() {
+    if function.has_labels() {
         return Err(Error::new("DXIL cannot express the address of a block"));
     }
     Ok(callees)
