@@ -264,8 +264,24 @@ impl<'a> Resolution<'a> {
                 if chosen.signature().is_none() && chosen.align.is_some() {
                     chosen.align = chosen.align.max(global.align);
                 }
+                if global.is_emitted() && !global.linkage.is_discardable() {
+                    provide_for(chosen, global);
+                }
             }
         }
+    }
+}
+
+/// Other objects may count on `definition`, so what takes its place is kept, and exported, as it
+/// would have been.
+fn provide_for(chosen: &mut Global, definition: &Global) {
+    chosen.linkage = match chosen.linkage {
+        Linkage::LinkOnce => Linkage::Weak,
+        Linkage::LinkOnceOdr => Linkage::WeakOdr,
+        linkage => linkage,
+    };
+    if definition.dll_storage == DllStorage::Export {
+        chosen.dll_storage = DllStorage::Export;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::symbols::Ids;
 use crate::*;
@@ -12,8 +12,9 @@ use crate::*;
 pub(super) struct TypeNames(FxHashMap<BString, Composite>);
 
 impl TypeNames {
-    /// Renames a struct if its name is another's.
-    fn settle(&mut self, composite: &mut Composite) {
+    /// Renames a struct if its name is another's. `own` holds the names of its input's other types,
+    /// which must stay apart from it so that a body's constants keep their numbers.
+    fn settle(&mut self, composite: &mut Composite, own: &mut FxHashSet<BString>) {
         loop {
             let known = composite.clone();
             let (Composite::Struct {
@@ -24,7 +25,9 @@ impl TypeNames {
                 return;
             };
             let count = self.0.len();
-            if *self.0.entry(name.clone()).or_insert_with(|| known.clone()) == known {
+            if *self.0.entry(name.clone()).or_insert_with(|| known.clone()) == known
+                && own.insert(name.clone())
+            {
                 return;
             }
             name.extend(format!(".{count}").bytes());
@@ -55,9 +58,10 @@ impl<'a> Translation<'a> {
             intrinsics: FxHashMap::default(),
             nodes: nodes.map(MetadataId::new).collect(),
         };
+        let mut own_names = FxHashSet::default();
         for (ty, composite) in source.types.composites() {
             let mut composite = translation.composite(composite.clone());
-            names.settle(&mut composite);
+            names.settle(&mut composite, &mut own_names);
             translation
                 .types
                 .insert(ty, linked.types.intern(composite)?);
