@@ -190,7 +190,7 @@ intrinsics! {
     [] [AnyPointer, NUMBER, NUMBER, NUMBER] PINNED { Prefetch = "prefetch" }
     [] [PTR, PTR] UNKNOWN { ClearCache = "clear_cache" }
     [Any] [T, AnyInt] PURE { PtrMask = "ptrmask" }
-    [PTR] [PTR, AnyInt] HIDDEN_STATE { LoadRelative = "load.relative" }
+    [PTR] [PTR, AnyInt] READS { LoadRelative = "load.relative" }
     [AnyPointer] [T] PURE {
         ThreadLocalAddress = "threadlocal.address",
         LaunderInvariantGroup = "launder.invariant.group",
