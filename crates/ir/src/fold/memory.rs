@@ -1,5 +1,7 @@
 //! Constants as bytes: loads from initialisers, and bit casts.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{bits, pointer};
@@ -107,23 +109,42 @@ fn image(types: &Types, value: &Constant) -> Option<WideInt> {
     if !value.ty.is_vector() {
         return bits(value);
     }
-    let width = types.layout().scalar_bits(value.ty);
-    let total = width * value.ty.lanes();
-    (0..value.ty.lanes()).try_fold(WideInt::zero(total), |whole, lane| {
-        let bits = image(types, &value.member(types, lane.into())?)?;
-        Some(whole.or(&bits.resize(total).shl(lane * width)))
-    })
+    image_of_lanes(types, value, 0..value.ty.lanes())
+}
+
+/// Joins halves, because adding each lane to the whole would cost the square of their number.
+fn image_of_lanes(types: &Types, vector: &Constant, lanes: Range<u32>) -> Option<WideInt> {
+    if lanes.len() == 1 {
+        return image(types, &vector.member(types, lanes.start.into())?);
+    }
+    let middle = lanes.start.midpoint(lanes.end);
+    let low = image_of_lanes(types, vector, lanes.start..middle)?;
+    let high = image_of_lanes(types, vector, middle..lanes.end)?;
+    let total = low.bits() + high.bits();
+    Some(low.resize(total).or(&high.resize(total).shl(low.bits())))
 }
 
 /// The scalar or vector in the low bits of `image`.
 fn from_image(layout: &DataLayout, ty: Type, image: &WideInt) -> Constant {
-    let width = layout.scalar_bits(ty);
     if ty.is_vector() {
-        let lane = |lane| from_image(layout, ty.scalar(), &image.lshr(lane * width));
-        Constant::aggregate(ty, (0..ty.lanes()).map(lane).collect())
+        let mut lanes = Vec::with_capacity(ty.lanes() as usize);
+        push_lanes(layout, ty, image, &mut lanes);
+        Constant::aggregate(ty, lanes)
     } else if ty.is_pointer() {
         pointer::from_number(layout, ty, image)
     } else {
-        Constant::from_bits(ty, image.resize(width))
+        Constant::from_bits(ty, image.resize(ty.scalar_bits()))
     }
+}
+
+/// The inverse of [`image_of_lanes`], by halves too.
+fn push_lanes(layout: &DataLayout, ty: Type, image: &WideInt, lanes: &mut Vec<Constant>) {
+    let half = ty.lanes() / 2;
+    if half == 0 {
+        return lanes.push(from_image(layout, ty.scalar(), image));
+    }
+    let low_bits = half * layout.scalar_bits(ty);
+    let (low, high) = (image.resize(low_bits), image.lshr(low_bits));
+    push_lanes(layout, ty.vector(half), &low, lanes);
+    push_lanes(layout, ty.vector(ty.lanes() - half), &high, lanes);
 }
