@@ -262,7 +262,8 @@ fn verify_call(
         Op::Call(_, TailCall::Required) => {
             let own = function.own_signature(module);
             let returns_it = |next: Value| {
-                let is_result = |value| value == call || function.op(value) == Op::Undef;
+                let is_result =
+                    |value| value == call || matches!(function.op(value), Op::Undef | Op::Poison);
                 function.op(next) == Op::Return && function.operands(next).all(is_result)
             };
             require!(
