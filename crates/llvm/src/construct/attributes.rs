@@ -32,10 +32,10 @@ const DROPPED_STRINGS: &[&str] = &["alloc-family", "alloc-variant-zeroed"];
 /// String attributes that ask for other code in a function, or for a section by the kind of a symbol.
 #[rustfmt::skip]
 const REFUSED_STRINGS: &[&str] = &[
-    "fentry-call", "instrument-function-entry", "instrument-function-entry-inlined",
-    "instrument-function-exit", "instrument-function-exit-inlined", "no_caller_saved_registers",
-    "patchable-function",
-    "patchable-function-entry", "patchable-function-prefix", "split-stack",
+    "fentry-call", "function-instrument", "instrument-function-entry",
+    "instrument-function-entry-inlined", "instrument-function-exit",
+    "instrument-function-exit-inlined", "no_callee_saved_registers", "no_caller_saved_registers",
+    "patchable-function", "patchable-function-entry", "patchable-function-prefix", "split-stack",
     "xray-instruction-threshold", "zero-call-used-regs", "indirect-tls-seg-refs", "trap-func-name",
     "bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section",
 ];
@@ -80,7 +80,7 @@ pub fn of_function(word: &[u8]) -> Option<Treatment<FunctionFlags>> {
 
 /// Whether a function keeps the attribute `"key"="value"`.
 pub fn keeps_string(key: &[u8], value: &[u8]) -> Result<bool> {
-    if is_among(key, REFUSED_STRINGS) && !is_among(value, &["0", "false", "skip"]) {
+    if is_among(key, REFUSED_STRINGS) && !is_among(value, &["0", "false", "skip", "xray-never"]) {
         let key = BStr::new(key);
         return Err(Error::unsupported(format_args!("the attribute \"{key}\"")));
     }

@@ -112,6 +112,7 @@ pub fn constant_address(
     }
     let mut walk = IndexWalk::new(types, source, ty)?;
     let mut address = base.clone();
+    let mut has_steps = false;
     for index in indexes {
         let scale = walk.step(known_index(index))?;
         if scale != 0 {
@@ -119,7 +120,14 @@ pub fn constant_address(
                 .map_err(|_| Error::unsupported("a symbolic index into so large a type"))?;
             let operands = vec![address, resize(index, types.layout().index_type(ty))];
             address = Constant::expression(ty, Op::Address { scale, offset: 0 }, operands);
+            has_steps = true;
         }
+    }
+    // Each step is a level that the input's own nesting does not show.
+    let limit = Types::MAX_DEPTH;
+    if has_steps && depth(&address) > limit {
+        let message = format!("a constant nests deeper than the limit of {limit}");
+        return Err(Error::new(message));
     }
     Ok(match (walk.take_offset(), &address.kind) {
         (0, _) => address,
@@ -128,6 +136,15 @@ pub fn constant_address(
         }
         (offset, _) => Constant::expression(ty, Op::Address { scale: 0, offset }, vec![address]),
     })
+}
+
+fn depth(constant: &Constant) -> u32 {
+    let parts: &[Constant] = match &constant.kind {
+        ConstantKind::Aggregate(members) => members,
+        ConstantKind::Expression(expression) => &expression.operands,
+        _ => return 0,
+    };
+    1 + parts.iter().map(depth).max().unwrap_or(0)
 }
 
 fn lane_of(types: &Types, constant: &Constant, lane: u32) -> Result<Constant> {
