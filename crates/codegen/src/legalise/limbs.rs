@@ -193,8 +193,9 @@ impl Dag<'_> {
                 &[limbs[0], limbs[1], amount],
             );
         }
+        let top = limbs[count - 1];
         let filler = if op == AShr {
-            self.sign_mask(limbs[count - 1])
+            self.sign_mask(top)
         } else {
             self.int(ty, 0)
         };
@@ -216,7 +217,10 @@ impl Dag<'_> {
         let bits = self.binary_int(And, amount, ty.bits() - 1);
         for index in 0..count {
             let own = limbs[index];
-            limbs[index] = match limbs.get(index + 1).filter(|&&next| next != filler) {
+            // The filler is the sign of the top limb, which another limb need not share.
+            let fills_itself = op != AShr || own == top || own == filler;
+            let next = limbs.get(index + 1);
+            limbs[index] = match next.filter(|&&next| next != filler || !fills_itself) {
                 _ if self.as_int(bits) == Some(0) => own,
                 None => self.binary(op, own, bits),
                 Some(&next) if op == Shl => self.intrinsic(Intrinsic::Fshl, &[own, next, bits]),
