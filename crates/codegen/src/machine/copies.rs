@@ -62,6 +62,18 @@ impl Equalities {
             .retain(|pair| !is_changed(pair.0) && !is_changed(pair.1));
     }
 
+    #[inline]
+    fn forget_clobbered<I: Copy>(&mut self, function: &MachineFunction<I>, index: u32) {
+        if function.entries[index as usize].clobbers != 0 {
+            let clobbers = function.clobbers(index);
+            self.forget(|place| {
+                place
+                    .as_reg()
+                    .is_some_and(|register| clobbers.contains(register))
+            });
+        }
+    }
+
     fn note_move(&mut self, from: Allocation, to: Allocation) {
         self.forget(|place| place == to);
         let originals: SmallVec<[Allocation; 4]> = self.equals(from).chain([from]).collect();
@@ -113,6 +125,8 @@ pub(super) fn propagate<I: Copy>(
                 _ => {}
             }
         }
+        // The instruction that ends a block is no step, but a jump through a table may need a register.
+        known.forget_clobbered(function, function.blocks[block].entries.end - 1);
         at_end[block] = known;
     }
     at_end
@@ -151,12 +165,5 @@ fn pass_instruction<I: Copy>(
     {
         known.forget(|place| place == written);
     }
-    if entry.clobbers != 0 {
-        let clobbers = function.clobber_sets[usize::from(entry.clobbers)];
-        known.forget(|place| {
-            place
-                .as_reg()
-                .is_some_and(|register| clobbers.contains(register))
-        });
-    }
+    known.forget_clobbered(function, index);
 }
