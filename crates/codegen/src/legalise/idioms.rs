@@ -31,7 +31,7 @@ impl Idioms<'_, '_> {
         if let Some(access) = self.reinterpreted_access(first) {
             return Some(access);
         }
-        (from.has_ints() && matches!(from.scalar_bits(), 8 | 16 | 32 | 64)).then_some(())?;
+        has_usual_lanes(from).then_some(())?;
         match kind {
             ZEXT | SEXT => self.extending_load(first, ty, kind == SEXT),
             Kind::Store(memory) if memory.access.is_plain() => {
@@ -124,7 +124,7 @@ impl Idioms<'_, '_> {
             _ => return None,
         };
         let may_move = self.dag.epoch(old) == self.dag.epoch(self.root);
-        may_move.then_some(())?;
+        (may_move && has_usual_lanes(self.dag.ty(old))).then_some(())?;
         let mut operands = self.twins(self.dag.operands(old));
         if let Some(others) = operands.get_mut(1) {
             *others = match self.dag.is_undefined(*others) {
@@ -421,6 +421,10 @@ impl Idioms<'_, '_> {
             Some(self.dag.sum_by_chunks(products, ty, &pair))
         })
     }
+}
+
+fn has_usual_lanes(ty: Type) -> bool {
+    ty.has_ints() && matches!(ty.scalar_bits(), 8 | 16 | 32 | 64)
 }
 
 /// The usual widths of lanes below that of `ty`.
