@@ -91,7 +91,9 @@ impl<T: Target> Builder<'_, T> {
         let (function, ty) = (self.function, self.dag.ty(terms[0]));
         let is_fusible = |&side: &usize| {
             let product = function.operand(inst, side);
+            // An `arithmetic.fence` has its operand's node, so the IR is asked too.
             self.dag.kind(terms[side]) == Kind::Binary(BinaryOp::FMul)
+                && function.op(product) == Op::Binary(BinaryOp::FMul)
                 && function.use_count(product) == 1
                 && function.flags(product).contains(Flags::CONTRACT)
         };
