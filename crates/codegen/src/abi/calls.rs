@@ -1,6 +1,6 @@
 //! Moves each part of a call's arguments to its place, and makes the call.
 
-use rcc_ir::{Align, BinaryOp, Error, Result, Type};
+use rcc_ir::{Align, BinaryOp, Convention, Error, Intrinsic, Result, Type};
 use smallvec::SmallVec;
 
 use super::{Assignment, CallStyle, Outgoing, Part, Place, Transfer, checked_pop};
@@ -42,8 +42,10 @@ impl Dag<'_> {
                 Place::Stack(offset) => {
                     let (address, memory) = self.argument_address(area, start + offset);
                     match part.copied.filter(|_| !assignment.is_by_reference(index)) {
-                        Some(size) => self
-                            .copy_bytes([(address, memory), (value, part.source_memory())], size),
+                        Some(size) => self.copy_to_arguments(
+                            [(address, memory), (value, part.source_memory())],
+                            size,
+                        ),
                         None if self.target.packs_stack_arguments() && !part.is_unnamed => {
                             let packed = self.resize(value, part.packed, false);
                             self.store(packed, address, memory);
@@ -54,6 +56,18 @@ impl Dag<'_> {
             }
         }
         (operands, transfer)
+    }
+
+    /// Copies a `byval` argument to its place. Where every C function may write over the first
+    /// bytes of the arguments, as on Windows, `memcpy` cannot be called for that.
+    fn copy_to_arguments(&mut self, locations: [(Node, Memory); 2], size: u64) {
+        let convention = self.target.convention(Convention::C, false);
+        let intrinsic = match self.target.assign_arguments(convention, &[]) {
+            Ok(least) if least.stack_size > 0 => Intrinsic::MemcpyInline,
+            _ => Intrinsic::Memcpy,
+        };
+        let size = self.int(self.pointer, size as i64);
+        self.copy_block(intrinsic, locations, size);
     }
 
     /// The address of a copy of an argument, or of what a `byval` one points to.
