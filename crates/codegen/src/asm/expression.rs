@@ -12,27 +12,27 @@ const MAX_DEPTH: u32 = 100;
 /// Each operator and how tightly it binds. None comes after one that it starts with.
 const OPERATORS: [(&str, u8); 19] = [
     ("||", 1),
-    ("&&", 1),
+    ("&&", 2),
     ("<<", PRODUCT),
     (">>", PRODUCT),
-    ("==", 2),
-    ("!=", 2),
-    ("<>", 2),
-    ("<=", 2),
-    (">=", 2),
-    ("<", 2),
-    (">", 2),
+    ("==", 3),
+    ("!=", 3),
+    ("<>", 3),
+    ("<=", 3),
+    (">=", 3),
+    ("<", 3),
+    (">", 3),
     ("+", SUM),
     ("-", SUM),
-    ("|", 4),
-    ("&", 4),
-    ("^", 4),
+    ("|", 5),
+    ("&", 5),
+    ("^", 5),
     ("*", PRODUCT),
     ("/", PRODUCT),
     ("%", PRODUCT),
 ];
-const SUM: u8 = 3;
-const PRODUCT: u8 = 5;
+const SUM: u8 = 4;
+const PRODUCT: u8 = 6;
 
 /// What gives the names in an expression their meaning.
 pub(super) trait Names {
