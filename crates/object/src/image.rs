@@ -2,7 +2,7 @@
 
 use rcc_ir::{
     BinaryOp, CastOp, Constant, ConstantKind, Error, Expression, GlobalId, Module, Op, Result,
-    Types, low_mask, sign_extend,
+    Type, Types, low_mask, sign_extend,
 };
 
 use crate::Symbol;
@@ -192,7 +192,8 @@ impl Sum {
         let mut sum = match expression.op {
             Op::Cast(Trunc | ZExt | PtrToInt | IntToPtr | Bitcast | AddrSpaceCast) => {
                 // A relocation cannot clear the bits above a narrower sum.
-                let widens_sum = bits > from_bits && (first.minus.is_some() || from_bits < 32);
+                let is_cut = from_bits < types.layout().scalar_bits(Type::PTR);
+                let widens_sum = bits > from_bits && (first.minus.is_some() || is_cut);
                 if widens_sum {
                     first.as_number()?;
                 }

@@ -34,6 +34,11 @@ impl<'a> Draft<'a> {
             match attribute {
                 Attribute::Mark(mark) => apply_mark(entry, *mark),
                 Attribute::Kind(kind) => entry.kind = symbol_type(*kind),
+                Attribute::Common { .. } if entry.binding == elf::STB_LOCAL => {
+                    return Err(Error::unsupported(format!(
+                        "the local common symbol {name}"
+                    )));
+                }
                 &Attribute::Common { size, align } => {
                     (entry.size, entry.kind, entry.binding) =
                         (size, elf::STT_OBJECT, elf::STB_GLOBAL);
