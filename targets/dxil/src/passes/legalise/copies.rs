@@ -37,7 +37,7 @@ pub fn run(module: &Module, function: &mut Function) -> Result<()> {
                 volatile,
                 ..Access::plain(align)
             }),
-            may_overlap: kind == Memmove && function.ty(source) == function.ty(destination),
+            may_overlap: kind == Memmove,
         };
         match function.as_unsigned(length) {
             Some(bytes @ ..=MAX_UNROLLED_BYTES) => {
@@ -115,7 +115,13 @@ impl Transfer {
             let [destination, source] = places.map(|place| place.index(e, 1));
             return e.icmp(IntPredicate::Ugt, destination, source);
         }
-        e.icmp(IntPredicate::Ugt, self.destination, self.source)
+        // A flat pointer may lead into the other's address space.
+        let [destination, source] =
+            [self.destination, self.source].map(|pointer| match e.ty(pointer) {
+                Type::PTR => pointer,
+                _ => e.cast(CastOp::AddrSpaceCast, pointer, Type::PTR),
+            });
+        e.icmp(IntPredicate::Ugt, destination, source)
     }
 
     fn read(&self, e: &Emitter, ty: Type, address: impl Fn(Value) -> Value, offset: u64) -> Value {
