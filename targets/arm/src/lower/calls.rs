@@ -6,6 +6,7 @@
 use rcc_codegen::abi::Transfer;
 use rcc_codegen::dag::{Kind, Node};
 use rcc_codegen::machine::Role;
+use rcc_ir::{Error, Result};
 use regalloc2::{Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -20,7 +21,7 @@ use crate::selected::{Selected, Symbol};
 /// Results that lie above the bottom of a unit, and where.
 type Unpacking = SmallVec<[(Node, View); 2]>;
 
-fn float_move(bank: Bank) -> Opcode {
+pub(super) fn float_move(bank: Bank) -> Opcode {
     Opcode::typed(
         Vmov,
         if bank == Bank::D {
@@ -182,15 +183,21 @@ impl Lower<'_, '_> {
         result
     }
 
-    pub(super) fn tail_call(&mut self, node: Node, transfer: &Transfer) {
+    pub(super) fn tail_call(&mut self, node: Node, transfer: &Transfer) -> Result<()> {
         let (dag, mut operands) = (self.dag, Operands::new());
         let symbol = self.direct_callee(dag.operand(node, 0));
         if symbol.is_none() {
-            // The epilogue restores every register that holds no argument, but this one.
-            operands.push(Operand::reg_fixed_use(self.first_operand(node), IP));
+            // The epilogue restores every other register.
+            let mut scratch = [IP].into_iter().chain(ARGUMENTS);
+            let free = scratch.find(|register| !transfer.operands.contains(register));
+            let free = free.ok_or_else(|| {
+                Error::unsupported("an indirect tail call with 'nest' and four words of arguments")
+            })?;
+            operands.push(Operand::reg_fixed_use(self.first_operand(node), free));
         }
         self.pass_in_registers(&dag.operands(node)[1..], &transfer.operands, &mut operands);
         self.emit_exit(Selected::TailCall(symbol, transfer.popped), &operands);
+        Ok(())
     }
 
     pub(super) fn ret(&mut self, node: Node, transfer: &Transfer) {

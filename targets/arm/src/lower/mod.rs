@@ -85,7 +85,7 @@ pub fn select(selector: &mut Selector<Arm>, node: Node) -> Result<Option<VReg>> 
         Kind::DoubleShift(op) => lower.double_shift(node, op),
         Kind::Parameters(transfer) => lower.parameters(node, dag.transfer(transfer)),
         Kind::Call(transfer) => lower.call(node, dag.transfer(transfer)),
-        Kind::TailCall(transfer) => lower.tail_call(node, dag.transfer(transfer)),
+        Kind::TailCall(transfer) => lower.tail_call(node, dag.transfer(transfer))?,
         Kind::Return(transfer) => lower.ret(node, dag.transfer(transfer)),
         Kind::Asm(site) => lower.inline_asm(node, site)?,
         Kind::Target(op) => return Ok(lower.scalar_intrinsic(node, op)),
