@@ -161,6 +161,7 @@ impl Inst {
     pub(crate) fn is_unconditional(&self) -> bool {
         self.condition == Condition::Always && !self.predicated
     }
+
     #[inline]
     pub fn new(name: Mnemonic, given: &[Arg]) -> Self {
         let mut args = [Arg::None; MOST_ARGS];

@@ -204,6 +204,7 @@ impl Emit<'_, '_> {
             fillers,
             ..
         } = self.frame;
+        // No unwind rule says so, since whatever calls a `tailcc` function has a frame pointer.
         let added = self.function.machine.frame.added_arguments;
         self.add_immediate(SP, SP, -(added as i32));
         self.transfer(Push, Bank::Core, last_arguments(homed));

@@ -18,7 +18,6 @@ pub(crate) const PC_LEAD: i64 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
     Jump(Condition),
-
     Call(Condition),
     /// `cbz` for `Eq` and `cbnz` for `Ne`, or a comparison and a branch.
     JumpOnZero(u8, Condition),

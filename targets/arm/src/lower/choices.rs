@@ -6,11 +6,12 @@ use regalloc2::VReg;
 use smallvec::SmallVec;
 
 use super::Lower;
-use super::operands::{Given, Opcode, immediate, read};
+use super::calls::float_move;
+use super::operands::{Given, Opcode, immediate, read, word};
 use crate::encode::is_modified_immediate;
 use crate::features::Features;
 use crate::inst::{Bank, Condition, Shift};
-use crate::mnemonic::{Data, Mnemonic::*};
+use crate::mnemonic::Mnemonic::*;
 
 /// The most selects that share one comparison.
 const MOST_SHARING: usize = 4;
@@ -83,13 +84,8 @@ impl Lower<'_, '_> {
         };
         let old = self.view(otherwise);
         if old.bank != Bank::Core {
-            let data = if old.bank == Bank::D {
-                Data::F64
-            } else {
-                Data::F32
-            };
             let source = self.input(arm);
-            return self.update(Opcode::typed(Vmov, data).when(condition), old, &[source]);
+            return self.update(float_move(old.bank).when(condition), old, &[source]);
         }
         if let Some(op) = self.computable(arm) {
             let simple = self.simple(arm, op);
@@ -105,11 +101,7 @@ impl Lower<'_, '_> {
             }
             Some(value) if is_modified_immediate(!value) => (Mvn, immediate(!value)),
             _ if self.has(Features::V8_1M) => {
-                let sources = [
-                    self.input(arm),
-                    Given::Read(old),
-                    super::operands::word(condition.keyword()),
-                ];
+                let sources = [self.input(arm), Given::Read(old), word(condition.keyword())];
                 return self.define(Csel, &sources);
             }
             _ => (Mov, self.input(arm)),
@@ -185,7 +177,7 @@ impl Lower<'_, '_> {
         );
         let other = bound.map_or_else(|| self.input(right), immediate);
         self.op(Cmp, &[read(value), other]);
-        let loses = crate::inst::Condition::from(predicate.swapped());
+        let loses = Condition::from(predicate.swapped());
         match other {
             Given::Read(other) if self.has_one_use(right) && !self.has_one_use(left) => self
                 .update(

@@ -1,7 +1,6 @@
 //! The stack pointer, frames, the stack protector, and intrinsics that talk to the processor.
 
 use rcc_codegen::dag::Node;
-
 use rcc_ir::{Error, Intrinsic, Result};
 use regalloc2::{Operand, VReg};
 

@@ -27,6 +27,15 @@ fn container(ty: Type) -> u32 {
     (BITS / ty.lanes()).max(ty.scalar_bits())
 }
 
+/// The type with words in place of pointers.
+fn sized(ty: Type) -> Type {
+    if ty.has_pointers() {
+        ty.with_scalar(Type::I32)
+    } else {
+        ty
+    }
+}
+
 fn is_tail_mask(function: &Function, mask: Value) -> bool {
     matches!(function.op(mask), Op::Intrinsic(ActiveLaneMask, _))
 }
@@ -215,13 +224,6 @@ impl ArmInfo {
     /// `None` if it is done lane by lane. `ty` is the widest vector that it works on.
     fn vector_cost(&self, function: &Function, inst: Value, ty: Type) -> Option<u32> {
         let own = function.ty(inst);
-        let sized = |own: Type| {
-            if own.has_pointers() {
-                own.with_scalar(Type::I32)
-            } else {
-                own
-            }
-        };
         let is_predicated = function
             .operands(inst)
             .chain([inst])
@@ -299,13 +301,6 @@ impl VectorUnit for ArmInfo {
     }
 
     fn fusion(&self, function: &Function, inst: Value) -> Option<Fusion> {
-        let sized = |own: Type| {
-            if own.has_pointers() {
-                own.with_scalar(Type::I32)
-            } else {
-                own
-            }
-        };
         let any_access = |inst: Value, ty: Type| {
             access(function, inst, sized(ty)).or_else(|| indexed_access(function, inst, sized(ty)))
         };
