@@ -82,7 +82,7 @@ impl Writer {
         self.put_with(inst, None);
     }
 
-    /// The reference stands for the instruction's first number, or for the offset of its address.
+    /// The reference stands for the instruction's addend or page, or for the offset of its address.
     #[inline]
     pub fn put_with(&mut self, inst: &Inst, reference: Option<&Reference>) {
         if self.buffer.is_text() {

@@ -37,7 +37,7 @@ fn number_text(number: Number, value: i64, shape: Shape) -> String {
 }
 
 impl Writer {
-    pub(super) fn print(&mut self, inst: &Inst, mut reference: Option<&Reference>) {
+    pub(super) fn print(&mut self, inst: &Inst, reference: Option<&Reference>) {
         let (shape, mut pieces) = (inst.shape, inst.op.form().pieces.iter());
         let (mut registers, mut numbers) = (inst.registers.into_iter(), inst.numbers.into_iter());
         let gap = if pieces.len() == 0 { "" } else { "\t" };
@@ -54,10 +54,14 @@ impl Writer {
                     shape,
                     count,
                 )),
-                Piece::Field(Field::Number(number)) => match reference.take() {
-                    Some(reference) => self.print_reference(reference),
-                    None => self.write(number_text(number, numbers.next().unwrap_or(0), shape)),
-                },
+                Piece::Field(Field::Number(Number::Addend | Number::Page))
+                    if let Some(reference) = reference =>
+                {
+                    self.print_reference(reference)
+                }
+                Piece::Field(Field::Number(number)) => {
+                    self.write(number_text(number, numbers.next().unwrap_or(0), shape))
+                }
                 Piece::Field(Field::Address(_)) => self.print_address(inst.address, reference),
             }
         }

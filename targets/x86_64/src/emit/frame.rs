@@ -62,8 +62,8 @@ impl StackFrame {
         let (frame, layout) = (&function.machine.frame, &function.layout);
         let has_frame_pointer = frame.has_frame_pointer();
         let skipped = u64::from(layout.size) + frame.realign.map_or(0, Align::bytes);
-        // The saved vectors and the padding take less than a quarter of a page.
         let probes_inline = function.settings.probes_stack && !target.system.is_windows();
+        // The saved vectors and the padding take less than a quarter of a page.
         let probes = probes_inline && skipped >= u64::from(PAGE_SIZE) * 3 / 4;
         let mut saved = function.saved;
         if probes

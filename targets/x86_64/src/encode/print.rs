@@ -40,6 +40,9 @@ impl Emitter {
         displacement: Option<&Reference>,
         immediate: Option<&Reference>,
     ) {
+        if instruction.is_invalid() {
+            return self.fail(instruction, "there is no such instruction");
+        }
         let mut shown = *instruction;
         shown.set_code_size(CodeSize::Code64);
         // The formatter leaves out a displacement of zero, and puts a sign before a negative value.

@@ -386,8 +386,8 @@ pub struct System {
     pub name: &'static str,
     pub code: Code,
     /// A letter for each argument, and after a `>` for each result: `m` for an address, `g` for any
-    /// register, and `a`, `c` or `d` for that one. Results that start with `ad` are one number. A
-    /// capital is only clobbered, and `X` is every vector register.
+    /// register, and `a`, `c` or `d` for that one. Results that start with `ad` are one number.
+    /// `X` is no result, and says that every vector register is clobbered.
     pub registers: &'static str,
 }
 

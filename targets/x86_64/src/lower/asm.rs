@@ -83,6 +83,14 @@ pub fn asm_constraint(code: &str, ty: Type) -> Option<Constraint> {
         "d" => Constraint::Fixed(RDX),
         "S" => Constraint::Fixed(RSI),
         "D" => Constraint::Fixed(RDI),
+        // An operand always lies in the low bits of its register.
+        _ if matches!(
+            &*code.to_ascii_lowercase(),
+            "{ah}" | "{bh}" | "{ch}" | "{dh}"
+        ) =>
+        {
+            return None;
+        }
         _ => Constraint::Fixed(allocatable(code.strip_prefix('{')?.strip_suffix('}')?)?),
     })
 }

@@ -1,7 +1,7 @@
 //! Turns a vector instruction, as selection wrote it for SSE, into the AVX one for the current width.
 
 use iced_x86::Code;
-use regalloc2::{Operand, VReg};
+use regalloc2::{Operand, OperandConstraint, VReg};
 
 use super::Lower;
 use super::operands::{Arg, Args};
@@ -27,8 +27,11 @@ impl Lower<'_, '_> {
 
     /// `None` for an instruction that AVX does not change.
     pub(super) fn with_avx(&mut self, code: Code, args: &[Arg]) -> Option<(Code, Args)> {
-        let is_vector =
-            |arg: &Arg| matches!(arg, Arg::Operand(_, Size::Xmm) | Arg::Tied(_, _, Size::Xmm));
+        let is_vector = |arg: &Arg| match arg {
+            // What must be in a spill slot is an `x86_fp80`.
+            Arg::Operand(operand, Size::Xmm) => operand.constraint() != OperandConstraint::Stack,
+            _ => matches!(arg, Arg::Tied(_, _, Size::Xmm)),
+        };
         args.iter().any(is_vector).then_some(())?;
         let demand = Demand {
             bits: self.width.bits(),

@@ -198,8 +198,7 @@ impl Lower<'_, '_> {
 
     /// See [`System::registers`](crate::intrinsics::System::registers).
     fn system(&mut self, node: Node, code: Code, letters: &str) -> SmallVec<[VReg; 3]> {
-        let named =
-            |letter: char| [RAX, RCX, RDX]["acd".find(letter.to_ascii_lowercase()).unwrap_or(0)];
+        let named = |letter: char| [RAX, RCX, RDX]["acd".find(letter).unwrap_or(0)];
         let (inputs, outputs) = letters.split_once('>').unwrap_or((letters, ""));
         let (mut args, mut results, mut clobbers) =
             (Args::new(), SmallVec::new(), PRegSet::empty());

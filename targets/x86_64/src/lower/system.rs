@@ -15,7 +15,7 @@ use crate::registers::{R10, R11, RAX, RDX, Size};
 use crate::system::System;
 use crate::windows;
 
-/// Where glibc and musl keep the stack protector's guard, from the thread pointer.
+/// Where Linux's C libraries keep the stack protector's guard, from the thread pointer.
 const GUARD_OFFSET: i32 = 0x28;
 const RETURN_ADDRESS: Address<VReg> = Address::new(Base::Stack(Area::Incoming), -8);
 
@@ -121,12 +121,12 @@ impl Lower<'_, '_> {
     pub(super) fn stack_guard(&mut self, node: Node, check: bool) {
         let copy = self.memory_address(self.dag.operand(node, 0), Memory::plain(Align::ONE));
         let original = match self.target.system {
-            System::Unix => Address::in_thread(GUARD_OFFSET),
+            _ if self.module.triple.is_linux() => Address::in_thread(GUARD_OFFSET),
             System::Msvc => Address::of_symbol(
                 Symbol::System(SystemVariable::MicrosoftGuard),
                 Modifier::None,
             ),
-            System::MinGw | System::MacOs => {
+            System::Unix | System::MinGw | System::MacOs => {
                 let address = self.symbol_address(Symbol::System(SystemVariable::Guard), false);
                 Address::new(Base::Register(address), 0)
             }
