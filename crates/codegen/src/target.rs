@@ -149,6 +149,11 @@ pub trait Lowering {
         None
     }
 
+    /// Whether C's `long` has 32 bits, however wide a pointer is.
+    fn is_long_narrow(&self) -> bool {
+        false
+    }
+
     /// Whether C's `long double` is `fp128`, so that the C library's names for that end in `l`.
     fn is_long_double_quad(&self) -> bool {
         false

@@ -107,6 +107,10 @@ impl Lowering for X86 {
         &self.legal_types
     }
 
+    fn is_long_narrow(&self) -> bool {
+        self.system.is_windows()
+    }
+
     #[inline]
     fn register_class(&self, ty: Type) -> RegClass {
         if ty.is_int() {

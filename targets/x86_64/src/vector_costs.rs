@@ -289,7 +289,8 @@ impl VectorUnit for Vectors {
     }
 
     fn registers(&self) -> u32 {
-        self.pick(Features::AVX512, 32, 16)
+        // The further ones of AVX-512 are not allocated.
+        16
     }
 
     fn cost(&self, function: &Function, inst: Value) -> u32 {

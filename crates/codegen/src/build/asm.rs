@@ -173,6 +173,26 @@ impl<T: Target> Builder<'_, T> {
         codes.filter_map(named).collect()
     }
 
+    /// The signed reading of a constant if `constraint` allows that number, or else the unsigned one.
+    fn reading(&self, constraint: &Constraint, value: Node) -> Option<i64> {
+        let readings = [self.dag.as_signed(value)?, self.dag.as_int(value)? as i64];
+        readings.into_iter().find(|&number| match constraint {
+            Constraint::Integer(range) => range.contains(&number),
+            Constraint::Satisfies(test) => test(number),
+            _ => false,
+        })
+    }
+
+    /// Targets print a constant as signed, so one that is read as unsigned needs more bits.
+    fn as_allowed(&mut self, constraint: &Constraint, value: Node) -> Node {
+        match self.reading(constraint, value) {
+            Some(number) if Some(number) != self.dag.as_signed(value) => {
+                self.dag.int(self.dag.pointer, number)
+            }
+            _ => value,
+        }
+    }
+
     /// The best of an operand's alternatives: a constant, else what needs no load or store.
     fn choose_constraint(&self, item: &Item, ty: Type, source: Source) -> Result<Constraint> {
         let value = if let Source::Value(value) = source {
@@ -181,14 +201,9 @@ impl<T: Target> Builder<'_, T> {
             None
         };
         let rank = |constraint: &Constraint| match constraint {
-            Constraint::Integer(range) => {
-                let readings = [self.dag.as_signed(value?)?, self.dag.as_int(value?)? as i64];
-                readings
-                    .iter()
-                    .any(|number| range.contains(number))
-                    .then_some(0)
+            Constraint::Integer(_) | Constraint::Satisfies(_) => {
+                self.reading(constraint, value?).map(|_| 0)
             }
-            Constraint::Satisfies(test) => test(self.dag.as_signed(value?)?).then_some(0),
             Constraint::Pair => (!ty.is_vector()).then_some(2),
             Constraint::Constant => {
                 matches!(self.dag.kind(value?), Kind::Int(_) | Kind::Global { .. }).then_some(0)
@@ -275,9 +290,12 @@ impl<T: Target> Builder<'_, T> {
                     .push((self.target.register_class(self.dag.pointer), [true; 2]));
                 return Ok(());
             }
-            Constraint::Integer(_) | Constraint::Satisfies(_) | Constraint::Constant => {
+            constant @ (Constraint::Integer(_)
+            | Constraint::Satisfies(_)
+            | Constraint::Constant) => {
                 placement.places.push(AsmPlace::Constant);
-                placement.operands.push(self.operand_value(ty, source));
+                let value = self.operand_value(ty, source);
+                placement.operands.push(self.as_allowed(&constant, value));
                 return Ok(());
             }
         };

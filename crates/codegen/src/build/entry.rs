@@ -83,11 +83,16 @@ impl<T: Target> Builder<'_, T> {
         }
     }
 
+    /// Whether the stack may be misaligned on entry, so that the function must align it.
+    pub(super) fn distrusts_caller(&self) -> bool {
+        let attributes = &self.signature.attributes;
+        attributes.string("stackrealign").is_some() || attributes.stack_align.is_some()
+    }
+
     /// `owners` has the locals that use the slot of another.
     fn assign_slots(&mut self, allocas: &[Value], owners: &FxHashMap<Value, Value>) {
         let attributes = &self.signature.attributes;
-        let distrusts_caller =
-            attributes.string("stackrealign").is_some() || attributes.stack_align.is_some();
+        let distrusts_caller = self.distrusts_caller();
         let usual = self.target.stack_align();
         let frame = &mut self.machine.frame;
         frame.realign =

@@ -44,11 +44,10 @@ impl<T: Target> Builder<'_, T> {
             function.previous(inst)
         })
         .find(|inst| !has_no_code(inst))?;
+        // A jump would hand on the stack as misaligned as it came.
         let is_disabled = || {
-            self.signature
-                .attributes
-                .string("disable-tail-calls")
-                .is_some_and(|value| value == "true")
+            self.signature.attributes.text("disable-tail-calls") == Some("true")
+                || self.distrusts_caller()
         };
         match function.op(call) {
             Op::Call(_, TailCall::Required) => return Some(call),

@@ -14,6 +14,7 @@ impl Dag<'_> {
             2 * self.pointer.bits()
         }
     }
+
     pub(super) fn expand_conversion(&mut self, op: CastOp, value: Node, ty: Type) -> Option<Node> {
         use CastOp::*;
         let from = self.ty(value);
@@ -40,9 +41,14 @@ impl Dag<'_> {
             }
             FpTrunc if ty == Type::BF16 => self.round_to_bfloat(value),
             SiToFp | UiToFp | FpToSi | FpToUi => match integer.bits() {
+                // A `double` would round it a first time.
+                54.. if ty == Type::BF16 => {
+                    let leading = self.long_to_float(value, Type::F64, op == SiToFp, 32);
+                    self.cast(FpTrunc, leading, ty)
+                }
                 _ if float.bits() < 32 => self.promote(Kind::Cast(op), ty, &[value], Type::F64),
                 bits if bits > self.library_bits(float) && from == integer => {
-                    self.long_to_float(value, ty, op == SiToFp)
+                    self.long_to_float(value, ty, op == SiToFp, self.library_bits(ty))
                 }
                 bits if bits > self.library_bits(float) => self.float_to_long(value, ty),
                 _ if !self.is_legal_type(integer) || !self.is_legal_type(float) => {
@@ -86,9 +92,9 @@ impl Dag<'_> {
         self.select(is_large, large, direct)
     }
 
-    /// Converts the leading bits, with a sticky bit for the rest, and scales the result.
-    fn long_to_float(&mut self, value: Node, ty: Type, signed: bool) -> Node {
-        let (long, library_bits) = (self.ty(value), self.library_bits(ty));
+    /// Converts the `kept` leading bits, with a sticky bit for the rest, and scales the result.
+    fn long_to_float(&mut self, value: Node, ty: Type, signed: bool, kept: u32) -> Node {
+        let long = self.ty(value);
         let sign = if signed {
             self.sign_mask(value)
         } else {
@@ -97,14 +103,14 @@ impl Dag<'_> {
         let magnitude = self.negate_if(sign, value);
         let zeros = self.count_zeros(Intrinsic::Ctlz, magnitude);
         let zeros = self.resize(zeros, Type::I32, false);
-        let most = self.int(Type::I32, (long.bits() - library_bits).into());
+        let most = self.int(Type::I32, (long.bits() - kept).into());
         let dropped = self.intrinsic(Intrinsic::USubSat, &[most, zeros]);
         let amount = self.resize(dropped, long, false);
         let leading = self.binary(LShr, magnitude, amount);
         let restored = self.binary(Shl, leading, amount);
         let inexact = self.icmp(IntPredicate::Ne, restored, magnitude);
         let [leading, sticky] =
-            [leading, inexact].map(|part| self.resize(part, Type::int(library_bits), false));
+            [leading, inexact].map(|part| self.resize(part, Type::int(kept), false));
         let leading = self.binary(Or, leading, sticky);
         let converted = self.cast(CastOp::UiToFp, leading, ty);
         let positive = self.intrinsic(Intrinsic::Ldexp, &[converted, dropped]);

@@ -77,12 +77,15 @@ impl Dag<'_> {
         if let (Kind::FCmp(predicate), Some(mode)) = (kind, mode(from)) {
             return self.compare_by_call(predicate, mode, operands);
         }
-        // A `long` is as wide as a pointer.
+        let long_bits = match self.target.is_long_narrow() {
+            true => 32,
+            false => self.pointer.bits(),
+        };
         let kind = match kind {
-            Kind::Intrinsic(Intrinsic::LRound) if ty.bits() > self.pointer.bits() => {
+            Kind::Intrinsic(Intrinsic::LRound) if ty.bits() > long_bits => {
                 Kind::Intrinsic(Intrinsic::LLRound)
             }
-            Kind::Intrinsic(Intrinsic::LRint) if ty.bits() > self.pointer.bits() => {
+            Kind::Intrinsic(Intrinsic::LRint) if ty.bits() > long_bits => {
                 Kind::Intrinsic(Intrinsic::LLRint)
             }
             _ => kind,
