@@ -32,10 +32,17 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     {
         return;
     }
-    let operation = recursions.iter().find_map(|recursion| recursion.operation);
+    // The operation would come before every return, where a `musttail` call leaves no room for it.
+    let is_required = |inst| matches!(function.op(inst), Op::Call(_, TailCall::Required));
+    let operation = recursions
+        .iter()
+        .find_map(|recursion| recursion.operation)
+        .filter(|_| !function.all_insts().any(is_required));
     recursions
         .retain(|recursion| recursion.operation.is_none() || recursion.operation == operation);
-    make_loop(function, &recursions, operation);
+    if !recursions.is_empty() {
+        make_loop(function, &recursions, operation);
+    }
 }
 
 /// Returns the calls that have the mark.
