@@ -3,6 +3,7 @@
 //! The estimate walks only the blocks that the call's constant arguments leave live, and stops when
 //! it passes the threshold. Units and thresholds are close to LLVM's, to which programs are tuned.
 
+use rcc_analysis::strip_offsets;
 use rcc_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -35,7 +36,7 @@ pub(super) struct Verdict {
 #[derive(Clone)]
 enum Known {
     Constant(Constant),
-    /// A fixed offset into the caller's local that is this argument.
+    /// A fixed offset from this argument, which points to one of the caller's locals.
     Local(usize),
 }
 
@@ -47,6 +48,8 @@ pub(super) struct Model {
     known: FxHashMap<Value, Known>,
     /// For each argument, the cost of the accesses that vanish as long as it does not escape.
     savings: Vec<Option<i32>>,
+    /// For each argument, whether it is a constant offset into a local. Any other may lead to null.
+    is_fixed: Vec<bool>,
     /// For each block that was reached, the one successor that it takes, if that is known.
     reached: FxHashMap<Block, Option<usize>>,
     queue: Vec<Block>,
@@ -151,6 +154,7 @@ impl Model {
     fn start(&mut self, function: &Function, call: Value, callee: Callee) {
         self.known.clear();
         self.savings.clear();
+        self.is_fixed.clear();
         self.reached.clear();
         self.reached.insert(callee.body.entry(), None);
         self.queue = vec![callee.body.entry()];
@@ -161,6 +165,9 @@ impl Model {
             let is_copied = param.flags.contains(ParamFlags::BYVAL);
             let is_local = is_copied || points_to_local(function, argument);
             self.savings.push(is_local.then_some(0));
+            let base = function.op(strip_offsets(function, argument).0);
+            self.is_fixed
+                .push(is_copied || matches!(base, Op::Alloca { .. }));
             let known = match is_local {
                 true => Some(Known::Local(index)),
                 false => function.as_constant(argument).map(Known::Constant),
@@ -223,7 +230,8 @@ impl Model {
 
     fn tests_local_for_null(&self, callee: &Function, comparison: Value) -> bool {
         let [left, right] = callee.leading_operands(comparison);
-        matches!(self.known.get(&left), Some(Known::Local(_))) && callee.op(right) == Op::Zero
+        matches!(self.known.get(&left), Some(&Known::Local(argument)) if self.is_fixed[argument])
+            && callee.op(right) == Op::Zero
     }
 
     /// The one constant that comes in on every edge which may be taken.

@@ -9,10 +9,7 @@ use crate::Context;
 use crate::interprocedural::{matches_definition, may_be_replaced};
 
 /// Restrictions that a callee's code would lose in a caller without them.
-const RESTRICTIONS: FunctionFlags = FunctionFlags::NULL_POINTER_IS_VALID
-    .union(FunctionFlags::NOIMPLICITFLOAT)
-    .union(FunctionFlags::NOREDZONE)
-    .union(FunctionFlags::STRICTFP);
+const RESTRICTIONS: FunctionFlags = FunctionFlags::NOIMPLICITFLOAT.union(FunctionFlags::NOREDZONE);
 const RESTRICTING_STRINGS: [&str; 5] = [
     "denormal-fp-math",
     "no-jump-tables",
@@ -49,7 +46,11 @@ pub(super) fn inlinable_callee<'a>(
         .call_flags(cx.module, call)
         .contains(FunctionFlags::ALWAYSINLINE);
     let (own, other) = (&cx.signature.attributes, &signature.attributes);
-    let fits = has_features(cx, other) && (is_forced || has_restrictions(own, other));
+    // The caller cannot be given this one: analyses read it from the module, until the stage ends.
+    let keeps_null = own
+        .flags
+        .contains(other.flags & FunctionFlags::NULL_POINTER_IS_VALID);
+    let fits = keeps_null && has_features(cx, other) && (is_forced || has_restrictions(own, other));
     (fits && !body.has_labels()).then_some(Callee { body, signature })
 }
 
@@ -75,7 +76,9 @@ fn has_restrictions(caller: &FunctionAttributes, callee: &FunctionAttributes) ->
             || RESTRICTING_STRINGS.iter().any(|&key| entry.0 == key);
         !restricts || own_strings.contains(entry)
     };
-    caller.flags.contains(callee.flags & RESTRICTIONS)
+    // Plain arithmetic in a strict function could move past a change of the rounding mode.
+    caller.has(FunctionFlags::STRICTFP) == callee.has(FunctionFlags::STRICTFP)
+        && caller.flags.contains(callee.flags & RESTRICTIONS)
         && (std::ptr::eq(strings, own_strings) || strings.iter().all(is_kept))
 }
 
@@ -104,9 +107,27 @@ pub(super) fn is_viable(cx: &Context, callee: &Function, inst: Value) -> bool {
             let pinning = FunctionFlags::RETURNS_TWICE | FunctionFlags::NODUPLICATE;
             callee.direct_callee(inst) != Some(callee.id)
                 && !callee.call_flags(cx.module, inst).intersects(pinning)
+                && keeps_convention(cx, callee, inst)
         }
         _ => true,
     }
+}
+
+/// The registers in which a call passes a wide vector depend on the features of the function that
+/// it stands in.
+fn keeps_convention(cx: &Context, callee: &Function, call: Value) -> bool {
+    const NARROW_BYTES: u64 = 16;
+    let is_wide = |value: Value| {
+        let ty = callee.ty(value);
+        (ty.is_vector() || ty.is_composite()) && cx.module.types.size(ty) > NARROW_BYTES
+    };
+    let agrees = |key: &str| {
+        cx.signature.attributes.string(key)
+            == callee.own_signature(cx.module).attributes.string(key)
+    };
+    !callee.operands(call).chain([call]).any(is_wide)
+        || matches!(callee.op(callee.operand(call, 0)), Op::InlineAsm(_))
+        || agrees("target-cpu") && agrees("target-features")
 }
 
 pub(super) fn merge_attributes(cx: &mut Context, callee: Callee) {
@@ -119,7 +140,7 @@ pub(super) fn merge_attributes(cx: &mut Context, callee: Callee) {
         cx.signature.attributes.flags,
         callee.signature.attributes.flags,
     );
-    let mut new = old | other & (RESTRICTIONS - FunctionFlags::STRICTFP);
+    let mut new = old | other & RESTRICTIONS;
     if !other.intersects(FunctionFlags::MUSTPROGRESS | FunctionFlags::WILLRETURN) {
         new -= FunctionFlags::MUSTPROGRESS;
     }
