@@ -155,9 +155,11 @@ fn inputs_of_conditions(function: &Function, order: &[Block], costs: &[Option<u3
 /// What a copy of `block` costs, if it may be copied within `budget`.
 fn copy_cost(module: &Module, function: &Function, block: Block, budget: u32) -> Option<u32> {
     const MAX_INSTS: usize = 64;
+    /// The cases are searched once for each edge into the block.
+    const MAX_CASES: usize = 1024;
     let terminator = function.terminator(block);
     let bonus = match function.op(terminator) {
-        Op::Switch => 4,
+        Op::Switch if function.operand_count(terminator) <= 1 + MAX_CASES => 4,
         Op::Branch | Op::Jump => 0,
         _ => return None,
     };

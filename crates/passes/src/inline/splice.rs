@@ -6,6 +6,9 @@ use rustc_hash::FxHashSet;
 use super::Callee;
 use super::unwind::Handlers;
 
+/// Each local needs a marker at each return. With more than this many of both, they get none.
+const MAX_MARKED: usize = 32;
+
 /// Inlines calls into one function.
 pub(super) struct Splicer<'a> {
     module: &'a Module,
@@ -165,6 +168,10 @@ fn import(
             insts.filter(|&x| matches!(function.op(x), Op::Intrinsic(Intrinsic::LifetimeStart, _)));
         let marked: FxHashSet<Value> = starts.map(|start| function.operand(start, 0)).collect();
         locals.retain(|local| !marked.contains(local));
+    }
+    let returns = |block: &&Block| function.op(function.terminator(**block)) == Op::Return;
+    if locals.len() > MAX_MARKED && blocks.iter().filter(returns).count() > MAX_MARKED {
+        locals.clear();
     }
     Copy {
         entry,

@@ -125,6 +125,8 @@ impl Graph<'_> {
 
     /// Whether a landing pad catches nothing and cleans nothing up.
     fn only_resumes(&self, handler: Block) -> bool {
+        /// The pad is searched once for each invoke that leads to it.
+        const MAX_INSTS: usize = 256;
         let f = &*self.f;
         let is_idle = |inst: Value| {
             matches!(
@@ -134,7 +136,10 @@ impl Graph<'_> {
         };
         let last = self.jump_target(handler).unwrap_or(handler);
         let resume = f.terminator(last);
-        if f.op(resume) != Op::Resume || !self.body(handler).chain(self.body(last)).all(is_idle) {
+        let mut insts = self.body(handler).chain(self.body(last)).enumerate();
+        if f.op(resume) != Op::Resume
+            || !insts.all(|(count, inst)| count < MAX_INSTS && is_idle(inst))
+        {
             return false;
         }
         let mut exception = f.operand(resume, 0);

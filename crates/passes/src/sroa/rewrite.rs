@@ -7,6 +7,9 @@ use super::partitions::{Form, Partition};
 use super::slices::{Slice, Use, Uses};
 use crate::reinterpret::{Reinterpreter, int_of_size};
 
+/// Each piece gets a copy of each lifetime marker. With more than this many of both, they get none.
+const MAX_MARKED: usize = 64;
+
 /// A partition with its alloca.
 #[derive(Clone, Copy)]
 struct Piece {
@@ -52,7 +55,8 @@ impl Splitter<'_> {
             let count = pieces[first..].partition_point(|piece| piece.partition.start < slice.end);
             self.rewrite_slice(slice, &pieces[first..][..count]);
         }
-        for &marker in &uses.lifetimes {
+        let keeps_markers = pieces.len().min(uses.lifetimes.len()) <= MAX_MARKED;
+        for &marker in uses.lifetimes.iter().filter(|_| keeps_markers) {
             let op = self.function.op(marker);
             let is_end = matches!(op, Op::Intrinsic(Intrinsic::LifetimeEnd, _));
             for piece in pieces
