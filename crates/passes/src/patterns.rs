@@ -176,6 +176,12 @@ impl Patterns for Function {
     }
 }
 
+/// The `landingpad` that `block` starts with, after its phis.
+pub fn landing_pad(function: &Function, block: Block) -> Option<Value> {
+    let previous = function.previous(function.insertion_point(block));
+    previous.filter(|&inst| matches!(function.op(inst), Op::LandingPad { .. }))
+}
+
 /// Calls `note` with `condition` and each condition that it settles by being `truth`.
 pub fn for_each_implied(
     function: &Function,

@@ -3,6 +3,8 @@
 use rcc_ir::*;
 use rustc_hash::FxHashMap;
 
+use crate::patterns::landing_pad;
+
 /// For each landing pad's block, the block after it that an inlined `resume` may jump to.
 #[derive(Default)]
 pub(super) struct Handlers(FxHashMap<Block, Block>);
@@ -53,11 +55,6 @@ impl Handlers {
             }
         }
     }
-}
-
-fn landing_pad(function: &Function, block: Block) -> Option<Value> {
-    let before = function.previous(function.insertion_point(block));
-    before.filter(|&inst| matches!(function.op(inst), Op::LandingPad { .. }))
 }
 
 /// The unwinder stops once in a frame, so the inner pad must ask for all that the outer one would.

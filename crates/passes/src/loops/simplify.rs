@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 
 use super::{Forest, SimpleLoop, move_hints};
 use crate::Context;
+use crate::patterns::landing_pad;
+use crate::simplify_cfg::has_movable_edges;
 
 /// Edges into one block, as it lists its predecessors.
 type Edges = SmallVec<[Edge; 4]>;
@@ -19,12 +21,6 @@ pub fn simplify_loops(function: &mut Function, cx: &mut Context) {
     };
     for &block in loops.order() {
         let edges = function.predecessors(block);
-        let is_fixed = |edge: &Edge| {
-            matches!(
-                function.op(function.terminator(edge.block)),
-                Op::IndirectBranch | Op::CallBr(_)
-            )
-        };
         let is_loop_related = |edge: &Edge| loops.loop_of(edge.block) != loops.loop_of(block);
         let is_simple_header = || {
             let own = loops.loop_of(block).filter(|&id| loops.header(id) == block);
@@ -38,7 +34,9 @@ pub fn simplify_loops(function: &mut Function, cx: &mut Context) {
         if edges.len() > 1
             && edges.iter().any(is_loop_related)
             && !is_simple_header()
-            && !edges.iter().any(is_fixed)
+            && edges
+                .iter()
+                .all(|edge| has_movable_edges(function, edge.block))
         {
             simplify_block(function, &loops, block);
         }
@@ -109,11 +107,6 @@ fn simplify_header(function: &mut Function, header: Block, entries: &[Edge], bac
             );
         }
     }
-}
-
-fn landing_pad(function: &Function, block: Block) -> Option<Value> {
-    let previous = function.previous(function.insertion_point(block));
-    previous.filter(|&inst| matches!(function.op(inst), Op::LandingPad { .. }))
 }
 
 /// Gives each group of edges a landing pad of its own, which jumps to `block`.

@@ -107,15 +107,10 @@ impl Writer {
         let array = &mut self.arrays[number];
         array.reach = array.reach.max(offset);
         let Array { bits, stride, .. } = *array;
-        let (flag, cast) = self.choose(&[
-            ("nsw", "sext"),
-            ("nsw", "sext"),
-            ("nsw", "sext"),
-            ("", "sext"),
-        ]);
+        let flag = self.choose(&["nsw", "nsw", "nsw", ""]);
         let scaled = self.value(format!("mul {flag} i32 %i, {stride}"));
         let index = self.value(format!("add {flag} i32 {scaled}, {offset}"));
-        let wide = self.value(format!("{cast} i32 {index} to i64"));
+        let wide = self.value(format!("sext i32 {index} to i64"));
         self.value(format!(
             "getelementptr inbounds i{bits}, ptr %a{number}, i64 {wide}"
         ))

@@ -36,7 +36,7 @@ impl FullPlan {
             ))
         };
         let known_exits: Vec<(Edge, u64)> = counts.exits.iter().filter_map(known).collect();
-        let is_certain = known_exits.iter().any(|exit| exit.1 + 1 == trips);
+        let is_certain = known_exits.iter().any(|exit| exit.1 == trips - 1);
         let has_hint = |name| it.hint(cx.module, function, name).is_some();
         let blocks = evolution.loops.blocks(it.id);
         let rolled = copy_size(cx.module, function, blocks, REQUESTED_SIZE)?;
