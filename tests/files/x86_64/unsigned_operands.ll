@@ -1,10 +1,11 @@
 ; A constant is printed in the reading that its constraint allows.
 ; RUN: --target x86_64-linux-gnu --emit asm
-; CHECK: .quad 128
-; CHECK-NEXT: .quad 4294967295
-; CHECK-NEXT: .quad 4294967295
-; CHECK-NEXT: .quad -128
+; CHECK: $128, %rax
+; CHECK-NEXT: $4294967295, %rcx
+; CHECK-NEXT: $4294967295, %rdx
+; CHECK-NEXT: $-128, %rsi
 define void @f() {
-  call void asm sideeffect ".quad ${0:c}; .quad ${1:c}; .quad ${2:c}; .quad ${3:c}", "N,Z,L,K"(i8 128, i32 -1, i32 -1, i8 128)
+  call void asm sideeffect "movq $0, %rax; movq $1, %rcx; movq $2, %rdx; movq $3, %rsi",
+      "N,Z,L,K,~{rax},~{rcx},~{rdx},~{rsi}"(i8 128, i32 -1, i32 -1, i8 128)
   ret void
 }
