@@ -245,6 +245,13 @@ impl<'a> Knowledge<'a> {
 
     /// Takes on that the pointer which a plain load or store went through is not null.
     pub fn assume_dereferenced(&mut self, function: &Function, access: Value) {
+        let ty = match function.op(access) {
+            Op::Store(_) => function.ty(function.operand(access, 1)),
+            _ => function.ty(access),
+        };
+        if ty.is_composite() && self.module.types.size(ty) == 0 {
+            return;
+        }
         let mut pointer = function.operand(access, 0);
         if matches!(function.op(pointer), Op::Address { .. })
             && function.flags(pointer).contains(Flags::INBOUNDS)

@@ -73,6 +73,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         current: Value::NONE,
         fuel: 0,
         has_lost_scopes: false,
+        has_lost_flags: false,
         f: function,
     };
     simplifier.walk();
@@ -106,6 +107,8 @@ struct Simplifier<'a> {
     fuel: u32,
     /// Alias analysis does not read scopes, and their declarations would only be in the way.
     has_lost_scopes: bool,
+    /// What is known of a value may rest on flags that something it is computed from no longer has.
+    has_lost_flags: bool,
 }
 
 impl Simplifier<'_> {
@@ -306,6 +309,7 @@ impl Simplifier<'_> {
             *slot = inst;
             return None;
         }
+        self.has_lost_flags |= !self.f.flags(inst).contains(self.f.flags(twin));
         self.f.keep_common_promises(twin, inst);
         self.known.allow_for(twin, bounds);
         Some(twin)

@@ -54,7 +54,10 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn freeze_rules(&mut self, inst: Value) -> Option<Value> {
-        Some(self.f.operand(inst, 0)).filter(|&x| self.is_well_defined(x))
+        let x = self.f.operand(inst, 0);
+        // Its bounds may hold only where it used to be no poison, so the next run decides.
+        let may_be_stale = self.has_lost_flags && self.f.block_of(x).is_some();
+        (!may_be_stale && self.is_well_defined(x)).then_some(x)
     }
 
     fn boolean_select(&mut self, condition: Value, x: Value, y: Value) -> Option<Value> {
