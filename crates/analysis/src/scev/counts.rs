@@ -60,7 +60,11 @@ impl ScalarEvolution<'_> {
         let latch = self.loops.latch(function, id)?.block;
         let edges: SmallVec<[Edge; 4]> = self.loops.exits(function, id).collect();
         let continues = |inst| function.always_continues(module, inst);
-        let is_only = edges.len() == 1 && self.loops.insts(function, id).all(continues);
+        // A cycle within the loop might never end, and then nothing wraps either.
+        let starts_cycle = |&block: &Block| self.loops.starts_cycle(function, block);
+        let is_only = edges.len() == 1
+            && !self.loops.blocks(id)[1..].iter().any(starts_cycle)
+            && self.loops.insts(function, id).all(continues);
         let (mut counts, mut total) = (LoopCounts::default(), None);
         for edges in edges.chunk_by(|first, second| first.block == second.block) {
             let block = edges[0].block;

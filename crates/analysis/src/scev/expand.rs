@@ -209,10 +209,12 @@ impl ScalarEvolution<'_> {
             == Some(true)
     }
 
-    /// Whether `value` is a constant, opaque, or an extension of such with no flags.
+    /// Whether `value` is a defined constant, opaque, or an extension of such with no flags.
     fn is_faithful(&self, value: Value, depth: u32) -> bool {
         let function = &*self.function;
         match function.op(value) {
+            // Each use of these may see another number, so they do not cancel out.
+            Op::Undef | Op::Poison => false,
             op if op.is_constant() => true,
             Op::Cast(CastOp::SExt | CastOp::ZExt) if depth > 0 => {
                 function.flags(value).is_empty()
