@@ -147,10 +147,12 @@ impl<T: Target> Builder<'_, T> {
                     Source::Address(address, memory),
                 )
             } else {
-                (
-                    self.lower_type(param.ty),
-                    Source::Value(self.operand(call, index)?),
-                )
+                let mut value = self.operand(call, index)?;
+                // Constants are printed as signed, but `true` is 1.
+                if param.ty == Type::I1 && self.dag.as_int(value).is_some() {
+                    value = self.dag.resize(value, Type::I8, false);
+                }
+                (self.dag.ty(value), Source::Value(value))
             });
         }
         if results.next().is_some() || params.next().is_some() {

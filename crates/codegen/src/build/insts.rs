@@ -27,6 +27,7 @@ impl<T: Target> Builder<'_, T> {
             {
                 test
             }
+            Op::Freeze if let Some(frozen) = self.freeze_mask(inst)? => frozen,
             Op::Address { scale: 0, offset } => {
                 let base = self.operand(inst, 0)?;
                 self.dag.offset(base, offset as u64)

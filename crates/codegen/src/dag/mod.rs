@@ -245,7 +245,12 @@ impl<'a> Dag<'a> {
     /// A legal operation with several results, which is shared like any other if it is pure.
     pub fn tuple(&mut self, kind: Kind, types: &[Type], operands: &[Node]) -> Nodes {
         let known = self.nodes.len();
-        let tuple = self.intern(kind, Type::TOKEN, operands);
+        let mut tuple = self.intern(kind, Type::TOKEN, operands);
+        // Two loads from one address may differ only in what they give.
+        let type_of = |result| self.ty(result);
+        if tuple.index() < known && !self.results(tuple).map(type_of).eq(types.iter().copied()) {
+            tuple = self.push(kind, Type::TOKEN, operands);
+        }
         if tuple.index() >= known {
             for (index, &ty) in types.iter().enumerate() {
                 self.push(Kind::Result(index as u32), ty, &[tuple]);
