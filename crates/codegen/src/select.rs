@@ -105,6 +105,9 @@ impl<'a, T: Target> Selector<'a, T> {
                 .clone()
                 .map(Node::new)
                 .for_each(|node| selector.want_if_exported(node));
+            let mut kinds = nodes.clone().map(|node| dag.kind(Node::new(node)));
+            selector.machine.blocks[block].may_access_locals = !dag.tables.slots.is_empty()
+                && kinds.any(|kind| kind.reads_memory() || kind.may_write());
         }
         for node in nodes.rev().map(Node::new) {
             if selector.is_wanted(node) | dag.is_root(node) {

@@ -118,6 +118,8 @@ pub struct MachineBlock {
     /// The block of the IR that this comes from.
     pub(crate) source: Block,
     pub(crate) uses_frame: bool,
+    /// Whether it may access a local object through a pointer. It is known only when optimising.
+    pub(crate) may_access_locals: bool,
     /// Whether its address is taken.
     pub(crate) labelled: bool,
     /// For a [`Role::Invoke`], the number of what its landing pad catches.
