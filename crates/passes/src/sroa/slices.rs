@@ -108,8 +108,14 @@ impl Uses {
     ) -> Option<()> {
         let length = slice.end - slice.start;
         (slice.end <= size).then_some(())?;
-        let is_within =
-            |operand| strip_offsets(function, function.operand(slice.inst, operand)).0 == alloca;
+        // A copy from an address to itself is met only once, however that address is made.
+        let has_both_ends_within = || {
+            let ends: [Value; 2] = function.leading_operands(slice.inst);
+            ends[0] == ends[1]
+                || ends
+                    .iter()
+                    .all(|&end| strip_offsets(function, end).0 == alloca)
+        };
         let is_compound = match slice.kind {
             Use::Access(ty) => {
                 let is_aggregate = module.types.member_count(ty).is_some();
@@ -117,7 +123,7 @@ impl Uses {
                     || length > MAX_VALUE_SIZE;
                 is_aggregate && !slice.pinned
             }
-            Use::CopyInto | Use::CopyFrom if is_within(0) && is_within(1) => {
+            Use::CopyInto | Use::CopyFrom if has_both_ends_within() => {
                 (!slice.pinned && length <= expand::MAX_COPY).then_some(true)?
             }
             _ => false,
