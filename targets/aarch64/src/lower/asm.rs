@@ -89,7 +89,6 @@ impl Lower<'_, '_> {
             Placed::Memory(base) => AsmPlace::Memory(base),
             Placed::Constant(value) => match dag.kind(value) {
                 Kind::Global { id, offset } => AsmPlace::Symbol(id, offset),
-                Kind::Int(flag) if dag.ty(value) == Type::I1 => AsmPlace::Immediate(flag as i64),
                 _ => AsmPlace::Immediate(dag.as_signed(value).unwrap_or(0)),
             },
         };
