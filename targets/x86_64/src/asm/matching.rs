@@ -112,15 +112,20 @@ impl Match {
 
     /// `None` if the instruction cannot do what `options` ask.
     fn with(mut self, options: Options) -> Option<Match> {
+        let has_memory = self.has_memory();
         let (info, instruction) = (self.instruction.op_code(), &mut self.instruction);
         let rounds = options.rounding != RoundingControl::None;
+        let is_masked = options.mask != Register::None;
+        let can_zero = is_masked && instruction.op0_kind() != OpKind::Memory;
         let is_possible = options
             .encoding
             .is_none_or(|wanted| wanted == info.encoding())
-            && (options.mask == Register::None || info.can_use_op_mask_register())
-            && (!options.zeroing || info.can_use_zeroing_masking())
+            && (!is_masked || info.can_use_op_mask_register())
+            && (!options.zeroing || can_zero && info.can_use_zeroing_masking())
             && (!options.quiet || info.can_suppress_all_exceptions())
-            && (!rounds || info.can_use_rounding_control());
+            && (!rounds || info.can_use_rounding_control())
+            // With an operand in memory, their bit means a broadcast.
+            && !(has_memory && (rounds || options.quiet));
         let spreads_to = |lanes: usize| {
             let element = info.broadcast_memory_size().size();
             info.can_broadcast() && Some(info.memory_size().size()) == element.checked_mul(lanes)

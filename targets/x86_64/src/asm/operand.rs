@@ -117,6 +117,9 @@ pub(super) fn parse_operands(
 /// What AVX-512 writes between braces.
 fn parse_option(cursor: &mut Cursor, options: &mut Options) -> Result<()> {
     if let Some(mask) = bare_register(cursor).filter(|register| register.is_k()) {
+        if mask == Register::K0 || options.mask != Register::None {
+            return Err(Error::new("an instruction takes one mask, from k1 to k7"));
+        }
         options.mask = mask;
         return Ok(());
     }
