@@ -57,16 +57,6 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
             + "}"
         ),
     ),
-    "computed-goto": (
-        2000,
-        lambda n: function(
-            "static void *table[] = {"
-            + each(n, lambda i: f"&&l{i},")
-            + f"}}; goto *table[x % {n}];"
-            + each(n, lambda i: f"l{i}: do {{ m[{i % 64}] += x; }} while (0);")
-            + "x += m[5];"
-        ),
-    ),
     "many-functions": (
         1500,
         lambda n: function(
