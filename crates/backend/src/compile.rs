@@ -1,12 +1,15 @@
 //! Takes a module through the optimiser to its output.
 
-use rcc_ir::{Module, Program};
+use rcc_ir::{Module, Program, Threads};
 use rcc_passes::Pipeline;
 
 use crate::bodies::Bodies;
 use crate::error::catch_bugs;
 use crate::source::read_options;
 use crate::{Emit, Error, ErrorKind, Options, Result, Source, Target, module, targets};
+
+/// Less input than this takes about as long to compile as a thread takes to start.
+const BYTES_FOR_A_THREAD: usize = 1024;
 
 /// Compiles LLVM IR in one step, as the `rcc-backend` command does. Several sources are
 /// [linked](crate::Module::link) first.
@@ -29,8 +32,9 @@ pub fn compile(
     emit: Emit,
     options: &Options,
 ) -> Result<Vec<u8>> {
-    let mut job = Job::new(target.clone(), emit, options)?;
-    let reading = read_options(target, options.prints_ir(emit), options.threads);
+    let size: usize = sources.iter().map(|source| source.bytes.len()).sum();
+    let mut job = Job::new(target.clone(), emit, options, size / BYTES_FOR_A_THREAD)?;
+    let reading = read_options(target, options.prints_ir(emit), &job.threads);
     catch_bugs(|| match sources {
         [] => Err(Error::new(ErrorKind::Options, "there is no source")),
         [source] => {
@@ -43,7 +47,7 @@ pub fn compile(
             let programs = several.iter().map(|source| source.read(&reading));
             let names: Vec<&str> = several.iter().map(|source| source.name).collect();
             let Program { module, functions } =
-                module::link(programs.collect::<Result<_>>()?, &names, reading.threads)?;
+                module::link(programs.collect::<Result<_>>()?, &names, &job.threads)?;
             job.target = target.settled(&module);
             job.run(module, Bodies::Read(functions))
         }
@@ -57,10 +61,12 @@ pub(crate) struct Job<'a> {
     pub options: &'a Options,
     /// [`Options::passes`], parsed.
     pub passes: Option<Pipeline>,
+    pub threads: Threads,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(target: Target, emit: Emit, options: &'a Options) -> Result<Self> {
+    /// `shares` is the number of threads that the input has work for.
+    pub fn new(target: Target, emit: Emit, options: &'a Options, shares: usize) -> Result<Self> {
         let parse = |list| Pipeline::parse_with(list, targets::PASSES);
         let passes = options.passes.as_deref().map(parse).transpose();
         for name in &options.print_after {
@@ -71,23 +77,20 @@ impl<'a> Job<'a> {
             emit,
             options,
             passes: passes.map_err(ErrorKind::Options.wrap())?,
+            threads: Threads::new(options.threads.min(shares)),
         })
-    }
-
-    pub fn threads(&self) -> usize {
-        self.options.threads.max(1)
     }
 
     pub fn run(&self, module: Module, bodies: Bodies) -> Result<Vec<u8>> {
         let (module, bodies) = self.optimise(module, bodies)?;
         match self.emit {
             Emit::LlvmIr => {
-                let program = bodies.into_program(module, self.threads())?;
+                let program = bodies.into_program(module, &self.threads)?;
                 Ok(rcc_llvm::print_program(&program).into_bytes())
             }
             #[cfg(feature = "dxil")]
             _ if module.triple.is_dxil() => {
-                self.write_shader(&bodies.into_program(module, self.threads())?)
+                self.write_shader(&bodies.into_program(module, &self.threads)?)
             }
             _ => self.write_code(&module, bodies),
         }
@@ -111,9 +114,9 @@ mod tests {
             threads: 2,
             ..Options::default()
         };
-        let mut job = Job::new(Target::host(), Emit::LlvmIr, &options).unwrap();
+        let mut job = Job::new(Target::host(), Emit::LlvmIr, &options, 2).unwrap();
         job.passes = Some(Pipeline::parse_with("faulty", FAULTY).unwrap());
-        let reading = read_options(&job.target, false, 1);
+        let reading = read_options(&job.target, false, Threads::ONE);
         let (module, bodies) = Source::new("a.ll", text).open(&reading).unwrap();
         let error = catch_bugs(|| job.run(module, bodies)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Internal);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rcc_analysis::{GenericTarget, TargetInfos};
 use rcc_codegen::target::Target;
 use rcc_codegen::{Generator, ModuleSettings, Options};
-use rcc_ir::{Architecture, BinaryFormat, Module, Type};
+use rcc_ir::{Architecture, BinaryFormat, Module, Threads, Type};
 use rcc_object::{Assembled, CompiledFunction, ElfTarget};
 
 use crate::bodies::Bodies;
@@ -20,7 +20,7 @@ use crate::{Emit, Error, ErrorKind, FloatAbi, RelocationModel, Result, targets};
 
 type CheckNames = fn(cpu: Option<&str>, features: &str) -> rcc_ir::Result<()>;
 type DescribeFile = fn(&Module, &Options) -> rcc_ir::Result<ElfTarget>;
-type CompileBodies = fn(&Module, Bodies, &Options, ModuleSettings, usize) -> Result<Bare>;
+type CompileBodies = fn(&Module, Bodies, &Options, ModuleSettings, &Threads) -> Result<Bare>;
 /// The functions' code, and that of the module's assembly.
 type Bare = (Vec<CompiledFunction>, Assembled);
 
@@ -81,7 +81,7 @@ impl Job<'_> {
             (processor.describe_file)(module, &options).map_err(ErrorKind::Compile.wrap())?;
         let settings = ModuleSettings::new(module, &options).map_err(ErrorKind::Compile.wrap())?;
         let (functions, assembled) =
-            (processor.compile_bodies)(module, bodies, &options, settings, self.threads())?;
+            (processor.compile_bodies)(module, bodies, &options, settings, &self.threads)?;
         Ok(Generated {
             functions,
             assembled,
@@ -149,7 +149,7 @@ fn compile_bodies<T: Target>(
     bodies: Bodies,
     options: &Options,
     settings: ModuleSettings,
-    threads: usize,
+    threads: &Threads,
 ) -> Result<Bare> {
     let (assembled, definitions) = match module.assembly.is_empty() {
         true => Default::default(),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rcc_ir::{Program, Violation};
+use rcc_ir::{Program, Threads, Violation};
 
 use crate::bodies::Bodies;
 use crate::build::Declarations;
@@ -43,7 +43,7 @@ impl Module {
     /// Reads and verifies LLVM IR. To go straight to an object, [`compile`](crate::compile()) is
     /// faster and takes less memory.
     pub fn parse(target: &Target, source: Source) -> Result<Self> {
-        let program = catch_bugs(|| source.read(&read_options(target, true, 1)))?;
+        let program = catch_bugs(|| source.read(&read_options(target, true, Threads::ONE)))?;
         Ok(Module::of_program(program, target, source.name))
     }
 
@@ -62,7 +62,7 @@ impl Module {
         self.check_complete()?;
         other.check_complete()?;
         let programs = vec![self.program, other.program];
-        let program = catch_bugs(|| link(programs, &[&self.name, &other.name], 1))?;
+        let program = catch_bugs(|| link(programs, &[&self.name, &other.name], Threads::ONE))?;
         Ok(Module::of_program(program, &self.target, &self.name))
     }
 
@@ -75,7 +75,7 @@ impl Module {
     pub fn compile(self, emit: Emit, options: &Options) -> Result<Vec<u8>> {
         self.check_complete()?;
         let Program { module, functions } = self.program;
-        let job = Job::new(self.target, emit, options)?;
+        let job = Job::new(self.target, emit, options, functions.len())?;
         let output = catch_bugs(|| job.run(module, Bodies::Read(functions)));
         output.map_err(|error| error.in_file(&self.name))
     }
@@ -91,7 +91,7 @@ impl Module {
 }
 
 /// `names` are those of the programs, of which there is at least one.
-pub(crate) fn link(programs: Vec<Program>, names: &[&str], threads: usize) -> Result<Program> {
+pub(crate) fn link(programs: Vec<Program>, names: &[&str], threads: &Threads) -> Result<Program> {
     rcc_ir::link(programs, threads).map_err(|Violation { place, error }| {
         Error::from_ir(ErrorKind::Link, error).in_file(names[place])
     })

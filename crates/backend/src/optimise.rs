@@ -19,12 +19,12 @@ impl Job<'_> {
             return Ok((module, bodies));
         }
         let targets = self.target_infos();
-        let mut program = bodies.into_program(module, self.threads())?;
+        let mut program = bodies.into_program(module, &self.threads)?;
         if has_coroutines {
             rcc_passes::lower_coroutines(&mut program, level).map_err(ErrorKind::Compile.wrap())?;
         }
         let pass_options = rcc_passes::Options {
-            threads: self.threads(),
+            threads: &self.threads,
             verify_each: options.verify_each.then_some(&rcc_ir::verify_function),
             print_after: Some((&options.print_after, &rcc_llvm::print_function)),
             bisect_limit: options.bisect_limit,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rcc_ir::Program;
+use rcc_ir::{Program, Threads};
 use rcc_llvm::{ReadOptions, Reader};
 
 use crate::bodies::Bodies;
@@ -33,7 +33,7 @@ impl<'a> Source<'a> {
 
     pub(crate) fn read(self, options: &ReadOptions) -> Result<Program> {
         let (module, bodies) = self.open(options)?;
-        bodies.into_program(module, options.threads)
+        bodies.into_program(module, &options.threads)
     }
 }
 
@@ -43,10 +43,10 @@ impl fmt::Debug for Source<'_> {
     }
 }
 
-pub(crate) fn read_options(target: &Target, keep_names: bool, threads: usize) -> ReadOptions {
+pub(crate) fn read_options(target: &Target, keep_names: bool, threads: &Threads) -> ReadOptions {
     ReadOptions {
         triple: (!target.follows_source).then(|| target.triple.clone()),
         keep_names,
-        threads: threads.max(1),
+        threads: threads.clone(),
     }
 }

@@ -3,7 +3,7 @@
 //! [`Reader::new`] reads what lies outside function bodies and only finds those, so that they can be
 //! read later, on any thread and in any order. Whatever the reader returns has been verified.
 
-use rcc_ir::{Function, Module, Program, Triple, parallel};
+use rcc_ir::{Function, GlobalId, Module, Program, Threads, Triple};
 
 use crate::{ReadError, bitcode, construct, text};
 
@@ -15,8 +15,8 @@ pub struct ReadOptions {
     pub triple: Option<Triple>,
     /// Keeps the names of values and blocks, which only printing needs.
     pub keep_names: bool,
-    /// How many threads may work on what lies outside the bodies.
-    pub threads: usize,
+    /// Those that may work on what lies outside the bodies.
+    pub threads: Threads,
 }
 
 /// The function bodies of a module, ready to be read.
@@ -47,11 +47,11 @@ impl<'t> Reader<'t> {
         Ok((module, Reader(Form::Text(Box::new(reader)))))
     }
 
-    /// The number of bodies. They are indexed in source order.
-    pub fn body_count(&self) -> usize {
+    /// The function of each body. Bodies are indexed in this order, which is the source's.
+    pub fn bodies(&self) -> Vec<GlobalId> {
         match &self.0 {
-            Form::Text(reader) => reader.body_count(),
-            Form::Bitcode(reader) => reader.body_count(),
+            Form::Text(reader) => reader.bodies(),
+            Form::Bitcode(reader) => reader.bodies(),
         }
     }
 
@@ -70,17 +70,15 @@ impl<'t> Reader<'t> {
                 .map_err(ReadError::of_whole_input),
         }
     }
-
-    /// Reads every body, on up to `threads` threads.
-    pub fn read_bodies(&self, module: &Module, threads: usize) -> Result<Vec<Function>> {
-        let read = |scratch: &mut Scratch<'t>, index| self.read_body(module, index, scratch);
-        parallel::try_map(threads, 0..self.body_count(), Scratch::default, read)
-    }
 }
 
 /// Reads a whole module, on the calling thread.
 pub fn read_program(input: &[u8], options: &ReadOptions) -> Result<Program> {
     let (module, reader) = Reader::new(input, options)?;
-    let functions = reader.read_bodies(&module, 1)?;
+    let mut scratch = Scratch::default();
+    let read = |index| reader.read_body(&module, index, &mut scratch);
+    let functions = (0..reader.bodies().len())
+        .map(read)
+        .collect::<Result<_>>()?;
     Ok(Program { module, functions })
 }

@@ -4,7 +4,7 @@ use rcc_llvm::{ReadOptions, print_program, read_program};
 
 fn linked(inputs: [&str; 2]) -> String {
     let read = |text: &str| read_program(text.as_bytes(), &ReadOptions::default()).unwrap();
-    print_program(&rcc_ir::link(inputs.map(read).into(), 1).unwrap())
+    print_program(&rcc_ir::link(inputs.map(read).into(), rcc_ir::Threads::ONE).unwrap())
 }
 
 #[test]

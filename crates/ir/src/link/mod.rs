@@ -12,7 +12,7 @@ pub(crate) use translation::Translation;
 use translation::TypeNames;
 
 /// The place of an error is the number of an input.
-pub fn link(inputs: Vec<Program>, threads: usize) -> Result<Program, Violation<usize>> {
+pub fn link(inputs: Vec<Program>, threads: &Threads) -> Result<Program, Violation<usize>> {
     let (modules, bodies): (Vec<Module>, Vec<Vec<Function>>) =
         inputs.into_iter().map(|x| (x.module, x.functions)).unzip();
     let mut linked = empty_module(&modules)?;
@@ -40,7 +40,7 @@ pub fn link(inputs: Vec<Program>, threads: usize) -> Result<Program, Violation<u
     let kept: Vec<_> = all
         .filter(|(translation, x)| translation.keeps(x.id))
         .collect();
-    let functions = parallel::map(threads, kept.into_iter(), |(translation, mut function)| {
+    let functions = threads.map(kept, |(translation, mut function)| {
         function.translate(translation);
         function
     });

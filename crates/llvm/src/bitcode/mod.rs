@@ -64,8 +64,9 @@ impl<'t> Reader<'t> {
         let mut values = globals.declare(&mut module)?;
         let bodies = globals.pair_with_bodies()?;
 
-        let scan = |(): &mut (), &(_, place): &_| Prelude::scan(&outline.stream, place);
-        let preludes = parallel::try_map(options.threads, bodies.iter(), || (), scan)?;
+        let scan = |(): &mut (), (place, _)| Prelude::scan(&outline.stream, place);
+        let tasks = bodies.iter().map(|&(id, place)| (place, id));
+        let preludes = options.threads.try_map(tasks, || (), scan)?;
         let constants = outline.block(outline::CONSTANTS)?;
         let labels = Labels::number(&module, &values, &constants, &preludes);
         let context = constants::Context {
@@ -109,8 +110,8 @@ impl<'t> Reader<'t> {
         Ok((module, reader))
     }
 
-    pub fn body_count(&self) -> usize {
-        self.definitions.len()
+    pub fn bodies(&self) -> Vec<GlobalId> {
+        self.definitions.iter().map(|body| body.id).collect()
     }
 
     /// Reads and verifies a body. `module` is the one that came with this reader.

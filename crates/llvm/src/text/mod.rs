@@ -15,7 +15,7 @@ mod outline;
 mod parser;
 mod types;
 
-use rcc_ir::{Function, Module};
+use rcc_ir::{Function, GlobalId, Module};
 
 pub use body::Scratch;
 pub(crate) use cursor::is_word_byte;
@@ -58,9 +58,8 @@ impl<'t> Reader<'t> {
         Ok((parsed.module, reader))
     }
 
-    /// The number of bodies. They are indexed in source order.
-    pub fn body_count(&self) -> usize {
-        self.definitions.len()
+    pub fn bodies(&self) -> Vec<GlobalId> {
+        self.definitions.iter().map(|body| body.id).collect()
     }
 
     /// Reads and verifies a body. `module` is the one that came with this reader.

@@ -28,18 +28,17 @@ fn propagate_arguments(program: &mut Program, index: usize, calls: &[CallSite]) 
     let mut replacements = Vec::new();
     let own = functions[index].own_signature(module);
     // Access through an argument that becomes a global is access to other memory.
-    let sites = calls.iter().filter_map(|&(caller, call)| {
-        Some(&**functions[caller].signature(functions[caller].op(call).signature()?))
-    });
-    let may_name_globals = sites
-        .chain([own])
-        .all(|x| x.attributes.memory.contains(MemoryEffects::OTHER));
+    let may_name_globals = || {
+        let sites = calls.iter().filter_map(|&(caller, call)| {
+            Some(&**functions[caller].signature(functions[caller].op(call).signature()?))
+        });
+        sites
+            .chain([own])
+            .all(|x| x.attributes.memory.contains(MemoryEffects::OTHER))
+    };
     let params = &own.params;
     for (argument, param) in functions[index].arguments().zip(params) {
-        if functions[index].use_count(argument) == 0
-            || param.flags.contains(ParamFlags::BYVAL)
-            || param.ty.has_pointers() && !may_name_globals
-        {
+        if functions[index].use_count(argument) == 0 || param.flags.contains(ParamFlags::BYVAL) {
             continue;
         }
         let passed = calls.iter().map(|&(caller, call)| {
@@ -51,7 +50,11 @@ fn propagate_arguments(program: &mut Program, index: usize, calls: &[CallSite]) 
         // A recursive call that passes the argument on adds no new value.
         let passed = passed.filter(|&given| given != (index, argument));
         let constants = passed.map(|(caller, value)| functions[caller].as_constant(value));
-        replacements.extend(only_constant(module, constants).map(|constant| (argument, constant)));
+        if let Some(constant) = only_constant(module, constants)
+            && (!param.ty.has_pointers() || may_name_globals())
+        {
+            replacements.push((argument, constant));
+        }
     }
     let changed = !replacements.is_empty();
     let function = &mut functions[index];

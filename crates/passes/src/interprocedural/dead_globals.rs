@@ -20,12 +20,15 @@ pub fn drop_inlined(program: &mut Program, options: &Options) {
     });
 }
 
-fn remove_unreached(program: &mut Program, threads: usize, may_go: fn(&Global) -> bool) {
+fn remove_unreached(program: &mut Program, threads: &Threads, may_go: fn(&Global) -> bool) {
     if !program.module.globals.values().any(may_go) {
         return;
     }
     let live = find_live(program, threads, may_go);
-    program.functions.retain(|function| live[function.id]);
+    let dead = program
+        .functions
+        .extract_if(.., |function| !live[function.id]);
+    threads.map(dead.collect::<Vec<Function>>(), drop);
     for id in program.module.globals.keys().filter(|&id| !live[id]) {
         program.module.remove_global(id);
     }
@@ -33,14 +36,11 @@ fn remove_unreached(program: &mut Program, threads: usize, may_go: fn(&Global) -
 
 fn find_live(
     Program { module, functions }: &Program,
-    threads: usize,
+    threads: &Threads,
     may_go: fn(&Global) -> bool,
 ) -> SecondaryMap<GlobalId, bool> {
     let mut mentioned: SecondaryMap<GlobalId, Vec<GlobalId>> = SecondaryMap::new();
-    for (function, ids) in functions
-        .iter()
-        .zip(parallel::map(threads, functions.iter(), mentions))
-    {
+    for (function, ids) in functions.iter().zip(threads.map(functions, mentions)) {
         mentioned[function.id] = ids;
     }
     // The linker keeps or drops a comdat as a whole.

@@ -68,7 +68,7 @@ fn is_candidate(global: &Global) -> bool {
 
 fn find_accesses(
     Program { module, functions }: &Program,
-    threads: usize,
+    threads: &Threads,
 ) -> SecondaryMap<GlobalId, Accesses> {
     let mut accesses: SecondaryMap<GlobalId, Accesses> = SecondaryMap::new();
     for constant in module
@@ -79,7 +79,8 @@ fn find_accesses(
         constant.for_each_global(&mut |id| accesses[id].escapes = true);
     }
     let in_function = |(index, function)| accesses_in(module, index, function);
-    for (id, found) in parallel::map(threads, functions.iter().enumerate(), in_function)
+    for (id, found) in threads
+        .map(functions.iter().enumerate(), in_function)
         .into_iter()
         .flatten()
     {

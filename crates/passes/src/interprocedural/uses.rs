@@ -9,7 +9,10 @@ pub(super) type CallSite = (usize, Value);
 
 /// The index and the calls of each function that only this module's direct calls can run, and
 /// whose signature may change together with them.
-pub(super) fn closed_functions(program: &Program, threads: usize) -> Vec<(usize, Vec<CallSite>)> {
+pub(super) fn closed_functions(
+    program: &Program,
+    threads: &Threads,
+) -> Vec<(usize, Vec<CallSite>)> {
     let module = &program.module;
     let mut calls: SecondaryMap<GlobalId, Option<Vec<CallSite>>> = SecondaryMap::new();
     for function in &program.functions {
@@ -25,9 +28,7 @@ pub(super) fn closed_functions(program: &Program, threads: usize) -> Vec<(usize,
     {
         constant.for_each_global(&mut |id| calls[id] = None);
     }
-    let found = parallel::map(threads, program.functions.iter(), |function| {
-        find_uses(module, function)
-    });
+    let found = threads.map(&program.functions, |function| find_uses(module, function));
     for (index, uses) in found.into_iter().enumerate() {
         uses.opened.into_iter().for_each(|id| calls[id] = None);
         for (id, call) in uses.calls {

@@ -27,7 +27,7 @@ pub struct CallGraph {
 }
 
 impl CallGraph {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: &Program, threads: &Threads) -> Self {
         let mut graph = CallGraph {
             indexes: SecondaryMap::with_default(NONE),
             mentions: SecondaryMap::new(),
@@ -39,8 +39,10 @@ impl CallGraph {
             graph.indexes[function.id] = index as u32;
         }
         let methods = graph.scan_globals(&program.module);
-        let scan = |function| graph.scan(function, &methods);
-        let (mut edges, sizes): (Vec<_>, Vec<_>) = program.functions.iter().map(scan).unzip();
+        let (mentioned, sizes): (Vec<_>, Vec<_>) =
+            threads.map(&program.functions, scan).into_iter().unzip();
+        let callees = |ids: &Vec<GlobalId>| graph.count_mentions(ids, &methods);
+        let mut edges: Vec<Vec<u32>> = mentioned.iter().map(callees).collect();
         graph.components = search(&edges).1;
         graph.earlier_callees = edges.clone();
         for (caller, callees) in edges.iter_mut().enumerate() {
@@ -76,32 +78,21 @@ impl CallGraph {
         tables
     }
 
-    /// Counts what `function` mentions. Returns the defined functions among that, and its size.
-    fn scan(
+    /// Counts what one function mentions. Returns the defined functions among that.
+    fn count_mentions(
         &mut self,
-        function: &Function,
+        ids: &[GlobalId],
         methods: &FxHashMap<GlobalId, Vec<u32>>,
-    ) -> (Vec<u32>, u32) {
-        let mut callees = Vec::new();
-        let mut note = |id: GlobalId| {
+    ) -> Vec<u32> {
+        let mut callees = Vec::with_capacity(ids.len());
+        for &id in ids {
             self.mentions[id] += 1;
             match self.indexes[id] {
                 NONE => callees.extend(methods.get(&id).into_iter().flatten()),
                 index => callees.push(index),
             }
-        };
-        let mut size = 0;
-        for inst in function.all_insts() {
-            size += 1;
-            for operand in function.operands(inst) {
-                match function.op(operand) {
-                    Op::Global { id, .. } => note(id),
-                    Op::Constant(id) => function.constant_data(id).for_each_global(&mut note),
-                    _ => {}
-                }
-            }
         }
-        (callees, size)
+        callees
     }
 
     /// Where the body of `id` stands in [`Program::functions`].
@@ -129,6 +120,24 @@ impl CallGraph {
     pub(super) fn rank(&self, index: usize) -> u32 {
         self.ranks[index]
     }
+}
+
+/// Each mention of a global in `function`, and its size.
+fn scan(function: &Function) -> (Vec<GlobalId>, u32) {
+    let (mut ids, mut size) = (Vec::new(), 0);
+    for inst in function.all_insts() {
+        size += 1;
+        for operand in function.operands(inst) {
+            match function.op(operand) {
+                Op::Global { id, .. } => ids.push(id),
+                Op::Constant(id) => function
+                    .constant_data(id)
+                    .for_each_global(&mut |id| ids.push(id)),
+                _ => {}
+            }
+        }
+    }
+    (ids, size)
 }
 
 /// Orders by height, and the largest first within one, so that it is done when it is needed.

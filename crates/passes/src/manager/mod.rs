@@ -7,7 +7,6 @@
 mod call_graph;
 mod context;
 mod parse;
-mod queue;
 mod stage;
 
 use std::sync::OnceLock;
@@ -15,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use rcc_analysis::TargetInfos;
-use rcc_ir::{Function, FunctionFlags, Module, Program, Result, keywords};
+use rcc_ir::{Function, FunctionFlags, Module, Program, Result, Threads, keywords};
 
 pub use call_graph::CallGraph;
 pub use context::Context;
@@ -111,7 +110,7 @@ pub type Printer<'a> = &'a (dyn Fn(&Module, &Function) -> String + Sync);
 pub struct Options<'a> {
     pub level: Level,
     pub targets: &'a TargetInfos<'a>,
-    pub threads: usize,
+    pub threads: &'a Threads,
     /// Checks each function after each pass.
     pub verify_each: Option<Verifier<'a>>,
     /// The passes after which each function goes to the log, and how it is printed.
@@ -130,7 +129,7 @@ impl<'a> Options<'a> {
         Options {
             level,
             targets,
-            threads: 1,
+            threads: Threads::ONE,
             verify_each: None,
             print_after: None,
             bisect_limit: None,

@@ -8,29 +8,70 @@ use std::sync::{Arc, OnceLock};
 use rcc_analysis::TargetInfos;
 use rcc_ir::*;
 
-use super::queue::Queue;
 use super::{CallGraph, Context, Kind, Run, Step};
 
-/// What a function leaves a stage with.
-struct Finished {
-    function: Function,
+/// A function that has left the stage, and its signature. Holds `None` if its passes failed.
+type Slot<'a> = OnceLock<Option<(&'a Function, Arc<Signature>)>>;
+
+/// What the passes on one function have for the module and the log.
+struct Findings {
     signature: Arc<Signature>,
     log: String,
     new_globals: Vec<(Value, Global)>,
 }
 
-/// Holds `None` if the function's passes failed.
-type Slot = OnceLock<Option<Box<Finished>>>;
+/// A function that has yet to go through the stage.
+struct Job<'s, 'a> {
+    index: usize,
+    function: &'a mut Function,
+    rank: u32,
+    /// The earlier callees that have not been seen to be finished.
+    awaited: &'s [u32],
+    slots: &'s [Slot<'a>],
+}
+
+impl Task for Job<'_, '_> {
+    fn subject(&self) -> GlobalId {
+        self.function.id
+    }
+
+    fn rank(&self) -> u32 {
+        self.rank
+    }
+
+    fn is_ready(&mut self) -> bool {
+        while let [callee, rest @ ..] = self.awaited
+            && self.slots[*callee as usize].get().is_some()
+        {
+            self.awaited = rest;
+        }
+        self.awaited.is_empty()
+    }
+}
 
 /// Releases all who wait if the passes of the function with this index fail or panic, as those that
 /// have not started then never will.
-struct Release<'a>(&'a [Slot], usize);
+struct Release<'s, 'a>(&'s [Slot<'a>], usize);
 
-impl Drop for Release<'_> {
+impl Drop for Release<'_, '_> {
     fn drop(&mut self) {
         if self.0[self.1].get().is_none() {
             self.0.iter().for_each(|slot| _ = slot.set(None));
         }
+    }
+}
+
+type Finished<'a> = (&'a Function, &'a Arc<Signature>);
+
+/// Keeps the slots' own lifetime, which cannot be shortened, out of [`Context`].
+trait Slots {
+    fn wait(&self, index: usize) -> Option<Finished<'_>>;
+}
+
+impl Slots for Vec<Slot<'_>> {
+    fn wait(&self, index: usize) -> Option<Finished<'_>> {
+        let (function, signature) = self[index].wait().as_ref()?;
+        Some((function, signature))
     }
 }
 
@@ -39,86 +80,79 @@ impl Drop for Release<'_> {
 pub(super) struct Callees<'a> {
     pub graph: &'a CallGraph,
     pub targets: &'a TargetInfos<'a>,
-    slots: &'a [Slot],
+    slots: &'a dyn Slots,
     own_rank: u32,
 }
 
 impl<'a> Callees<'a> {
-    pub fn finished(self, id: GlobalId) -> Option<(&'a Function, &'a Arc<Signature>)> {
+    pub fn finished(self, id: GlobalId) -> Option<Finished<'a>> {
         let index = self.graph.index_of(id)?;
-        let slot = (self.graph.rank(index) < self.own_rank).then(|| &self.slots[index])?;
-        let finished = slot.wait().as_ref()?;
-        Some((&finished.function, &finished.signature))
+        (self.graph.rank(index) < self.own_rank).then(|| self.slots.wait(index))?
     }
 }
 
 pub(super) fn run(run: &Run, program: &mut Program, steps: &[Step]) -> Result<()> {
-    let is_bottom_up = steps
-        .iter()
-        .any(|step| matches!(step.0.kind, Kind::BottomUp(_)));
-    let graph = (is_bottom_up && program.functions.len() > 1).then(|| CallGraph::new(program));
-    let slots: Vec<Slot> = program.functions.iter().map(|_| Slot::new()).collect();
-    let is_finished = |index: usize| slots[index].get().is_some();
-    let jobs = Queue::new(
-        std::mem::take(&mut program.functions),
-        graph.as_ref(),
-        is_finished,
-    );
-    let (module, options) = (&program.module, run.options);
-    let optimise = |_: &mut (), (index, mut function): (usize, Function)| {
-        let _release = Release(&slots, index);
-        let target = (options.targets).of(&function.own_signature(module).attributes);
-        let mut cx = Context::new(module, &*target, options.level, &function);
-        cx.wants_remarks = options.remarks;
-        cx.callees = graph.as_ref().map(|graph| Callees {
-            graph,
-            targets: options.targets,
-            slots: &slots,
-            own_rank: graph.rank(index),
-        });
-        run_passes(run, steps, &mut function, &mut cx).inspect_err(|_| run.flush(&cx.log))?;
-        let Context {
-            signature,
-            log,
-            new_globals,
-            ..
-        } = cx;
-        slots[index].get_or_init(|| {
-            Some(Box::new(Finished {
-                function,
-                signature,
-                log,
-                new_globals,
-            }))
-        });
-        Ok(())
-    };
-    // Bisection numbers the runs as they happen.
-    let threads = if options.bisect_limit.is_some() {
-        1
-    } else {
-        options.threads
-    };
-    parallel::try_map::<_, _, _, Error>(threads, jobs, || (), optimise)?;
-    program.functions.reserve_exact(slots.len());
+    let findings = run_on_functions(run, program, steps)?;
     let (last_pass, _) = steps[steps.len() - 1];
-    for mut finished in slots.into_iter().filter_map(|slot| slot.into_inner()?) {
-        let was_incomplete = !finished.new_globals.is_empty();
-        merge(&mut program.module, &mut finished)?;
+    for (function, mut found) in program.functions.iter_mut().zip(findings) {
+        let (module, mut log) = (&mut program.module, std::mem::take(&mut found.log));
+        let was_incomplete = !found.new_globals.is_empty();
+        merge(module, function, found)?;
         let checked = match was_incomplete {
-            true => run.inspect(
-                last_pass,
-                &program.module,
-                &finished.function,
-                &mut finished.log,
-            ),
+            true => run.inspect(last_pass, module, function, &mut log),
             false => Ok(()),
         };
-        run.flush(&finished.log);
+        run.flush(&log);
         checked?;
-        program.functions.push(finished.function);
     }
     Ok(())
+}
+
+fn run_on_functions(run: &Run, program: &mut Program, steps: &[Step]) -> Result<Vec<Findings>> {
+    let options = run.options;
+    let is_bottom_up = |step: &Step| matches!(step.0.kind, Kind::BottomUp(_));
+    let needs_graph = steps.iter().any(is_bottom_up) && program.functions.len() > 1;
+    let graph = needs_graph.then(|| CallGraph::new(program, options.threads));
+    let (module, graph) = (&program.module, graph.as_ref());
+    let slots: &Vec<Slot> = &vec![Slot::new(); program.functions.len()];
+    let jobs = program.functions.iter_mut().enumerate();
+    let jobs = jobs.map(|(index, function)| Job {
+        index,
+        rank: graph.map_or_else(|| function.rank(), |graph| graph.rank(index)),
+        awaited: graph.map_or(&[], |graph| graph.earlier_callees(index)),
+        function,
+        slots,
+    });
+    let optimise = |(): &mut (), job| {
+        let Job {
+            index,
+            function,
+            rank,
+            ..
+        } = job;
+        let _release = Release(slots, index);
+        let target = (options.targets).of(&function.own_signature(module).attributes);
+        let mut cx = Context::new(module, &*target, options.level, function);
+        cx.wants_remarks = options.remarks;
+        cx.callees = graph.map(|graph| Callees {
+            graph,
+            targets: options.targets,
+            slots,
+            own_rank: rank,
+        });
+        run_passes(run, steps, function, &mut cx).inspect_err(|_| run.flush(&cx.log))?;
+        _ = slots[index].set(Some((function, Arc::clone(&cx.signature))));
+        Ok(Findings {
+            signature: cx.signature,
+            log: cx.log,
+            new_globals: cx.new_globals,
+        })
+    };
+    // Bisection numbers the runs as they happen.
+    let threads = options
+        .bisect_limit
+        .map_or(options.threads, |_| Threads::ONE);
+    threads.try_map(jobs, || (), optimise)
 }
 
 fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Context) -> Result<()> {
@@ -181,12 +215,11 @@ impl Compaction {
 }
 
 /// Gives the module what a function's passes found out and made.
-fn merge(module: &mut Module, finished: &mut Finished) -> Result<()> {
-    let function = &mut finished.function;
+fn merge(module: &mut Module, function: &mut Function, found: Findings) -> Result<()> {
     if let GlobalKind::Function { signature, .. } = &mut module.globals[function.id].kind {
-        *signature = Arc::clone(&finished.signature);
+        *signature = found.signature;
     }
-    for (placeholder, mut global) in finished.new_globals.drain(..) {
+    for (placeholder, mut global) in found.new_globals {
         while module.find_global(&global.name).is_some() {
             global
                 .name
