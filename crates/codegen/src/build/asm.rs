@@ -147,11 +147,7 @@ impl<T: Target> Builder<'_, T> {
                     Source::Address(address, memory),
                 )
             } else {
-                let mut value = self.operand(call, index)?;
-                // Constants are printed as signed, but `true` is 1.
-                if param.ty == Type::I1 && self.dag.as_int(value).is_some() {
-                    value = self.dag.resize(value, Type::I8, false);
-                }
+                let value = self.operand(call, index)?;
                 (self.dag.ty(value), Source::Value(value))
             });
         }
@@ -176,9 +172,12 @@ impl<T: Target> Builder<'_, T> {
     }
 
     /// The signed reading of a constant if `constraint` allows that number, or else the unsigned one.
+    /// `true` is only ever 1.
     fn reading(&self, constraint: &Constraint, value: Node) -> Option<i64> {
-        let readings = [self.dag.as_signed(value)?, self.dag.as_int(value)? as i64];
-        readings.into_iter().find(|&number| match constraint {
+        let signed = (self.dag.as_signed(value)).filter(|_| self.dag.ty(value) != Type::I1);
+        let mut readings = signed.into_iter().chain([self.dag.as_int(value)? as i64]);
+        readings.find(|&number| match constraint {
+            Constraint::Constant => true,
             Constraint::Integer(range) => range.contains(&number),
             Constraint::Satisfies(test) => test(number),
             _ => false,

@@ -184,11 +184,7 @@ impl Lower<'_, '_> {
                 Placed::Memory(address) => AsmPlace::Memory(address),
                 Placed::Constant(value) => match dag.kind(value) {
                     Kind::Global { id, offset } => AsmPlace::Symbol(id, offset),
-                    _ => AsmPlace::Immediate(
-                        self.small_constant(value)
-                            .or(dag.as_signed(value))
-                            .unwrap_or(0),
-                    ),
+                    _ => AsmPlace::Immediate(dag.as_signed(value).unwrap_or(0)),
                 },
             });
         }
