@@ -27,7 +27,7 @@ impl<T: Target> Builder<'_, T> {
             {
                 test
             }
-            Op::Freeze if let Some(frozen) = self.freeze_mask(inst)? => frozen,
+            Op::Freeze => self.build_freeze(inst)?,
             Op::Address { scale: 0, offset } => {
                 let base = self.operand(inst, 0)?;
                 self.dag.offset(base, offset as u64)
@@ -149,14 +149,6 @@ impl<T: Target> Builder<'_, T> {
                     this.dag.select(at(0), arms[0][leaf], arms[1][leaf])
                 })?
             }
-            // A scalar node has one value already, but a vector may have undefined lanes.
-            Op::Freeze if ty.is_primitive() && !ty.is_vector() && self.is_defined(at(0)) => at(0),
-            Op::Freeze => {
-                let leaves = self.leaves_of(at(0));
-                self.leafwise(ty, |this, leaf, ty, _| {
-                    this.dag.node(Kind::Freeze, ty, &[leaves[leaf]])
-                })?
-            }
             Op::ExtractElement => self.extract_element(at(0), at(1)),
             Op::InsertElement => self.insert_element(at(0), at(1), at(2)),
             Op::Shuffle(mask) => {
@@ -175,10 +167,6 @@ impl<T: Target> Builder<'_, T> {
             }
             _ => return Err(Error::unsupported(format_args!("'{}' here", op.keyword()))),
         })
-    }
-
-    fn is_defined(&self, node: Node) -> bool {
-        !matches!(self.dag.kind(node), Kind::Undef | Kind::ExtractLane(_))
     }
 
     /// Which leaves of an aggregate belong to one of its members.

@@ -8,6 +8,7 @@ mod control;
 mod debug;
 mod entry;
 mod exceptions;
+mod freeze;
 mod insts;
 mod intrinsics;
 mod lifetimes;

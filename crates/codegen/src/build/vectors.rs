@@ -1,19 +1,16 @@
-//! The nodes for masked memory, for frozen masks, and for the target's own intrinsics.
+//! The nodes for masked memory, and for the target's own intrinsics.
 
 use rcc_ir::{
-    Access, Align, BinaryOp, CastOp, Error, Intrinsic, Op, Result, TargetIntrinsic, Type, Value,
+    Access, Align, BinaryOp, CastOp, Error, Intrinsic, Result, TargetIntrinsic, Type, Value,
 };
 use smallvec::SmallVec;
 
 use super::Builder;
 use crate::dag::{Kind, LaneAccess, Layout, Memory, Node, Nodes, int_like};
-use crate::legalise::Form;
 use crate::target::Target;
 
 /// How many uniform terms are taken out of a vector of addresses.
 const MOST_TERMS: usize = 4;
-/// How many of the values that a mask is made from are searched for undefined lanes.
-const MOST_SOURCES: usize = 32;
 
 impl<T: Target> Builder<'_, T> {
     /// `at` is the number of the argument that is the address.
@@ -115,47 +112,6 @@ impl<T: Target> Builder<'_, T> {
             _ => (index, true),
         };
         (index, Layout::Indexed { shift, signed })
-    }
-
-    /// A `freeze` of a mask in wide lanes, if an undefined one may be neither zero nor all ones.
-    pub(super) fn freeze_mask(&mut self, inst: Value) -> Result<Option<Node>> {
-        let (ty, mask) = (self.function.ty(inst), self.function.operand(inst, 0));
-        let is_mask = ty.is_vector() && ty.scalar() == Type::I1;
-        let wide = match is_mask.then(|| self.dag.form(ty)) {
-            Some(Form::Mask(wide)) if !self.has_whole_lanes(mask) => wide,
-            _ => return Ok(None),
-        };
-        let mask = self.node(mask)?;
-        let lanes = self.dag.resize(mask, wide, true);
-        let frozen = self.dag.node(Kind::Freeze, wide, &[lanes]);
-        Ok(Some(self.dag.cast(CastOp::Trunc, frozen, ty)))
-    }
-
-    /// Whether each wide lane of `mask` is sure to be zero or all ones, even if it is poison.
-    fn has_whole_lanes(&self, mask: Value) -> bool {
-        let function = self.function;
-        let (mut sources, mut next) = (vec![mask], 0);
-        while let Some(&source) = sources.get(next) {
-            next += 1;
-            let conditions = match function.op(source) {
-                Op::Phi | Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => 0,
-                Op::Select => usize::from(function.ty(function.operand(source, 0)) == Type::I1),
-                Op::ICmp(_) if function.ty(function.operand(source, 0)).scalar() == Type::I1 => 0,
-                Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_) | Op::Load(_) | Op::Freeze => continue,
-                Op::Undef | Op::Poison | Op::Argument(_) => return false,
-                _ if function.block_of(source).is_none() => continue,
-                _ => return false,
-            };
-            for operand in function.operands(source).skip(conditions) {
-                if sources.len() == MOST_SOURCES {
-                    return false;
-                }
-                if !sources.contains(&operand) {
-                    sources.push(operand);
-                }
-            }
-        }
-        true
     }
 
     pub(super) fn build_target_intrinsic(
