@@ -164,7 +164,6 @@ impl<'a> ConstantBlock<'a> {
         let Some(index) = number.checked_sub(self.context.first) else {
             return entry(earlier, number, "constant")?.constant().cloned();
         };
-        let too_deep = || Error::new(format!("a constant nests deeper than the limit of {limit}"));
         entry(&self.unread, index, "constant")?;
         if self.depth <= limit {
             self.resolve(index as usize);
@@ -172,7 +171,7 @@ impl<'a> ConstantBlock<'a> {
         let resolved = self.slots[index as usize].as_ref();
         let (slot, extent) = resolved
             .filter(|x| x.1.depth < limit)
-            .ok_or_else(too_deep)?;
+            .ok_or_else(constants::too_deep)?;
         self.extent.depth = self.extent.depth.max(extent.depth + 1);
         self.extent.parts = self.extent.parts.saturating_add(extent.parts + 1);
         slot.constant().cloned()

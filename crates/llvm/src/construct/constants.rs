@@ -2,6 +2,11 @@
 
 use rcc_ir::*;
 
+pub fn too_deep() -> Error {
+    let limit = Types::MAX_DEPTH;
+    Error::new(format!("a constant nests deeper than the limit of {limit}"))
+}
+
 /// A cast, binary operation, comparison or select.
 pub fn expression(
     types: &Types,

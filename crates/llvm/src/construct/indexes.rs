@@ -124,10 +124,8 @@ pub fn constant_address(
         }
     }
     // Each step is a level that the input's own nesting does not show.
-    let limit = Types::MAX_DEPTH;
-    if has_steps && depth(&address) > limit {
-        let message = format!("a constant nests deeper than the limit of {limit}");
-        return Err(Error::new(message));
+    if has_steps && depth(&address) > Types::MAX_DEPTH {
+        return Err(super::constants::too_deep());
     }
     Ok(match (walk.take_offset(), &address.kind) {
         (0, _) => address,
