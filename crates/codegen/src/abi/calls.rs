@@ -66,8 +66,7 @@ impl Dag<'_> {
             Ok(least) if least.stack_size > 0 => Intrinsic::MemcpyInline,
             _ => Intrinsic::Memcpy,
         };
-        let size = self.int(self.pointer, size as i64);
-        self.copy_block(intrinsic, locations, size);
+        self.copy_bytes(intrinsic, locations, size);
     }
 
     /// The address of a copy of an argument, or of what a `byval` one points to.
@@ -87,7 +86,10 @@ impl Dag<'_> {
         }
         let memory = Memory::plain(align);
         match part.copied {
-            Some(size) => self.copy_bytes([(address, memory), (value, part.source_memory())], size),
+            Some(size) => {
+                let source = (value, part.source_memory());
+                self.copy_bytes(Intrinsic::Memcpy, [(address, memory), source], size);
+            }
             None => _ = self.store(value, address, memory),
         }
         address
@@ -111,7 +113,7 @@ impl Dag<'_> {
         if size > loaded {
             let rest = (self.offset(source, loaded), read.at_offset(loaded));
             let stack = self.argument_address(area, start);
-            self.copy_bytes([stack, rest], size - loaded);
+            self.copy_to_arguments([stack, rest], size - loaded);
         }
         for offset in (0..loaded).step_by(word as usize) {
             let ty = Type::int(8 * word.min(size - offset) as u32);

@@ -139,6 +139,7 @@ impl<T: Target> Builder<'_, T> {
             }
             VaCopy => {
                 self.dag.copy_bytes(
+                    Memcpy,
                     [(operands[0], word), (operands[1], word)],
                     self.target.va_list_size(),
                 );

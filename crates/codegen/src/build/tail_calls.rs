@@ -167,7 +167,8 @@ impl<T: Target> Builder<'_, T> {
             if let Some(size) = part.copied {
                 let (copy, memory) = self.dag.temporary(size);
                 let source = (*value, Memory::plain(part.source_align));
-                self.dag.copy_bytes([(copy, memory), source], size);
+                self.dag
+                    .copy_bytes(Intrinsic::Memcpy, [(copy, memory), source], size);
                 (*value, part.source_align) = (copy, memory.access.align);
             }
         }

@@ -78,9 +78,10 @@ impl Dag<'_> {
         self.library_call(name, Type::VOID, &[locations[0].0, value, size]);
     }
 
-    pub(crate) fn copy_bytes(&mut self, locations: [Location; 2], size: u64) {
+    /// [`Self::copy_block`] of a known size.
+    pub(crate) fn copy_bytes(&mut self, intrinsic: Intrinsic, locations: [Location; 2], size: u64) {
         let size = self.int(self.pointer, size as i64);
-        self.copy_block(Intrinsic::Memcpy, locations, size);
+        self.copy_block(intrinsic, locations, size);
     }
 
     /// `memcpy` or `memmove`, to the first location from the second.
