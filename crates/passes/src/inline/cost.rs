@@ -37,7 +37,11 @@ pub(super) struct Verdict {
 enum Known {
     Constant(Constant),
     /// A fixed offset from this argument, which points to one of the caller's locals.
-    Local(usize),
+    Local {
+        argument: usize,
+        /// Whether the argument is a constant offset into the local. Any other may lead to null.
+        is_fixed: bool,
+    },
 }
 
 #[derive(Default)]
@@ -48,8 +52,6 @@ pub(super) struct Model {
     known: FxHashMap<Value, Known>,
     /// For each argument, the cost of the accesses that vanish as long as it does not escape.
     savings: Vec<Option<i32>>,
-    /// For each argument, whether it is a constant offset into a local. Any other may lead to null.
-    is_fixed: Vec<bool>,
     /// For each block that was reached, the one successor that it takes, if that is known.
     reached: FxHashMap<Block, Option<usize>>,
     queue: Vec<Block>,
@@ -154,7 +156,6 @@ impl Model {
     fn start(&mut self, function: &Function, call: Value, callee: Callee) {
         self.known.clear();
         self.savings.clear();
-        self.is_fixed.clear();
         self.reached.clear();
         self.reached.insert(callee.body.entry(), None);
         self.queue = vec![callee.body.entry()];
@@ -165,11 +166,12 @@ impl Model {
             let is_copied = param.flags.contains(ParamFlags::BYVAL);
             let is_local = is_copied || points_to_local(function, argument);
             self.savings.push(is_local.then_some(0));
-            let base = function.op(strip_offsets(function, argument).0);
-            self.is_fixed
-                .push(is_copied || matches!(base, Op::Alloca { .. }));
+            let base = || function.op(strip_offsets(function, argument).0);
             let known = match is_local {
-                true => Some(Known::Local(index)),
+                true => Some(Known::Local {
+                    argument: index,
+                    is_fixed: is_copied || matches!(base(), Op::Alloca { .. }),
+                }),
                 false => function.as_constant(argument).map(Known::Constant),
             };
             self.known
@@ -230,8 +232,10 @@ impl Model {
 
     fn tests_local_for_null(&self, callee: &Function, comparison: Value) -> bool {
         let [left, right] = callee.leading_operands(comparison);
-        matches!(self.known.get(&left), Some(&Known::Local(argument)) if self.is_fixed[argument])
-            && callee.op(right) == Op::Zero
+        matches!(
+            self.known.get(&left),
+            Some(Known::Local { is_fixed: true, .. })
+        ) && callee.op(right) == Op::Zero
     }
 
     /// The one constant that comes in on every edge which may be taken.
@@ -256,13 +260,13 @@ impl Model {
     fn follow_locals(&mut self, callee: &Function, inst: Value) -> bool {
         let mut vanishes = false;
         for (position, operand) in callee.operands(inst).enumerate() {
-            let Some(&Known::Local(argument)) = self.known.get(&operand) else {
+            let Some(&Known::Local { argument, is_fixed }) = self.known.get(&operand) else {
                 continue;
             };
             let has_fixed = |index| self.constant(callee, callee.operand(inst, index)).is_some();
             match callee.op(inst) {
                 Op::Address { scale, .. } if scale == 0 || has_fixed(1) => {
-                    self.known.insert(inst, Known::Local(argument));
+                    self.known.insert(inst, Known::Local { argument, is_fixed });
                     vanishes = true;
                 }
                 Op::Load(access) | Op::Store(access) if position == 0 && access.is_plain() => {
