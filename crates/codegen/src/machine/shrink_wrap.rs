@@ -23,10 +23,13 @@ pub(super) fn prologue_block<I>(
         ..
     } = profile;
     let entry = Block::new(0);
-    let mut block = needy
-        .chain(indirect_users(function, profile))
-        .reduce(|first, second| dominators.common(first, second))
-        .unwrap_or(entry);
+    let common = |first, second| dominators.common(first, second);
+    let direct = needy.reduce(common);
+    if direct == Some(entry) {
+        return entry;
+    }
+    let indirect = indirect_users(function, profile).into_iter();
+    let mut block = indirect.chain(direct).reduce(common).unwrap_or(entry);
     while loops.loop_of(block).is_some() {
         block = dominators.parent(block).unwrap_or(entry);
     }
