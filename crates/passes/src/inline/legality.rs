@@ -50,8 +50,25 @@ pub(super) fn inlinable_callee<'a>(
     let keeps_null = own
         .flags
         .contains(other.flags & FunctionFlags::NULL_POINTER_IS_VALID);
-    let fits = keeps_null && has_features(cx, other) && (is_forced || has_restrictions(own, other));
+    // Where strict and plain arithmetic meet, the plain could move past a change of the rounding mode.
+    let keeps_rounding = own.has(FunctionFlags::STRICTFP) == other.has(FunctionFlags::STRICTFP)
+        || is_forced && !computes_with_floats(body);
+    let fits = keeps_null
+        && keeps_rounding
+        && has_features(cx, other)
+        && (is_forced || has_restrictions(own, other));
     (fits && !body.has_labels()).then_some(Callee { body, signature })
+}
+
+fn computes_with_floats(body: &Function) -> bool {
+    body.all_insts().any(|inst| {
+        let computes = match body.op(inst) {
+            Op::Cast(op) => op != CastOp::Bitcast,
+            Op::Binary(_) | Op::FCmp(_) | Op::Intrinsic(..) => true,
+            _ => body.direct_callee(inst).is_some(),
+        };
+        computes && (body.operands(inst).chain([inst])).any(|value| body.ty(value).has_floats())
+    })
 }
 
 /// The lists are compared too, since they may name features of which the target keeps no track.
@@ -76,9 +93,7 @@ fn has_restrictions(caller: &FunctionAttributes, callee: &FunctionAttributes) ->
             || RESTRICTING_STRINGS.iter().any(|&key| entry.0 == key);
         !restricts || own_strings.contains(entry)
     };
-    // Plain arithmetic in a strict function could move past a change of the rounding mode.
-    caller.has(FunctionFlags::STRICTFP) == callee.has(FunctionFlags::STRICTFP)
-        && caller.flags.contains(callee.flags & RESTRICTIONS)
+    caller.flags.contains(callee.flags & RESTRICTIONS)
         && (std::ptr::eq(strings, own_strings) || strings.iter().all(is_kept))
 }
 
