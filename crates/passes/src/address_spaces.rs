@@ -7,6 +7,7 @@
 //! the flat pointer gets a cast of the new one.
 
 use rcc_ir::*;
+use rustc_hash::FxHashMap;
 
 use crate::Context;
 
@@ -126,6 +127,8 @@ impl Inference<'_> {
 
     fn retype_operands(&self, function: &mut Function, twin: Value) {
         let ty = function.ty(twin);
+        // Several edges from one block must bring a phi the same value.
+        let mut retyped = FxHashMap::default();
         for index in 0..function.operand_count(twin) {
             let operand = function.operand(twin, index);
             let place = match function.block_of(twin) {
@@ -135,7 +138,8 @@ impl Inference<'_> {
                 _ => twin,
             };
             let new = if self.is_flat(function, operand) {
-                in_space(function, operand, ty, place)
+                let entry = retyped.entry((operand, place));
+                *entry.or_insert_with(|| in_space(function, operand, ty, place))
             } else if matches!(function.op(twin), Op::Address { .. }) {
                 let index_type = self.cx.module.layout().index_type(ty);
                 Builder::before(function, place).resize(operand, index_type, true)

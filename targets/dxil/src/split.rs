@@ -1,6 +1,8 @@
 //! Replaces each value of some types by a list of simpler ones: the walk that vectors, aggregates and
 //! the integers of odd widths share.
 
+use std::collections::hash_map::Entry;
+
 use rcc_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -77,6 +79,7 @@ impl Walk<'_> {
         let parts = self.rewrite(&Emitter::before(self.module, function, inst), inst)?;
         match parts {
             Some(parts) if is_split => {
+                self.forget_spent_operands(function, inst);
                 self.parts.insert(inst, parts);
                 self.replaced.insert(inst);
             }
@@ -84,6 +87,17 @@ impl Walk<'_> {
             None => self.keep_whole(function, inst)?,
         }
         Ok(())
+    }
+
+    /// Otherwise a chain of insertions would keep a list of all the parts for each of its links.
+    /// Phis are completed later, from their own parts and their operands'.
+    fn forget_spent_operands(&mut self, function: &Function, inst: Value) {
+        for operand in function.operands(inst) {
+            let meets_phi = [inst, operand].iter().any(|&x| function.op(x) == Op::Phi);
+            if function.use_count(operand) == 1 && !meets_phi {
+                self.parts.remove(&operand);
+            }
+        }
     }
 
     fn rewrite(&self, e: &Emitter, inst: Value) -> Result<Option<Values>> {
@@ -131,11 +145,19 @@ impl Walk<'_> {
 
     fn complete_phi(&self, function: &mut Function, phi: Value) -> Result<()> {
         let block = function.block_of(phi).unwrap_or_default();
+        // Several edges from one block must bring the same values.
+        let mut brought: FxHashMap<Block, Values> = FxHashMap::default();
         for index in 0..function.operand_count(phi) {
-            let end = function.terminator(function.predecessors(block)[index].block);
-            let operand = function.operand(phi, index);
-            let incoming = self.parts_of(&Emitter::before(self.module, function, end), operand)?;
-            for (&part, value) in self.parts[&phi].iter().zip(incoming) {
+            let from = function.predecessors(block)[index].block;
+            let (end, operand) = (function.terminator(from), function.operand(phi, index));
+            let incoming = match brought.entry(from) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let e = Emitter::before(self.module, function, end);
+                    new.insert(self.parts_of(&e, operand)?)
+                }
+            };
+            for (&part, &value) in self.parts[&phi].iter().zip(&*incoming) {
                 function.push_operand(part, value);
             }
         }
