@@ -19,10 +19,16 @@ pub fn run(module: &Module, function: &mut Function) -> Result<()> {
         }
     }
     function.remove_unreachable_blocks();
-    while let Some(entries) = irreducible_entries(function) {
-        join_entries(function, &entries);
+    // Each round goes one level deeper into the cycles.
+    loop {
+        let cycles = irreducible_cycles(function);
+        if cycles.is_empty() {
+            return Ok(());
+        }
+        for entries in cycles {
+            join_entries(function, &entries);
+        }
     }
-    Ok(())
 }
 
 /// Removes the edges to blocks that are only `unreachable`. As returns they would move the place
@@ -82,41 +88,49 @@ fn switch_on_word(module: &Module, function: &mut Function, switch: Value) {
     function.set_operands(switch, &new);
 }
 
-/// The entries of a cycle that has more than one.
-fn irreducible_entries(function: &Function) -> Option<Vec<Block>> {
+/// The entries of cycles that have more than one. Such a cycle passes through several blocks with
+/// one immediate dominator, so these are Kosaraju's components of the graph of [`sources`].
+fn irreducible_cycles(function: &Function) -> Vec<Vec<Block>> {
     let dominators = Dominators::new(function);
-    let mut is_passed = SecondaryMap::<Block, bool>::new();
-    let target = reverse_postorder(function).into_iter().find_map(|block| {
-        is_passed[block] = true;
-        let mut onward = function.successor_blocks(block);
-        onward.find(|&next| is_passed[next] && !dominators.dominates(next, block))
-    })?;
-    // The cycle is all that lies on a way from the target back to it, below its dominator.
-    let above = dominators.parent(target)?;
-    let is_below = |block: Block| block != above && dominators.dominates(above, block);
-    let reached = search(target, is_below, |block| function.successor_blocks(block));
-    let cycle = search(
-        target,
-        |block| reached[block],
-        |block| function.predecessor_blocks(block),
-    );
-    let is_entry =
-        |&block: &Block| cycle[block] && function.predecessor_blocks(block).any(|x| !cycle[x]);
-    Some(function.blocks().filter(is_entry).collect())
-}
-
-fn search<I: Iterator<Item = Block>>(
-    start: Block,
-    is_allowed: impl Fn(Block) -> bool,
-    neighbours: impl Fn(Block) -> I,
-) -> SecondaryMap<Block, bool> {
-    let (mut is_found, mut work) = (SecondaryMap::new(), vec![start]);
-    while let Some(block) = work.pop() {
-        if is_allowed(block) && !std::mem::replace(&mut is_found[block], true) {
-            work.extend(neighbours(block));
+    let sources = sources(function, &dominators);
+    let (mut roots, mut cycles) = (SecondaryMap::<Block, Option<Block>>::new(), Vec::new());
+    for &root in dominators.order() {
+        let (mut members, mut work) = (Vec::new(), vec![root]);
+        while let Some(block) = work.pop() {
+            if roots[block].is_none() {
+                roots[block] = Some(root);
+                members.push(block);
+                work.extend(&sources[block]);
+            }
+        }
+        members.retain(|&block| sources[block].iter().any(|&x| roots[x] != Some(root)));
+        if members.len() > 1 {
+            members.sort_unstable();
+            cycles.push(members);
         }
     }
-    is_found
+    cycles
+}
+
+/// Where each block's edges come from, but for back edges: its immediate dominator, or a sibling in
+/// the dominator tree, which stands for all that it dominates.
+fn sources(function: &Function, dominators: &Dominators) -> SecondaryMap<Block, Vec<Block>> {
+    let mut sources = SecondaryMap::<Block, Vec<Block>>::new();
+    let (mut depths, mut path) = (SecondaryMap::<Block, usize>::new(), Vec::new());
+    for block in dominators.preorder() {
+        let depth = dominators.parent(block).map_or(0, |x| depths[x] + 1);
+        depths[block] = depth;
+        path.truncate(depth);
+        path.push(block);
+        for next in function.successor_blocks(block) {
+            if let Some(parent) = dominators.parent(next)
+                && !dominators.dominates(next, block)
+            {
+                sources[next].push(path[depth.min(depths[parent] + 1)]);
+            }
+        }
+    }
+    sources
 }
 
 /// Sends every edge to one of `entries` through a new header, which goes on to the one that was meant.
