@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use rcc_ir::*;
+use rustc_hash::FxHashSet;
 
 use super::intrinsics::{Calls, Coro, promise_arguments};
 use super::{add_internal, part_signature};
@@ -25,8 +26,8 @@ pub fn lower(
     function: &mut Function,
     calls: &Calls,
     noop: Option<GlobalId>,
-) -> Vec<Value> {
-    let mut transfers = Vec::new();
+) -> FxHashSet<Value> {
+    let mut transfers = FxHashSet::default();
     for &(kind, call) in &calls.0 {
         let handle = function.operands(call).nth(1).unwrap_or_default();
         let mut builder = Builder::before(function, call);

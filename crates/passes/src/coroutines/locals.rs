@@ -4,6 +4,8 @@
 //! coroutine has been handed over, as another thread may then destroy it. So neither answer is safe
 //! for all.
 
+use std::collections::VecDeque;
+
 use rcc_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +25,7 @@ pub struct Locals<'a> {
 /// What is done with an alloca and the addresses within it.
 #[derive(Default)]
 struct Accesses {
-    blocks: Vec<Block>,
+    blocks: FxHashSet<Block>,
     escapes: bool,
     /// The blocks that have lifetime markers.
     marked: FxHashSet<Block>,
@@ -43,7 +45,7 @@ impl<'a> Locals<'a> {
             function,
             users: Users::new(function),
             landings: shape.suspensions.iter().flat_map(|x| x.landings).collect(),
-            after_end: reachable(function, ends, |_| true),
+            after_end: reachable(function, ends, |_| true).collect(),
             parts,
         }
     }
@@ -57,31 +59,19 @@ impl<'a> Locals<'a> {
             return false;
         }
         let accesses = self.accesses(alloca);
-        let is_used_later = |from: &FxHashSet<Block>| {
-            let later = reachable(
-                self.function,
-                from.intersection(&self.landings).copied(),
-                |_| true,
-            );
-            let is_resumed = |block: &Block| self.parts.iter().any(|part| part.runs(*block));
-            accesses
-                .blocks
-                .iter()
-                .any(|block| later.contains(block) && is_resumed(block))
-        };
         let live = self.live_blocks(alloca, &accesses);
-        if live.is_disjoint(&self.landings) {
-            return false;
+        let mut landings = live.filter(|block| self.landings.contains(block));
+        let is_returned = (accesses.blocks.iter()).any(|block| self.after_end.contains(block));
+        if accesses.escapes && !is_returned {
+            return landings.next().is_some();
         }
-        let is_returned = accesses
-            .blocks
-            .iter()
-            .any(|block| self.after_end.contains(block));
-        accesses.escapes && !is_returned || is_used_later(&live)
+        let is_resumed = |block: Block| self.parts.iter().any(|part| part.runs(block));
+        reachable(self.function, landings, |_| true)
+            .any(|block| accesses.blocks.contains(&block) && is_resumed(block))
     }
 
     /// The blocks at whose start the alloca may hold something.
-    fn live_blocks(&self, alloca: Value, accesses: &Accesses) -> FxHashSet<Block> {
+    fn live_blocks(&self, alloca: Value, accesses: &Accesses) -> impl Iterator<Item = Block> {
         let function = self.function;
         let starts_life = |inst: Value| match function.op(inst) {
             Op::Intrinsic(marker @ (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd), _) => {
@@ -103,12 +93,14 @@ impl<'a> Locals<'a> {
             .any(|user| starts_life(user) == Some(true));
         let sources: Vec<Block> = match has_start {
             true => markers.iter().filter(|x| *x.1).map(|x| *x.0).collect(),
-            false => accesses.blocks.clone(),
+            false => accesses.blocks.iter().copied().collect(),
         };
         let first = sources
             .into_iter()
-            .flat_map(|block| function.successor_blocks(block));
-        reachable(function, first, |block| markers.get(&block) != Some(&false))
+            .flat_map(move |block| function.successor_blocks(block));
+        reachable(function, first, move |block| {
+            markers.get(&block) != Some(&false)
+        })
     }
 
     fn accesses(&self, alloca: Value) -> Accesses {
@@ -131,7 +123,7 @@ impl<'a> Locals<'a> {
                     }
                     _ => accesses.escapes = true,
                 }
-                accesses.blocks.push(block);
+                accesses.blocks.insert(block);
             }
         }
         accesses
@@ -146,17 +138,24 @@ impl<'a> Locals<'a> {
     }
 }
 
-/// The blocks `first`, and those that follow them through blocks that may be `passed`.
+/// The blocks `first`, and those that follow them through blocks that may be `passed`. They are
+/// found as they are asked for, the nearest soonest, since every alloca has searches of its own.
 fn reachable(
     function: &Function,
-    first: impl Iterator<Item = Block>,
+    mut first: impl Iterator<Item = Block>,
     passed: impl Fn(Block) -> bool,
-) -> FxHashSet<Block> {
-    let (mut found, mut work) = (FxHashSet::default(), Vec::from_iter(first));
-    while let Some(block) = work.pop() {
-        if found.insert(block) && passed(block) {
-            work.extend(function.successor_blocks(block));
+) -> impl Iterator<Item = Block> {
+    let (mut found, mut work) = (FxHashSet::default(), VecDeque::new());
+    std::iter::from_fn(move || {
+        work.extend(first.next());
+        loop {
+            let block = work.pop_front().or_else(|| first.next())?;
+            if found.insert(block) {
+                if passed(block) {
+                    work.extend(function.successor_blocks(block));
+                }
+                return Some(block);
+            }
         }
-    }
-    found
+    })
 }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use rcc_analysis::GenericTarget;
 use rcc_ir::*;
+use rustc_hash::FxHashSet;
 
 use crate::{Context, Level};
 use frame::Frame;
@@ -80,7 +81,7 @@ fn split(
     module: &mut Module,
     function: &mut Function,
     calls: &Calls,
-    transfers: &[Value],
+    transfers: &FxHashSet<Value>,
 ) -> Result<Vec<Function>> {
     let ids = [
         declare_part(module, function.id, ".resume")?,

@@ -19,7 +19,7 @@ pub struct Part {
 
 impl Part {
     /// `way` is 0 to resume, and 1 to destroy.
-    pub fn new(body: &Function, shape: &Shape, way: usize, transfers: &[Value]) -> Self {
+    pub fn new(body: &Function, shape: &Shape, way: usize, transfers: &FxHashSet<Value>) -> Self {
         let mut function = body.clone();
         dispatch(&mut function, shape, way);
         for suspension in &shape.suspensions {
@@ -135,7 +135,7 @@ fn leave(function: &mut Function, suspension: &Suspension) {
 
 /// If the last thing before a suspension is to resume another coroutine, that becomes a jump, so that
 /// coroutines which hand over to each other need no stack.
-fn transfer(function: &mut Function, block: Block, transfers: &[Value]) {
+fn transfer(function: &mut Function, block: Block, transfers: &FxHashSet<Value>) {
     let is_marker =
         |inst: &Value| matches!(function.op(*inst), Op::Intrinsic(Intrinsic::LifetimeEnd, _));
     let last = function

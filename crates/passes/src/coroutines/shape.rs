@@ -1,6 +1,7 @@
 //! Brings a coroutine into the form from which its three functions are cut, and says what is where.
 
 use rcc_ir::*;
+use rustc_hash::FxHashSet;
 
 use super::handles::{promise_offset, word};
 use super::intrinsics::{Calls, Coro};
@@ -52,8 +53,9 @@ impl Shape {
         start_block_at(function, first);
         let mut shape = Shape::new(module, function, calls, id, begin);
         shape.fill_header(module, function, parts);
+        let saves = calls.of(Coro::Save).collect();
         for (number, call) in calls.of(Coro::Suspend).enumerate() {
-            shape.add_suspension(function, calls, call, number)?;
+            shape.add_suspension(function, &saves, call, number)?;
         }
         for end in calls.of(Coro::End) {
             let unwinds = function.as_unsigned(function.operand(end, 2)) != Some(0);
@@ -128,7 +130,7 @@ impl Shape {
     fn add_suspension(
         &mut self,
         function: &mut Function,
-        calls: &Calls,
+        saves: &FxHashSet<Value>,
         call: Value,
         number: usize,
     ) -> Result<()> {
@@ -141,7 +143,7 @@ impl Shape {
         };
         let [_, token, is_final] = function.leading_operands(call);
         let is_final = function.as_unsigned(is_final) == Some(1);
-        let is_saved = calls.of(Coro::Save).any(|save| save == token);
+        let is_saved = saves.contains(&token);
         self.save(
             function,
             if is_saved { token } else { call },
