@@ -6,4 +6,7 @@
 ; FAIL: -O0 --target x86_64-linux-gnu
 ; CHECK: the local common symbol own
 module asm ".local own"
-module asm ".comm own, 4, 4"
+define void @f() {
+  call void asm sideeffect ".comm own, 4, 4", ""()
+  ret void
+}

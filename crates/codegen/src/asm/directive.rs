@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use rcc_ir::{Error, Result};
 use rcc_object::{Attribute, Format, Mark, SymbolKind};
 
+use super::commons::DEFAULT_ALIGN;
 use super::{Assembler, Cursor, Expression, data, unwind};
 use crate::buffer::{CodeBuffer, Encoding};
 
@@ -120,10 +121,12 @@ fn describe(assembler: &mut impl Assembler, directive: &[u8], cursor: &mut Curso
         b".comm" => {
             let size = value(cursor)?.as_number()? as u64;
             let stated = cursor.eat(",").then(|| value(cursor)?.as_number());
-            let align = stated.transpose()?.map_or(16, |align| match in_bytes {
-                true => align as u64,
-                false => 1 << align.clamp(0, 32),
-            });
+            let align = stated
+                .transpose()?
+                .map_or(DEFAULT_ALIGN, |align| match in_bytes {
+                    true => align as u64,
+                    false => 1 << align.clamp(0, 32),
+                });
             Attribute::Common { size, align }
         }
         _ => Attribute::Version(cursor.field().into()),

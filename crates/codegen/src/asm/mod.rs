@@ -4,6 +4,7 @@
 //! A text is first expanded into plain statements. One walk over those finds the section of each
 //! label, since a use may come first, and a second one emits them.
 
+mod commons;
 mod cursor;
 mod data;
 mod directive;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 use rcc_ir::{Error, Result};
+use rcc_object::Format;
 
 use crate::buffer::{CodeBuffer, Encoding};
 
@@ -130,7 +132,10 @@ fn in_statement(line: &[u8]) -> impl FnOnce(Error) -> Error {
 }
 
 fn assemble<A: Assembler>(assembler: &mut A, text: &[u8]) -> Result<()> {
-    let lines = macros::expand(assembler.parts().1, text, A::COMMENT)?;
+    let mut lines = macros::expand(assembler.parts().1, text, A::COMMENT)?;
+    if assembler.parts().0.format() == Format::Elf {
+        lines = commons::define_locals(lines);
+    }
     let commas = lines
         .iter()
         .flat_map(|line| line.iter())
