@@ -204,6 +204,24 @@ fn coff_counts_sections_and_relocations_past_sixteen_bits() {
     shop.run_on_windows("program.exe", 9);
 }
 
+/// On x86-64, `pick` ends in a jump table, whose bytes are disassembled together with the padding
+/// after it. Nothing else may fail to be an instruction.
+fn without_jump_table(listing: &str) -> String {
+    const MOST_BYTES: usize = 5 * 4 + 15;
+    let Some((before, rest)) = listing.split_once("bad opcode") else {
+        return listing.to_owned();
+    };
+    let is_label = |line: &&str| line.ends_with(':');
+    let owner = before.lines().rfind(is_label);
+    let table = rest.lines().take_while(|line| !is_label(line)).count();
+    let after: String = rest.split_inclusive('\n').skip(table).collect();
+    assert!(
+        owner == Some("__Z4pickIdET_S0_:") && table <= MOST_BYTES && !after.contains("bad opcode"),
+        "{listing}"
+    );
+    format!("{before}\n{after}")
+}
+
 fn check_mach_o(architecture: &str) {
     let triple = format!("{architecture}-apple-macosx13.2");
     let shop = two_modules(&triple);
@@ -221,14 +239,13 @@ fn check_mach_o(architecture: &str) {
         {link} a.text.o b.text.o -o assembled"
     ));
     // Addresses differ with the unwind tables, but not what each instruction and pointer refers to.
-    // A jump table and the padding after it are no instructions.
     let [direct, assembled] = ["direct", "assembled"].map(|program| {
-        shop.sh(&format!(
+        without_jump_table(&shop.sh(&format!(
             "cp {program} program
             llvm-nm-22 -m --extern-only program | cut -c17-
             llvm-objdump-22 --macho -d --no-show-raw-insn --no-leading-addr --bind program |
-                sed -E '/bad opcode/,/:$/{{/:$/!d}}; s/#?0x[0-9a-fA-F]+|#[0-9]+|[0-9]+ ;//g' | grep -Ev 'nop|int3|udf'"
-        ))
+                sed -E 's/#?0x[0-9a-fA-F]+|#[0-9]+|[0-9]+ ;//g' | grep -Ev '^\\s*(nop|int3|udf)'"
+        )))
     });
     assert_eq!(direct, assembled);
     assert!(direct.contains("external __Unwind_Resume"), "{direct}");
