@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rcc_tests::{limited, printed, run, shared_library};
+use rcc_tests::{limited, output_of, shared_library};
 use regex_lite::Regex;
 
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "\n");
@@ -17,11 +17,6 @@ fn project(path: &str) -> PathBuf {
 
 fn libraries() -> &'static Path {
     shared_library().parent().unwrap()
-}
-
-#[track_caller]
-fn output_of(command: &mut Command) -> String {
-    printed(&run(command, 0).unwrap())
 }
 
 fn pkg_config(questions: &str) -> String {

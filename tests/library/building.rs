@@ -310,9 +310,11 @@ pub fn with_locations() -> Result<Module> {
 fn source_locations_are_valid_for_llvm_and_in_dwarf() {
     let folder = tempfile::tempdir().unwrap();
     let output = |tool: &str, flags: &[&str], file: &str| {
-        let mut command = Command::new(tool);
-        rcc_tests::printed(
-            &rcc_tests::run(command.current_dir(&folder).args(flags).arg(file), 0).unwrap(),
+        rcc_tests::output_of(
+            Command::new(tool)
+                .current_dir(&folder)
+                .args(flags)
+                .arg(file),
         )
     };
     std::fs::write(

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use rcc_backend::*;
-use rcc_tests::{limited, printed};
+use rcc_tests::{limited, output_of};
 
 use crate::checking;
 
@@ -191,7 +191,7 @@ fn alone(name: &str, wrapper: &[&str], body: impl FnOnce()) -> Option<String> {
         .arg(std::env::current_exe().unwrap())
         .args(["--exact", name])
         .env(MARK, "1");
-    let text = printed(&rcc_tests::run(&mut command, 0).unwrap());
+    let text = output_of(&mut command);
     assert!(text.contains("1 passed"), "{text}");
     Some(text)
 }

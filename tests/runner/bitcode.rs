@@ -1,21 +1,12 @@
 //! Checks that bitcode is read as its text is, and that damaged bitcode is refused calmly.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use rcc_llvm::{ReadOptions, read_program};
-use rcc_tests::{backend, printed, run};
-
-fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("files")
-        .join(name)
-}
-
-fn output_of(command: &mut Command) -> Vec<u8> {
-    run(command, 0).unwrap().stdout
-}
+use rcc_testing::effort;
+use rcc_tests::{backend, output_of, run, test_file};
 
 /// The bitcode of a file of IR, or of C or C++ with these flags.
 fn bitcode(name: &str, compiler: &str, flags: &str) -> Vec<u8> {
@@ -23,12 +14,8 @@ fn bitcode(name: &str, compiler: &str, flags: &str) -> Vec<u8> {
     if compiler.starts_with("clang") {
         command.args(["-c", "-emit-llvm", "-w", "-fno-discard-value-names"]);
     }
-    output_of(
-        command
-            .args(flags.split_whitespace())
-            .arg(source(name))
-            .args(["-o", "-"]),
-    )
+    command.args(flags.split_whitespace()).arg(test_file(name));
+    run(command.args(["-o", "-"]), 0).unwrap().stdout
 }
 
 /// The module as it was understood, in LLVM's own spelling and order.
@@ -36,7 +23,7 @@ fn understood(module: &Path) -> String {
     let text = module.with_file_name("understood.ll");
     let flags = ["--passes", "none", "--emit", "llvm-ir", "-o"];
     output_of(Command::new(backend()).arg(module).args(flags).arg(&text));
-    printed(&run(Command::new("opt-22").arg("-S").arg(text), 0).unwrap())
+    output_of(Command::new("opt-22").arg("-S").arg(text))
 }
 
 fn assert_read_as_text(bitcode: &[u8], disassembler: &str) {
@@ -85,14 +72,13 @@ fn a_cut_off_file_says_so() {
 
 #[test]
 fn a_file_with_any_bit_changed_is_refused_or_valid() {
-    let effort = std::env::var("RCC_TEST_EFFORT").map_or(1, |text| text.parse().unwrap());
     for mut file in [
         bitcode("reader/instructions.ll", "llvm-as-22", ""),
         bitcode("reader/constants.ll", "llvm-as-22", ""),
         bitcode("reader/debug_nodes.cpp", "clang-22", "-g -O1"),
     ] {
         let (bits, mut refused) = (8 * file.len(), 0);
-        for bit in (32..bits).step_by((bits / (2000 * effort)) | 1) {
+        for bit in (32..bits).step_by((bits / (2000 * effort() as usize)) | 1) {
             file[bit / 8] ^= 1 << (bit % 8);
             match read_program(&file, &ReadOptions::default()) {
                 Err(_) => refused += 1,

@@ -5,20 +5,13 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rcc_tests::platform::{AARCH64, ARMV7, CORTEX_M4, HOST, Platform};
-use rcc_tests::{backend, limited, printed, run};
+use rcc_tests::{backend, limited, output_of, test_file};
 use regex_lite::Regex;
 
 const STOCK: &str = include_str!("../files/debug/stock.c");
 
-fn output_of(command: &mut Command) -> String {
-    printed(&run(command, 0).unwrap())
-}
-
 /// Compiles a file of `tests/files` to an object in `folder`.
 fn object(platform: &Platform, name: &str, flags: [&str; 2], folder: &Path) -> PathBuf {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("files")
-        .join(name);
     let [module, object] = ["bc", "o"].map(|end| folder.join(flags.concat()).with_extension(end));
     let raw = [
         "-w",
@@ -32,7 +25,7 @@ fn object(platform: &Platform, name: &str, flags: [&str; 2], folder: &Path) -> P
         platform
             .clang()
             .args(flags)
-            .arg(source)
+            .arg(test_file(name))
             .args(raw)
             .arg(&module),
     );

@@ -56,6 +56,11 @@ fn build(targets: &str) -> PathBuf {
     folder.to_owned()
 }
 
+/// The path of a file in `tests/files`.
+pub fn test_file(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "files", name].iter().collect()
+}
+
 /// A command that is stopped if it hangs.
 pub fn limited(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new("timeout");
@@ -73,6 +78,12 @@ pub fn run(command: &mut Command, status: i32) -> Result<Output> {
         return Err(format!("{command:?} should exit with {status}, but: {got}\n{printed}").into());
     }
     Ok(output)
+}
+
+/// What `command` prints, which must succeed.
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    printed(&run(command, 0).unwrap())
 }
 
 /// Standard output, then standard error.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rcc_tests::{backend, printed, run};
+use rcc_tests::{backend, output_of, printed, run};
 
 /// What the command prints for these inputs, which are called `0.ll`, `1.ll` and so on.
 fn outcome(folder: &Path, inputs: &[&str], flags: &str, status: i32) -> String {
@@ -20,9 +20,8 @@ fn outcome(folder: &Path, inputs: &[&str], flags: &str, status: i32) -> String {
     printed(&run(&mut command, status).unwrap())
 }
 
-fn output_of(folder: &Path, words: &str) -> String {
-    let mut shell = Command::new("sh");
-    printed(&run(shell.current_dir(folder).args(["-c", words]), 0).unwrap())
+fn shell(folder: &Path, words: &str) -> String {
+    output_of(Command::new("sh").current_dir(folder).args(["-c", words]))
 }
 
 const SHARED: &str = r#"
@@ -66,7 +65,7 @@ fn linked_inputs_behave_as_separate_objects() {
     fs::write(folder.join("first.cpp"), [SHARED, FIRST].concat()).unwrap();
     fs::write(folder.join("second.cpp"), [SHARED, SECOND].concat()).unwrap();
     let clang = "clang-22 -std=c++20 -g -O2 -Xclang -disable-llvm-passes -emit-llvm";
-    output_of(
+    shell(
         folder,
         &format!("{clang} -S -DUNIT=10 first.cpp && {clang} -c -DUNIT=20 second.cpp"),
     );
@@ -77,7 +76,7 @@ fn linked_inputs_behave_as_separate_objects() {
             &format!("first.ll second.bc {level} -o both.o"),
             0,
         );
-        let output = output_of(
+        let output = shell(
             folder,
             "llvm-dwarfdump-22 --verify --quiet both.o && g++ both.o && ./a.out",
         );
@@ -89,7 +88,7 @@ fn linked_inputs_behave_as_separate_objects() {
         "first.ll second.bc --passes none --emit llvm-ir -o both.ll",
         0,
     );
-    assert_eq!(output_of(folder, "llvm-as-22 both.ll"), "");
+    assert_eq!(shell(folder, "llvm-as-22 both.ll"), "");
 }
 
 #[test]

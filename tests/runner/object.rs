@@ -4,11 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rcc_tests::{backend, printed, run};
-
-fn output_of(command: &mut Command) -> String {
-    printed(&run(command, 0).unwrap())
-}
+use rcc_tests::{backend, output_of, test_file};
 
 fn compile(module: &Path, output: &Path, flags: &[&str]) {
     output_of(
@@ -48,7 +44,7 @@ fn link_and_run(object: &Path) -> String {
 
 #[test]
 fn both_assemblers_give_the_objects_symbols_and_behaviour() {
-    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("files/object/data.ll");
+    let module = test_file("object/data.ll");
     let scratch = tempfile::tempdir().unwrap();
     let [direct, text, assembled] =
         ["direct.o", "text.s", "assembled.o"].map(|name| scratch.path().join(name));

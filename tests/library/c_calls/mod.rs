@@ -1,6 +1,6 @@
 //! Checks the builder's C conventions against clang: for random signatures, each calls the other.
 //!
-//! `RCC_SEEDS=N` tries `N` programs on each target in place of one.
+//! `RCC_TEST_EFFORT=N` tries `N` programs on each target in place of one.
 
 mod case;
 mod types;
@@ -11,8 +11,9 @@ use std::path::Path;
 use std::process::Command;
 
 use rcc_backend::{Emit, Level, Module, Target, Type};
+use rcc_testing::effort;
+use rcc_tests::output_of;
 use rcc_tests::platform::{self, Platform, program_output};
-use rcc_tests::run;
 
 use crate::checking;
 use case::Case;
@@ -59,8 +60,7 @@ impl Convention {
     }
 
     fn check(&self) {
-        let seeds = std::env::var("RCC_SEEDS").map_or(1, |text| text.parse().unwrap());
-        for seed in 0..seeds {
+        for seed in 0..effort() {
             let mut generator = Generator {
                 random: fastrand::Rng::with_seed(seed),
                 scalars: [&SCALARS, self.more_scalars].concat(),
@@ -99,7 +99,7 @@ impl Convention {
             "cases.o",
         ]);
         clang.args(self.clang_flags);
-        succeed(clang.current_dir(folder));
+        output_of(clang.current_dir(folder));
     }
 
     fn link_and_run(&self, folder: &Path, cases: &[Case], level: Level) -> String {
@@ -110,7 +110,7 @@ impl Convention {
         fs::write(folder.join("built.ll"), module.to_string()).unwrap();
         self.generate(folder, module, level);
         let mut linker = self.platform.linker();
-        succeed(linker.current_dir(folder).args([
+        output_of(linker.current_dir(folder).args([
             "main.c",
             "cases.o",
             "built.o",
@@ -137,7 +137,7 @@ impl Convention {
                 "-o",
                 "built.o",
             ];
-            succeed(Command::new("llc-22").current_dir(folder).args(flags));
+            output_of(Command::new("llc-22").current_dir(folder).args(flags));
         }
     }
 
@@ -152,10 +152,6 @@ impl Convention {
         }
         target
     }
-}
-
-fn succeed(command: &mut Command) {
-    run(command, 0).unwrap();
 }
 
 fn c_source(cases: &[Case], random: &mut fastrand::Rng) -> String {
