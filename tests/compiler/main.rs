@@ -69,12 +69,14 @@ impl Folder {
         }
     }
 
-    /// Asserts that this back end made the object.
+    /// Asserts that this back end made each object. The shell expands their names.
     #[track_caller]
-    fn assert_ours(&self, object: &str) {
-        let comment = self.run(&format!("llvm-readelf-22 -p .comment {object}"));
-        assert_has(&comment, "rcc-backend");
-        assert!(!comment.contains("clang"), "{comment}");
+    fn assert_ours(&self, objects: &str) {
+        for object in self.run(&format!("ls {objects}")).lines() {
+            let comment = self.run(&format!("llvm-readelf-22 -p .comment {object}"));
+            assert_has(&comment, "rcc-backend");
+            assert!(!comment.contains("clang"), "{comment}");
+        }
     }
 
     /// The names of all that the folder holds, at any depth.

@@ -58,6 +58,9 @@ impl Case {
         if case.commands.is_empty() && case.executions.is_empty() {
             return Err("the test has no RUN, FAIL or EXECUTE line".into());
         }
+        if case.executions.is_empty() && !case.expected_output.is_empty() {
+            return Err("OUTPUT needs an EXECUTE line".into());
+        }
         Ok(case)
     }
 
