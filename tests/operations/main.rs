@@ -4,6 +4,7 @@
 mod cases;
 mod groups;
 mod levels;
+mod masked;
 mod shape;
 
 use std::fmt::Write;
@@ -12,7 +13,9 @@ use std::process::Command;
 
 use cases::Case;
 use levels::{BASELINE, Level, SCALAR, VECTOR};
-use rcc_tests::platform::{AARCH64, CORTEX_M55, HOST, Platform, program_output};
+use rcc_tests::platform::{
+    AARCH64, CORTEX_M3, CORTEX_M4, CORTEX_M55, HOST, Platform, program_output,
+};
 use rcc_tests::{backend, run};
 use shape::*;
 use tempfile::TempDir;
@@ -96,10 +99,6 @@ fn module(cases: &[(usize, &Case)]) -> String {
     text + &table
 }
 
-fn output_of(command: &mut Command) -> String {
-    program_output(&run(command, 0).unwrap())
-}
-
 /// Whether the platform's run-time library has what the case needs, and gets it right.
 fn suits(case: &Case, platform: &Platform) -> bool {
     let mentions = |list: &str| cases::words(list).any(|word| case.body.contains(word));
@@ -110,8 +109,8 @@ fn suits(case: &Case, platform: &Platform) -> bool {
     platform.name == HOST.name
         || !(mentions("x86_fp80 fp128 bfloat")
             || has_floats && mentions("i128")
-            || platform.name == "cortex-m3" && mentions("llvm.fma")
-            || platform.name == "cortex-m4" && mentions("llvm.fma(double"))
+            || platform.name == CORTEX_M3.name && mentions("llvm.fma")
+            || platform.name == CORTEX_M4.name && mentions("llvm.fma(double"))
 }
 
 /// How much of a line of results must agree. Helium flushes denormals, so the last hash is left out there.
@@ -150,11 +149,8 @@ impl<'a> Suite<'a> {
     }
 
     fn run(&self, mut command: Command, arguments: &str) -> String {
-        output_of(
-            command
-                .args(arguments.split_whitespace())
-                .current_dir(&self.folder),
-        )
+        command.args(arguments.split_whitespace());
+        program_output(&run(command.current_dir(&self.folder), 0).unwrap())
     }
 
     fn build(&self, compiler: &Path, flags: &str) {
@@ -334,7 +330,7 @@ fn masked_memory() {
         DOUBLE.times(8),
     ];
     check(
-        shapes.into_iter().flat_map(groups::masked).collect(),
+        shapes.into_iter().flat_map(masked::accesses).collect(),
         &VECTOR,
     );
 }
