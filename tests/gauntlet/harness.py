@@ -2,18 +2,21 @@
 
 import argparse
 import concurrent.futures
+import itertools
 import math
 import os
 import re
 import shutil
 import signal
 import subprocess
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CASES = HERE / "cases"
 CACHE = Path(os.environ.get("GAUNTLET_CACHE", Path.home() / ".cache" / "rcc-gauntlet"))
+_LOCKS: dict[Path, threading.Lock] = {}
 
 
 class Failure(Exception):
@@ -25,7 +28,7 @@ class Refusal(Failure):
 
 
 class Skip(Exception):
-    """The reference toolchain cannot pass this case, so it does not count."""
+    """This case cannot be judged here, so it does not count; the message says why."""
 
 
 def run(
@@ -97,10 +100,11 @@ def folder(*parts: str) -> Path:
 
 def cached(path: Path, make: Callable[[Path], object], *sources: Path) -> Path:
     """Make a file once, and again when one of its sources is newer. An interrupted run leaves nothing behind."""
-    if not path.exists() or any(source.stat().st_mtime > path.stat().st_mtime for source in sources):
-        partial = path.with_name(f"partial-{os.getpid()}-{path.name}")
-        make(partial)
-        partial.rename(path)
+    with _LOCKS.setdefault(path, threading.Lock()):  # several cases may want it at the same time
+        if not path.exists() or any(source.stat().st_mtime > path.stat().st_mtime for source in sources):
+            partial = path.with_name(f"partial-{os.getpid()}-{path.name}")
+            make(partial)
+            partial.rename(path)
     return path
 
 
@@ -133,6 +137,22 @@ def crate(name: str, version: str) -> Path:
     return cached(folder("sources") / f"{name}-{version}", unpack)
 
 
+def host_has(features: Iterable[str]) -> bool:
+    """Whether this CPU has them all, as Linux names them."""
+    return set(features) <= set(Path("/proc/cpuinfo").read_text().split())
+
+
+def compare(what: object, got: str, expected: str) -> None:
+    for line, wanted in itertools.zip_longest(got.splitlines(), expected.splitlines(), fillvalue="(the end)"):
+        if line != wanted:
+            raise Failure(f"{what} gave\n  {line[:300]}\ninstead of\n  {wanted[:300]}")
+
+
+def seeds(text: str) -> range:
+    """The argument FIRST:END."""
+    return range(*map(int, text.split(":")))
+
+
 def selected(args: argparse.Namespace, name: str) -> bool:
     return not args.only or re.search(args.only, name) is not None
 
@@ -140,12 +160,14 @@ def selected(args: argparse.Namespace, name: str) -> bool:
 def judge(
     args: argparse.Namespace, title: str, cases: Mapping[str, Callable[[], object]], *, allowed: int = 0, jobs: int = 0
 ) -> bool:
-    """Run the cases, print each failure, and close with the counts. Up to `allowed` refusals are tolerated."""
+    """Run the cases, print each failure and skip, and close with the counts. Up to `allowed` refusals may occur."""
+    skips: dict[str, list[str]] = {}
 
     def attempt(name: str) -> str:
         try:
             cases[name]()
-        except Skip:
+        except Skip as reason:
+            skips.setdefault(str(reason), []).append(name)
             return "skipped"
         except Failure as failure:
             print(f"FAIL {name}: {failure}", flush=True)
@@ -154,6 +176,8 @@ def judge(
 
     with concurrent.futures.ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         results = list(pool.map(attempt, [name for name in cases if selected(args, name)]))
+    for why, names in sorted(skips.items()):
+        print(f"SKIP, as {why}:", *sorted(names))
     passed, failed, refused, skipped = map(results.count, ("passed", "failed", "refused", "skipped"))
     print(f"{title}: {passed} passed, {failed} failed, {refused} refused, {skipped} skipped")
     return passed > 0 and failed == 0 and refused <= allowed

@@ -17,10 +17,8 @@ def cost(*commands: Sequence[object], timeout: float = 900) -> Cost:
     """Of the commands run in turn: their times summed, and the largest one's memory."""
     rows = []
     for command in commands:
-        last_line = harness.run(["/usr/bin/time", "-f", "%U %S %e %M", *command], timeout=timeout).stderr.splitlines()[
-            -1
-        ]
-        rows.append([float(word) for word in last_line.split()])
+        report = harness.run(["/usr/bin/time", "-f", "%U %S %e %M", *command], timeout=timeout).stderr
+        rows.append([float(word) for word in report.splitlines()[-1].split()])
     user, system, wall, kilobytes = zip(*rows)
     tick = 0.01  # the clock's resolution; keeps ratios finite
     return Cost(max(sum(user) + sum(system), tick), max(sum(wall), tick), max(kilobytes) / 1024)

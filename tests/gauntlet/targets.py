@@ -2,14 +2,12 @@
 
 import os
 import subprocess
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 import harness
 
 CORTEX_M = harness.HERE / "cortex_m"
-_BUILDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -38,11 +36,6 @@ class Target:
         if self.emulator == ("wine",):
             _start_wine()
 
-    @property
-    def runnable(self) -> bool:
-        """False where the host CPU lacks the target's instructions; execute() then raises Skip."""
-        return set(self.host_features) <= set(Path("/proc/cpuinfo").read_text().split())
-
     def emit_ir(self, source: Path, output: Path, *flags: str, optimised: bool = False) -> Path:
         """Textual IR at -O2: straight from the front end, or after LLVM's optimiser and vectorisers."""
         clang = "clang++-22" if source.suffix == ".cpp" else "clang-22"
@@ -67,7 +60,7 @@ class Target:
 
     def execute(self, program: Path, *args: str, timeout: float = 60) -> subprocess.CompletedProcess[str]:
         """Run without checking the status. On Cortex-M a fault exits with 139 and arguments cannot hold spaces."""
-        if not self.runnable:
+        if not harness.host_has(self.host_features):
             raise harness.Skip(f"this CPU cannot run {self.name}")
         command: list[str | Path] = [*self.emulator, program, *args]
         if self.board:
@@ -106,10 +99,8 @@ class Target:
                 ]
             )
 
-        with _BUILDING:
-            return harness.cached(
-                harness.folder("cortex_m") / f"startup-{self.name}.o", build, *CORTEX_M.iterdir(), Path(__file__)
-            )
+        path = harness.folder("cortex_m") / f"startup-{self.name}.o"
+        return harness.cached(path, build, *CORTEX_M.iterdir(), Path(__file__))
 
 
 def _start_wine() -> None:

@@ -31,13 +31,12 @@ FUNCTIONS = 40
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.arguments(parser)
-    parser.add_argument("--seeds", default="0:25", metavar="FIRST:END")
+    parser.add_argument("--seeds", type=harness.seeds, default="0:25", metavar="FIRST:END")
 
 
 def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     ours = Pipeline.of(args, backend)
-    seeds = range(*map(int, args.seeds.split(":")))
-    return harness.judge(args, f"abi {ours}", {f"seed-{n}": partial(check, ours, n) for n in seeds})
+    return harness.judge(args, f"abi {ours}", {f"seed-{n}": partial(check, ours, n) for n in args.seeds})
 
 
 def check(ours: Pipeline, seed: int) -> None:
@@ -56,8 +55,7 @@ def check(ours: Pipeline, seed: int) -> None:
 class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.scalars = SCALARS
-        self.leaves = {name: [("", name)] for name in self.scalars}  # type -> its (member path, scalar type) pairs
+        self.leaves = {name: [("", name)] for name in SCALARS}  # type -> its (member path, scalar type) pairs
         self.header = [
             "#include <stdarg.h>",
             "#include <stdio.h>",
@@ -101,10 +99,10 @@ class Generator:
 
     def sources(self) -> tuple[str, str]:
         pick, types = self.random, list(self.leaves)
-        passable = [name for name in types if name in UNPROMOTED or name not in self.scalars]
+        passable = [name for name in types if name in UNPROMOTED or name not in SCALARS]
         callers, callees = [], []
         for index in range(FUNCTIONS):
-            pool = pick.choice([types, types, self.scalars, ["float", "double"]])
+            pool = pick.choice([types, types, SCALARS, ["float", "double"]])
             fixed = [pick.choice(pool) for _ in range(pick.randint(0, 20))]
             extra = [pick.choice(passable) for _ in range(pick.randint(1, 12))] if pick.random() < 0.3 else []
             fixed += ["int"] * bool(extra)

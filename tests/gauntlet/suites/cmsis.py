@@ -14,8 +14,9 @@ from pathlib import Path
 
 import harness
 import pipeline
+from harness import compare
 from pipeline import Pipeline
-from suites.loops import compare, driver, report
+from suites.loops import driver, report
 
 VERSION, SHA256 = "1.10.3", "307d32298faa7c58db912851027fce35f886fec7eb1a27c4b309ce1a97f47519"
 SUPPORT = harness.CASES / "cmsis"

@@ -11,14 +11,13 @@ from pipeline import Pipeline
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.arguments(parser)
-    parser.add_argument("--seeds", default="0:300", metavar="FIRST:END")
+    parser.add_argument("--seeds", type=harness.seeds, default="0:300", metavar="FIRST:END")
 
 
 def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     ours = Pipeline.of(args, backend)
     harness.debian("csmith", "libcsmith-dev")
-    seeds = range(*map(int, args.seeds.split(":")))
-    return harness.judge(args, f"csmith {ours}", {f"seed-{n}": partial(check, ours, n) for n in seeds})
+    return harness.judge(args, f"csmith {ours}", {f"seed-{n}": partial(check, ours, n) for n in args.seeds})
 
 
 def check(ours: Pipeline, seed: int) -> None:
@@ -40,6 +39,6 @@ def check(ours: Pipeline, seed: int) -> None:
 
     expected = harness.cached(harness.folder("csmith", ours.target.name) / str(seed), ask_llvm).read_text()
     if not expected:
-        raise harness.Skip
+        raise harness.Skip("LLVM's build gives no checksum in time")
     if (got := checksum(ours, timeout=30)) != expected:
         raise harness.Failure(f"{got.strip()} instead of {expected.strip()}: {sources}/seed-{seed}.c")

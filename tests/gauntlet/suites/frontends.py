@@ -14,15 +14,15 @@ import os
 import re
 import shlex
 import sys
-import threading
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import harness
+from harness import compare
 from pipeline import Pipeline
-from suites.cxx import compare, directive
+from suites.cxx import directive
 from targets import TARGETS
 
 CLANGS = (15, 16, 19, 22)
@@ -35,19 +35,12 @@ FORMS = {  # whether the producer's optimiser has run, the suffix, and the backe
     "optimised-bitcode-O2": (True, ".bc", ["-O2"]),
 }
 KEPT = re.compile(r"^define |^module asm |= comdat |(?:load|store) (?:atomic|volatile) |musttail ", re.M)
-_LOCKS: dict[Path, threading.Lock] = {}
-
-
-def once(path: Path, make: Callable[[Path], object], *sources: Path) -> Path:
-    """harness.cached for a file that several cases want at the same time."""
-    with _LOCKS.setdefault(path, threading.Lock()):
-        return harness.cached(path, make, *sources)
 
 
 def clang(version: int, source: Path, suffix: str, optimised: bool = True) -> Path:
     """The source as text, bitcode or an object."""
-    if not set(directive("cpu", source)) <= set(Path("/proc/cpuinfo").read_text().split()):
-        raise harness.Skip
+    if not harness.host_has(directive("cpu", source)):
+        raise harness.Skip("this CPU lacks the instructions")
     flags = [
         "-O2",
         "-g",
@@ -60,7 +53,7 @@ def clang(version: int, source: Path, suffix: str, optimised: bool = True) -> Pa
         *{".ll": ["-S", "-emit-llvm"], ".bc": ["-c", "-emit-llvm"], ".o": ["-c"]}[suffix],
     ]
     path = harness.folder("frontends", f"clang-{version}") / f"{source.stem}{'' if optimised else '-raw'}{suffix}"
-    return once(path, lambda output: harness.run([f"clang-{version}", *flags, source, "-o", output]), source)
+    return harness.cached(path, lambda output: harness.run([f"clang-{version}", *flags, source, "-o", output]), source)
 
 
 def expect(name: str, object_file: Path, native: Path, linker: tuple[object, ...] = ("g++", "-pthread")) -> None:
@@ -111,12 +104,12 @@ def installed_zig() -> Path:
         command = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", destination, f"ziglang=={ZIG}"]
         harness.run(command, timeout=1800)
 
-    return once(harness.folder("sources") / f"ziglang-{ZIG}", install) / "ziglang" / "zig"
+    return harness.cached(harness.folder("sources") / f"ziglang-{ZIG}", install) / "ziglang" / "zig"
 
 
 def check_recipe(recipe: str, name: str, backend: harness.Backend) -> None:
     if backend.is_reference:
-        raise harness.Skip
+        raise harness.Skip("the recipes are for rcc-backend")
     tools = f'rcc-backend() {{ {shlex.quote(str(backend.path))} "$@"; }}\n'
     search = [str(installed_zig().parent)] * ("zig " in recipe) + [os.environ["PATH"]]
     folder, environment = scratch(name, "hello").parent, {**os.environ, "PATH": os.pathsep.join(search)}
@@ -149,7 +142,8 @@ def check_zig(source: Path, mode: str, file: str, level: str, name: str, backend
 
     zig = installed_zig()
     target = ["-target", "x86_64-linux-gnu", "-mcpu=baseline"]
-    built = once(harness.folder("frontends", f"zig-{ZIG}") / f"{source.stem}-{mode}-{source.stat().st_mtime_ns}", build)
+    stamp = f"{source.stem}-{mode}-{source.stat().st_mtime_ns}"
+    built = harness.cached(harness.folder("frontends", f"zig-{ZIG}") / stamp, build)
     object_file = backend.compile(built / file, scratch(name, "module.o"), level)
     expect(name, object_file, built / "native.o", (zig, "cc", "-O2", *target))
 

@@ -29,7 +29,7 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
     if harness.selected(args, "rust"):
         build = rust.cargo_build(rust.PACKAGE, "workloads", "release", emit=("llvm-bc",))
         compare(ours, "rust", build.bitcode, args.rounds, rust.link)
-    return True
+    return any(harness.selected(args, language) for language in ("c++", "rust"))
 
 
 def compare(ours: Pipeline, language: str, module: Path, rounds: int, link: Callable[[Path], Path]) -> None:

@@ -16,8 +16,9 @@ from pathlib import Path
 
 import harness
 import pipeline
+from harness import compare
 from pipeline import Pipeline
-from suites.cxx import COMPILERS, compare, directive
+from suites.cxx import COMPILERS, directive
 from targets import WINDOWS, Target
 
 SOURCES = harness.CASES / "linking"

@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import harness
-from suites.cxx import compare
+from harness import compare
 
 PACKAGE = harness.CASES / "rust"
 TRIPLE = "x86_64-unknown-linux-gnu"

@@ -68,7 +68,7 @@ def check(ours: Pipeline, test: Path) -> None:
 
     verdicts = harness.folder("torture", ours.target.name, test.parent.name)
     if harness.cached(verdicts / test.stem, ask_llvm).read_text() != "counts":
-        raise harness.Skip
+        raise harness.Skip("LLVM fails")
     try:
         execute(ours, test, timeout=60)
     except harness.Failure as failure:  # a call that LLVM folds or inlines away: loud, and not wrong code

@@ -9,6 +9,7 @@ import argparse
 import functools
 import random
 import re
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -20,11 +21,12 @@ from suites import loops
 from targets import TARGETS, Target
 
 WIDTHS = {"x86_64-v3": 256, "x86_64-v4": 512}
+_WRITING = threading.Lock()  # held while writing the source that all cases share
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.arguments(parser)
-    parser.add_argument("--seeds", default="0:3", metavar="FIRST:END")
+    parser.add_argument("--seeds", type=harness.seeds, default="0:3", metavar="FIRST:END")
     parser.add_argument("--allow-scalar", action="store_true", help="judge the results alone, not the instructions")
 
 
@@ -51,7 +53,7 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
         if got != expected:  # LLVM itself gets a few functions wrong; then its plainest build has the right answer
             _, plain = hashes(Pipeline(harness.REFERENCE, TARGETS["x86_64"], "0"), name, functions)
             expected = [second if second in got else first for first, second in zip(expected, plain)]
-        loops.compare(module, "\n".join(got), "\n".join(expected))
+        harness.compare(module, "\n".join(got), "\n".join(expected))
         check_instructions(
             module,
             [
@@ -68,7 +70,7 @@ def main(args: argparse.Namespace, backend: harness.Backend) -> bool:
 
     cases: dict[str, Callable[[], None]] = {
         f"{family.__name__}-{seed}": functools.partial(check_family, family, seed)
-        for seed in range(*map(int, args.seeds.split(":")))
+        for seed in args.seeds
         for family in vector_cases.FAMILIES
     }
     if ours.target.name == "cortex-m55":
@@ -91,7 +93,7 @@ def hashes(side: Pipeline, name: str, functions: list[vector_cases.Function]) ->
 
 def surroundings(target: Target) -> str:
     """The triple, data layout, module flags and attributes #0 that clang gives this target, at full vector width."""
-    with loops.SHARED_FILES:
+    with _WRITING:
         source = loops.written(harness.folder("sources", "vectors") / "empty.c", "void empty(void) {}\n")
         module = harness.cached(source.with_name(f"{target.name}.ll"), lambda output: target.emit_ir(source, output))
     lines = re.findall(r"^(?:target|attributes|!).*\n", module.read_text(), re.MULTILINE)
