@@ -284,7 +284,10 @@ fn method(reduction: &Reduction, unit: &dyn VectorUnit, hints: &Hints) -> Verdic
     match reduction.kind {
         ReductionKind::AnyOf(_) | ReductionKind::FindLast(_) => Ok(Method::Marks),
         kind if reduction.is_ordered && !hints.is_forced => {
-            let is_sum = is_straight && kind == ReductionKind::Binary(BinaryOp::FAdd);
+            // Of two terms, every lane of the first would be added before any of the second.
+            let is_sum = is_straight
+                && kind == ReductionKind::Binary(BinaryOp::FAdd)
+                && reduction.chain.len() == 1;
             require(is_sum, "floating-point operations must stay in their order")?;
             Ok(Method::Sum)
         }
