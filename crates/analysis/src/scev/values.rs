@@ -96,7 +96,7 @@ impl ScalarEvolution<'_> {
                 let (left, right) = (self.operand(value, 0)?, self.operand(value, 1)?);
                 Some(self.extremum(kind, left, right))
             }
-            Op::Select if self.function.ty(value).is_int() => {
+            Op::Select => {
                 let kind = select_extremum(self.function, value)?;
                 let (left, right) = (self.operand(value, 1)?, self.operand(value, 2)?);
                 Some(self.extremum(kind, left, right))
@@ -419,6 +419,7 @@ impl ScalarEvolution<'_> {
 
 /// The extremum that a `select` computes, if it picks between the two integers that it compares.
 pub fn select_extremum(function: &Function, select: Value) -> Option<Extremum> {
+    function.ty(select).has_ints().then_some(())?;
     let [condition, first, second] = function.leading_operands(select);
     let Op::ICmp(predicate) = function.op(condition) else {
         return None;
