@@ -46,6 +46,10 @@ impl Lower<'_, '_> {
         // The spill slots above it then suit a whole vector.
         self.note_call(transfer.stack_size.next_multiple_of(16));
         let mut clobbers = self.target.call_clobbers(transfer.style.convention);
+        // The unwinder restores only what C preserves.
+        if transfer.style.catches {
+            clobbers.union_from(self.target.call_clobbers(Convention::C));
+        }
         transfer
             .results
             .iter()
