@@ -18,6 +18,16 @@ const MOST_KEPT: usize = 3;
 const LEAST_FREQUENCY: f32 = 0.3;
 /// The most different constants of a loop that are considered.
 const MOST_CANDIDATES: usize = 32;
+/// Assembly with more operands and clobbers than this counts as a call.
+const MOST_OPERANDS: u16 = 10;
+
+impl Entry {
+    /// Whether a constant would be spilled to get past it. The assembly for `__builtin_setjmp`
+    /// takes every register, and when it returns again the slot may hold something else.
+    fn is_like_call(self) -> bool {
+        self.clobbers != 0 || self.role == Role::Unique && self.operand_count > MOST_OPERANDS
+    }
+}
 
 impl<I: Copy + PartialEq> MachineFunction<I> {
     pub(crate) fn reuse_constants(&mut self, shape: &Shape, registers: &MachineEnv, hoists: bool) {
@@ -63,7 +73,7 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
         let mut kept = SmallVec::<[(I, VReg, u32); MOST_KEPT]>::new();
         for index in self.blocks[block].entries.clone() {
             let entry = self.entries[index as usize];
-            if entry.clobbers != 0 {
+            if entry.is_like_call() {
                 kept.clear();
             }
             if entry.role != Role::Constant {
@@ -129,7 +139,7 @@ impl<I: Copy + PartialEq> MachineFunction<I> {
         for &block in blocks {
             for index in self.blocks[block].entries.clone() {
                 let entry = self.entries[index as usize];
-                (entry.clobbers == 0).then_some(())?;
+                (!entry.is_like_call()).then_some(())?;
                 if entry.role != Role::Constant {
                     continue;
                 }
