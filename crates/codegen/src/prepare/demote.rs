@@ -1,6 +1,6 @@
 //! Keeps chosen values in stack slots of their own instead of in registers.
 
-use rcc_ir::{Access, Block, Builder, Function, Module, Op, SecondaryMap, Type, Value};
+use rcc_ir::{Access, Block, Builder, Function, Module, Op, SecondaryMap, TailCall, Type, Value};
 use rcc_passes::Context;
 
 /// The allocator's cost grows with the number of pairs of a value and a block that it is live in.
@@ -116,6 +116,22 @@ pub(super) fn protect_from_second_returns(function: &mut Function, context: &mut
     chosen.sort_unstable();
     chosen.dedup();
     demote(context.module, function, &chosen);
+    end_blocks_at_second_returns(context.module, function);
+}
+
+/// Within a block, what is made of constants is shared, and would be kept across the call.
+fn end_blocks_at_second_returns(module: &Module, function: &mut Function) {
+    let is_second_entry = |&inst: &Value| {
+        matches!(function.op(inst), Op::Call(_, tail) if tail != TailCall::Required)
+            && function.returns_twice(module, inst)
+    };
+    let calls: Vec<Value> = function.all_insts().filter(is_second_entry).collect();
+    for call in calls.into_iter().rev() {
+        if let (Some(head), Some(next)) = (function.block_of(call), function.next(call)) {
+            let tail = function.split_block(next);
+            Builder::at_end(function, head).jump(tail);
+        }
+    }
 }
 
 /// Stores each of `values` where it is made, and loads it before each use.
