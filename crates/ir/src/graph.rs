@@ -1,8 +1,6 @@
 //! Control-flow graphs in the abstract, so that IR and machine code share their algorithms.
 
-use smallvec::{SmallVec, smallvec};
-
-use crate::{Block, EntityRef};
+use crate::{Block, EntityRef, no_marks};
 
 /// A graph of blocks whose entry is block 0.
 pub trait FlowGraph {
@@ -30,8 +28,7 @@ pub enum Visit {
 /// Searches from the entry, without recursion.
 pub fn depth_first(graph: &impl FlowGraph, mut visit: impl FnMut(Visit)) {
     let entry = Block::new(0);
-    let mut seen: SmallVec<[bool; 128]> = smallvec![false; graph.node_count()];
-    let seen = &mut seen[..];
+    let seen = &mut no_marks(graph.node_count())[..];
     let mut stack = Vec::with_capacity(seen.len().min(64));
     stack.push((entry, 0));
     seen[0] = true;

@@ -53,7 +53,7 @@ pub use metadata::*;
 pub use module::*;
 pub use op::*;
 pub use parallel::{Task, Threads};
-pub use side_table::SecondaryMap;
+pub use side_table::{SecondaryMap, no_marks};
 pub use ssa::*;
 pub use target_intrinsic::*;
 pub use triple::*;

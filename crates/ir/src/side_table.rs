@@ -3,7 +3,16 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::EntityRef;
+
+/// A flag for each of some entities. For most functions it needs no allocation, and one of zeroed
+/// memory is slow.
+#[inline]
+pub fn no_marks(count: usize) -> SmallVec<[bool; 512]> {
+    smallvec![false; count]
+}
 
 /// The fewest entries that a table grows to, so that a small function's is allocated once.
 const LEAST_LENGTH: usize = 16;
@@ -24,10 +33,9 @@ impl<K, V: Clone + Default> SecondaryMap<K, V> {
 
     /// A table with room for the entities below `count`.
     pub fn with_capacity(count: usize) -> Self {
-        SecondaryMap {
-            values: vec![V::default(); count],
-            ..SecondaryMap::new()
-        }
+        let mut table = SecondaryMap::new();
+        table.resize(count);
+        table
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Mark(usize, usize);
 
 /// Says that a value has been looked at in vain.
 const NOTHING: u32 = u32::MAX;
+/// Room for this many dominators and assumptions spares most functions from growing the lists.
+const USUAL_DEPTH: usize = 20;
 
 #[derive(Clone, Copy, Default)]
 struct Slots {
@@ -42,6 +44,7 @@ pub struct Knowledge<'a> {
 
 impl<'a> Knowledge<'a> {
     pub fn new(module: &'a Module, function: &Function) -> Self {
+        let usual_depth = (2 * function.block_count()).min(USUAL_DEPTH);
         let mut known = Knowledge {
             module,
             null_is_invalid: !function
@@ -50,10 +53,10 @@ impl<'a> Knowledge<'a> {
                 .has(FunctionFlags::NULL_POINTER_IS_VALID),
             slots: SecondaryMap::new(),
             learnt: Vec::with_capacity(function.value_count() / 4),
-            assumed: Vec::new(),
+            assumed: Vec::with_capacity(usual_depth),
             relations: FxHashMap::default(),
             hidden_relations: Vec::new(),
-            path: Vec::new(),
+            path: Vec::with_capacity(usual_depth),
             wanted: None,
         };
         known.slots.resize(function.value_count());

@@ -10,7 +10,16 @@ pub fn default_pipeline(level: Level) -> String {
     match level {
         Level::O0 => UNOPTIMISED.to_owned(),
         Level::O1 => QUICK.to_owned(),
-        _ => [EARLY, WHOLE_MODULE, INLINE, THOROUGH, LATE].join(" "),
+        _ => [
+            EARLY,
+            WHOLE_MODULE,
+            INLINE,
+            THOROUGH,
+            AFTER_INLINING,
+            THOROUGH,
+            LATE,
+        ]
+        .join(" "),
     }
 }
 
@@ -35,9 +44,10 @@ const WHOLE_MODULE: &str = "globalopt ipsccp deadargelim globaldce";
 
 /// Starts the stage that runs on callees before their callers.
 const INLINE: &str = "
-    always-inline inline sroa
+    always-inline inline postpone sroa
     instcombine simplifycfg<no-speculate-blocks> jump-threading? simplifycfg
     | inline<devirtualised> sroa? instcombine? simplifycfg?
+    postpone<no-loops>
 ";
 
 const THOROUGH: &str = "
@@ -46,12 +56,18 @@ const THOROUGH: &str = "
     | loop-unroll-full sroa?
     memcpyopt sccp gvn licm
     | jump-threading instcombine?
-    dse simplifycfg function-attrs
+    dse simplifycfg
+";
+
+/// Ends that stage, and starts one for the functions that were postponed but not inlined.
+const AFTER_INLINING: &str = "
+    function-attrs elim-avail-extern globaldce
+    only-postponed sroa instcombine simplifycfg jump-threading
 ";
 
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
-    elim-avail-extern globaldce globalopt deadargelim
+    globalopt deadargelim
     lower-constant-intrinsics loop-rotate loop-deletion loop-vectorize loop-unroll
     simplifycfg<hoist-common-insts;sink-common-insts> instcombine simplifycfg
     aggressive-instcombine reassociate merge-stores sink tailcallelim

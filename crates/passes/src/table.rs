@@ -1,4 +1,4 @@
-//! Every pass, under LLVM's name.
+//! Every pass, under LLVM's name where it has one.
 
 use crate::interprocedural::{arguments, attributes, constants, dead_globals, globals, tail_calls};
 use crate::manager::Pass;
@@ -46,6 +46,9 @@ pub const PASSES: &[Pass] = &[
     Pass::function("merge-stores", bytes::stores::run),
     Pass::bottom_up("inline", inline::run),
     Pass::bottom_up("inline<devirtualised>", inline::run_devirtualised),
+    Pass::bottom_up("postpone", inline::postpone),
+    Pass::bottom_up("postpone<no-loops>", inline::postpone_without_loops),
+    Pass::function("only-postponed", inline::resume),
     Pass::bottom_up("always-inline", inline::run_always).required(),
     Pass::bottom_up("function-attrs", attributes::run),
     Pass::function("tailcallelim", tail_calls::run),

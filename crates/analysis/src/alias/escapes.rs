@@ -3,13 +3,17 @@
 use rcc_ir::*;
 
 /// For each value, whether it or a pointer derived from it is stored, returned, turned into an
-/// integer or handed to a call that may keep it.
+/// integer or handed to a call that may keep it. Loaded pointers, which are no objects of their own,
+/// are left out.
 pub(super) fn find(module: &Module, function: &Function) -> Vec<bool> {
     let mut escapes = vec![false; function.value_count()];
-    let mut work = Vec::new();
+    let mut work = Vec::with_capacity(function.value_count() / 4);
     for inst in function.all_insts() {
         for (index, operand) in function.operands(inst).enumerate() {
-            if function.ty(operand).is_pointer() && captures(module, function, inst, index) {
+            if function.ty(operand).is_pointer()
+                && !matches!(function.op(operand), Op::Load(_))
+                && captures(module, function, inst, index)
+            {
                 work.push(operand);
             }
         }

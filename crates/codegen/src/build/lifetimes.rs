@@ -5,6 +5,7 @@
 
 use rcc_ir::{Block, FlowGraph, Function, Intrinsic, Module, Op, SecondaryMap, Value};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 /// The largest this many locals take part, and fewer where there are many blocks.
 const MOST_LOCALS: usize = 4096;
@@ -15,11 +16,11 @@ const MOST_ADDRESS_STEPS: usize = 4;
 
 /// A set of locals, by their numbers.
 #[derive(Clone, Default, PartialEq)]
-struct Set(Vec<u64>);
+struct Set(SmallVec<[u64; 2]>);
 
 impl Set {
     fn empty(count: usize) -> Self {
-        Set(vec![0; count.div_ceil(64)])
+        Set(smallvec![0; count.div_ceil(64)])
     }
 
     fn contains(&self, local: usize) -> bool {

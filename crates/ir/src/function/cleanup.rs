@@ -8,7 +8,7 @@ impl Function {
         if self.all_reachable_at == Some(self.versions.graph) {
             return false;
         }
-        let mut reached: SmallVec<[bool; 128]> = smallvec::smallvec![false; self.block_count()];
+        let reached = &mut crate::no_marks(self.block_count())[..];
         let reached = &mut reached[..];
         let mut work: SmallVec<[Block; 32]> = smallvec::smallvec![self.entry()];
         reached[0] = true;
@@ -62,8 +62,8 @@ impl Function {
 
     /// Erases all that no effect depends on, cycles of phis included.
     pub fn remove_dead_instructions(&mut self, module: &Module) {
-        let mut live = vec![false; self.value_count()];
-        let mut doubtful = Vec::new();
+        let live = &mut crate::no_marks(self.value_count())[..];
+        let mut doubtful = SmallVec::<[Value; 64]>::new();
         for block in self.blocks().rev() {
             for inst in self.insts_backwards(block) {
                 if !live[inst.index()] && self.is_removable(module, inst) {
@@ -75,7 +75,7 @@ impl Function {
             }
         }
         let mut work = doubtful.clone();
-        work.retain(|inst| live[inst.index()]);
+        work.retain(|inst: &mut Value| live[inst.index()]);
         while let Some(inst) = work.pop() {
             for operand in self.operands(inst) {
                 if !std::mem::replace(&mut live[operand.index()], true) {

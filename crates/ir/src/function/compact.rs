@@ -88,6 +88,7 @@ impl Function {
             (data.first, data.last) = (rename(data.first), rename(data.last));
         }
         new.inlining_depth = self.inlining_depth;
+        new.is_postponed = self.is_postponed;
         new.masks = std::mem::take(&mut self.masks);
         new.attachment_sets = std::mem::take(&mut self.attachment_sets);
         new.blocks = std::mem::take(&mut self.blocks);

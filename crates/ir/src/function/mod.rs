@@ -87,6 +87,8 @@ pub struct Function {
     labels: Vec<Block>,
     /// How many times the most often inlined code in here has been copied from a large callee.
     pub inlining_depth: u32,
+    /// Whether passes have been left to the caller that is expected to inline it.
+    pub is_postponed: bool,
     /// Its `DISubprogram`, or `NONE`.
     pub subprogram: MetadataId,
     pub locations: PrimaryMap<LocationId, Location>,
@@ -147,6 +149,7 @@ impl Function {
             id,
             labels: Vec::new(),
             inlining_depth: 0,
+            is_postponed: false,
             subprogram: MetadataId::NONE,
             locations: PrimaryMap::new(),
             value_names: FxHashMap::default(),

@@ -17,6 +17,8 @@ const CALL: i32 = 25;
 const DIRECT_CALL_BONUS: i32 = 100;
 /// Inlining the only call of a local function removes the function.
 const ONLY_CALL_BONUS: i32 = 15_000;
+/// The number of instructions that this bonus pays for.
+pub(super) const ONLY_CALL_SIZE: usize = (ONLY_CALL_BONUS / INSTRUCTION) as usize;
 /// Code that has been inlined this often by that bonus alone gets it no more.
 const MAX_ONLY_CALL_DEPTH: u32 = 10;
 /// Without that bonus, a callee of more values than this is not even examined.

@@ -6,15 +6,18 @@
 
 mod cost;
 mod legality;
+mod postpone;
 mod splice;
 mod unwind;
 
 use rcc_analysis::underlying_object;
 use rcc_ir::*;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::Context;
 use crate::interprocedural::attributes::annotate_calls;
+pub use postpone::{postpone, postpone_without_loops, resume};
 use splice::Splicer;
 
 /// A caller may grow to this multiple of its size, plus this many values.
@@ -134,7 +137,7 @@ fn inline_calls(function: &mut Function, cx: &mut Context, choice: Choice) {
             continue;
         };
         let arguments = function.operands(site.call).skip(1);
-        let telling: Vec<Value> = arguments
+        let telling: SmallVec<[Value; 8]> = arguments
             .filter(|&value| is_telling(function, value))
             .collect();
         let new_calls = splicer.inline(function, site.call, callee, &verdict.decided_branches);

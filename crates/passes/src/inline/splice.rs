@@ -2,6 +2,7 @@
 
 use rcc_ir::*;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::Callee;
 use super::unwind::Handlers;
@@ -48,7 +49,7 @@ impl<'a> Splicer<'a> {
             function.gather_static_allocas();
         }
         let head = function.block_of(call).unwrap_or_default();
-        let mut arguments: Vec<Value> = function.operands(call).skip(1).collect();
+        let mut arguments: SmallVec<[Value; 8]> = function.operands(call).skip(1).collect();
         let copies = self.copy_by_value(function, call, callee.signature, &mut arguments);
         let mut copy = import(function, call, callee.body, &arguments, decided_branches);
         let saved_stack = start_frame(function, call, &copy);
@@ -143,8 +144,9 @@ fn import(
     for &(original, taken) in decided_branches {
         function.keep_only_successor(copies[original], taken);
     }
-    let mut is_live = vec![false; function.block_count() - entry.index()];
-    let (mut blocks, mut position) = (vec![entry], 0);
+    let is_live = &mut no_marks(function.block_count() - entry.index())[..];
+    let (mut blocks, mut position) = (Vec::with_capacity(is_live.len()), 0);
+    blocks.push(entry);
     while let Some(&block) = blocks.get(position) {
         for edge in function.successors(block) {
             if !std::mem::replace(&mut is_live[edge.block.index() - entry.index()], true) {

@@ -164,7 +164,7 @@ fn behaviour(cx: &mut Context, function: &Function, memory: MemoryEffects) -> Fu
 }
 
 fn has_cycle(function: &Function, dominators: &Dominators) -> bool {
-    let mut is_passed = vec![false; function.block_count()];
+    let is_passed = &mut no_marks(function.block_count())[..];
     dominators.order().iter().any(|&block| {
         is_passed[block.index()] = true;
         function

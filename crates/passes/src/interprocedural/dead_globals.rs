@@ -73,7 +73,7 @@ fn find_live(
 
 /// Constants are shared within a function, so those with uses are all that it mentions.
 fn mentions(function: &Function) -> Vec<GlobalId> {
-    let mut ids = Vec::new();
+    let mut ids = Vec::with_capacity(function.value_count() / 8);
     for value in (0..function.value_count()).map(Value::new) {
         match function.op(value) {
             Op::Global { id, .. } if function.use_count(value) > 0 => ids.push(id),

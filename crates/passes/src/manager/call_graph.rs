@@ -21,6 +21,7 @@ const NONE: u32 = u32::MAX;
 pub struct CallGraph {
     indexes: SecondaryMap<GlobalId, u32>,
     mentions: SecondaryMap<GlobalId, u32>,
+    is_called: SecondaryMap<GlobalId, bool>,
     components: Vec<u32>,
     ranks: Vec<u32>,
     earlier_callees: Vec<Vec<u32>>,
@@ -31,6 +32,7 @@ impl CallGraph {
         let mut graph = CallGraph {
             indexes: SecondaryMap::with_default(NONE),
             mentions: SecondaryMap::new(),
+            is_called: SecondaryMap::new(),
             components: Vec::new(),
             ranks: Vec::new(),
             earlier_callees: Vec::new(),
@@ -41,7 +43,7 @@ impl CallGraph {
         let methods = graph.scan_globals(&program.module);
         let (mentioned, sizes): (Vec<_>, Vec<_>) =
             threads.map(&program.functions, scan).into_iter().unzip();
-        let callees = |ids: &Vec<GlobalId>| graph.count_mentions(ids, &methods);
+        let callees = |found: &Vec<Mention>| graph.count_mentions(found, &methods);
         let mut edges: Vec<Vec<u32>> = mentioned.iter().map(callees).collect();
         graph.components = search(&edges).1;
         graph.earlier_callees = edges.clone();
@@ -81,11 +83,12 @@ impl CallGraph {
     /// Counts what one function mentions. Returns the defined functions among that.
     fn count_mentions(
         &mut self,
-        ids: &[GlobalId],
+        found: &[Mention],
         methods: &FxHashMap<GlobalId, Vec<u32>>,
     ) -> Vec<u32> {
-        let mut callees = Vec::with_capacity(ids.len());
-        for &id in ids {
+        let mut callees = Vec::with_capacity(found.len());
+        for &Mention { id, is_call } in found {
+            self.is_called[id] |= is_call;
             self.mentions[id] += 1;
             match self.indexes[id] {
                 NONE => callees.extend(methods.get(&id).into_iter().flatten()),
@@ -105,6 +108,11 @@ impl CallGraph {
         self.mentions[id]
     }
 
+    /// Whether the one mention of `id` is a call.
+    pub fn is_called_once(&self, id: GlobalId) -> bool {
+        self.mentions[id] == 1 && self.is_called[id]
+    }
+
     /// Whether each of two defined functions leads to the other through mentions.
     pub fn share_a_cycle(&self, first: GlobalId, second: GlobalId) -> bool {
         let component = |id| self.index_of(id).map(|index| self.components[index]);
@@ -122,22 +130,28 @@ impl CallGraph {
     }
 }
 
+struct Mention {
+    id: GlobalId,
+    is_call: bool,
+}
+
 /// Each mention of a global in `function`, and its size.
-fn scan(function: &Function) -> (Vec<GlobalId>, u32) {
-    let (mut ids, mut size) = (Vec::new(), 0);
+fn scan(function: &Function) -> (Vec<Mention>, u32) {
+    let (mut found, mut size) = (Vec::new(), 0);
     for inst in function.all_insts() {
         size += 1;
+        let mut is_call = function.op(inst).signature().is_some();
         for operand in function.operands(inst) {
+            let mut note = |id| found.push(Mention { id, is_call });
             match function.op(operand) {
-                Op::Global { id, .. } => ids.push(id),
-                Op::Constant(id) => function
-                    .constant_data(id)
-                    .for_each_global(&mut |id| ids.push(id)),
+                Op::Global { id, .. } => note(id),
+                Op::Constant(id) => function.constant_data(id).for_each_global(&mut note),
                 _ => {}
             }
+            is_call = false;
         }
     }
-    (ids, size)
+    (found, size)
 }
 
 /// Orders by height, and the largest first within one, so that it is done when it is needed.

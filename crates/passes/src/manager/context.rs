@@ -27,6 +27,8 @@ pub struct Context<'a> {
     pub(crate) judged_callees: Option<FxHashSet<GlobalId>>,
     /// The state in which the simplifier left the function, if it has nothing more to do there.
     pub(crate) simplified: Option<Versions>,
+    /// Whether the function is spared the rest of the stage, but for the passes that are required.
+    pub(crate) leaves_stage: bool,
     pub(super) callees: Option<Callees<'a>>,
     /// Each with the placeholder that stands for its address.
     pub(super) new_globals: Vec<(Value, Global)>,
@@ -54,6 +56,7 @@ impl<'a> Context<'a> {
             wants_remarks: false,
             judged_callees: None,
             simplified: None,
+            leaves_stage: false,
             callees: None,
             new_globals: Vec::new(),
             dominators: None,

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rcc_analysis::TargetInfos;
 use rcc_ir::*;
+use smallvec::SmallVec;
 
 use super::{CallGraph, Context, Kind, Run, Step};
 
@@ -157,12 +158,12 @@ fn run_on_functions(run: &Run, program: &mut Program, steps: &[Step]) -> Result<
 
 fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Context) -> Result<()> {
     let name = &cx.module.globals[function.id].name;
-    let is_left_alone = cx.has(FunctionFlags::OPTNONE | FunctionFlags::NAKED);
+    cx.leaves_stage = cx.has(FunctionFlags::OPTNONE | FunctionFlags::NAKED);
     let original = function.versions();
     let mut at_group_start = original;
     let mut compaction = Compaction::after(function);
     // The passes that have found nothing to do since the last change.
-    let mut idle: Vec<&str> = Vec::new();
+    let mut idle: SmallVec<[&str; 32]> = SmallVec::new();
     for &step @ (pass, _) in steps {
         let (Kind::Function(apply) | Kind::BottomUp(apply) | Kind::AddsGlobals(apply)) = pass.kind
         else {
@@ -175,7 +176,7 @@ fn run_passes(run: &Run, steps: &[Step], function: &mut Function, cx: &mut Conte
         let has_no_work = pass.needs_branches && function.is_straight_line()
             || pass.cleans_up && before == at_group_start
             || idle.contains(&pass.name);
-        let is_needless = !pass.required && (is_left_alone || has_no_work);
+        let is_needless = !pass.required && (cx.leaves_stage || has_no_work);
         if is_needless || !run.is_within_limit(pass, &format_args!("@{name}")) {
             continue;
         }

@@ -113,7 +113,7 @@ struct Simplifier<'a> {
 
 impl Simplifier<'_> {
     fn walk(&mut self) {
-        let mut is_visited = vec![false; self.f.block_count()];
+        let is_visited = &mut no_marks(self.f.block_count())[..];
         for block in self.dominators.preorder() {
             let edges = self.f.predecessors(block);
             // Rules rely on dominance, so a block waits for the next run unless it is sure to be reachable.

@@ -58,7 +58,7 @@ pub fn run(function: &mut Function, cx: &mut Context, effort: Effort) {
 
 /// The blocks that an edge goes back to in `order`, a reverse postorder.
 pub fn loop_headers(function: &Function, order: &[Block]) -> SecondaryMap<Block, bool> {
-    let mut is_seen = vec![false; function.block_count()];
+    let is_seen = &mut no_marks(function.block_count())[..];
     let mut is_header = SecondaryMap::with_capacity(function.block_count());
     for &block in order {
         is_seen[block.index()] = true;
