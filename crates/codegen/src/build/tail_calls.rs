@@ -4,7 +4,10 @@
 //! takes its own arguments off the stack, so their sizes may differ: the caller enlarges its area
 //! on entry to the most that it will need, and each exit releases what is left over.
 
-use rcc_ir::{Error, Intrinsic, Op, ParamFlags, Result, Signature, TailCall, Type, Value};
+use rcc_ir::{
+    Architecture, Error, Intrinsic, Linkage, Op, ParamFlags, Result, Signature, TailCall, Type,
+    Value,
+};
 
 use super::Builder;
 use crate::abi::{Assignment, Outgoing, Parts, checked_pop};
@@ -115,6 +118,16 @@ impl<T: Target> Builder<'_, T> {
         self.signature.is_variadic() && calls.any(|&call| self.site(call).is_variadic())
     }
 
+    /// Arm's linkers turn a branch to a weak symbol that stays undefined into a `nop`. A call then
+    /// does nothing, but a jump would run on into whatever follows it.
+    fn jump_may_vanish(&self, call: Value) -> bool {
+        let is_weak = |callee| self.module.globals[callee].linkage == Linkage::ExternWeak;
+        matches!(
+            self.module.triple.architecture(),
+            Architecture::Arm(_) | Architecture::Aarch64(_)
+        ) && self.function.direct_callee(call).is_some_and(is_weak)
+    }
+
     /// Ends the block with a jump to the callee, unless that needs the caller's frame.
     pub(super) fn build_tail_call(&mut self, call: Value) -> Result<bool> {
         let (site, is_guaranteed) = (self.site(call), self.is_guaranteed(call));
@@ -123,7 +136,8 @@ impl<T: Target> Builder<'_, T> {
         let copies = [site, self.signature].map(|own| has_parameter(own, ParamFlags::BYVAL));
         // A static chain may be in the register that a jump needs for the callee.
         let is_awkward = assignment.stack_size > 0 && copies.contains(&true)
-            || has_parameter(site, ParamFlags::NEST) && self.function.direct_callee(call).is_none();
+            || has_parameter(site, ParamFlags::NEST) && self.function.direct_callee(call).is_none()
+            || self.jump_may_vanish(call);
         let callee = self.function.operand(call, 0);
         if matches!(self.function.op(callee), Op::InlineAsm(_))
             || assignment.stack_size > self.parameters.stack_size
