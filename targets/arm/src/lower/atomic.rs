@@ -41,20 +41,24 @@ impl Lower<'_, '_> {
 
     pub(super) fn atomic_load(&mut self, node: Node, memory: Memory) -> Option<VReg> {
         let (ty, address) = (self.dag.ty(node), self.dag.operand(node, 0));
+        let acquires = memory.access.ordering.acquires();
+        let acquires_itself = acquires && self.has(Features::ACQUIRE_RELEASE);
         if ty == Type::TOKEN {
             let (words, place) = ([self.fresh(), self.fresh()], self.at_register(address));
-            self.op(Ldrexd, &[write(words[0]), write(words[1]), place]);
+            // A store that releases has no barrier after it, so a plain load could pass it.
+            let name = if acquires_itself { Ldaexd } else { Ldrexd };
+            self.op(name, &[write(words[0]), write(words[1]), place]);
             self.op(Clrex, &[]);
-            self.barrier_if(memory.access.ordering.acquires(), memory);
+            self.barrier_if(acquires && !acquires_itself, memory);
             self.define_results(node, &words);
             return None;
         }
-        if memory.access.ordering.acquires() && self.has(Features::ACQUIRE_RELEASE) {
+        if acquires_itself {
             let place = self.at_register(address);
             return Some(self.define([Ldab, Ldah, Lda][size_index(ty)], &[place]));
         }
         let value = self.load(node, memory);
-        self.barrier_if(memory.access.ordering.acquires(), memory);
+        self.barrier_if(acquires, memory);
         Some(value)
     }
 
