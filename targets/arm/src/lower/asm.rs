@@ -111,6 +111,8 @@ impl Arm {
         Some(match register.bank {
             Bank::Core if matches!(register.number, 13 | 15) => Clobber::Other,
             Bank::Core => Clobber::Register(core(register.number)),
+            // What the processor lacks needs no saving.
+            _ if !self.features.contains(Features::FP_REGISTERS) => Clobber::Other,
             bank => Clobber::Registers(self.unit.covering(first..first + span(bank))),
         })
     }
