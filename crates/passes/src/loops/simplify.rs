@@ -99,12 +99,15 @@ fn simplify_header(function: &mut Function, header: Block, entries: &[Edge], bac
     }
     if back_edges.len() > 1 {
         let latch = gather(function, header, back_edges).block;
+        // Nested loops may share a header, and what one of them promises need not hold of the other.
+        let hints =
+            |edge: &Edge| function.attachment(function.terminator(edge.block), MetadataKind::Loop);
+        let agree = back_edges
+            .iter()
+            .all(|edge| hints(edge) == hints(&back_edges[0]));
+        let heir = agree.then(|| function.terminator(latch));
         for edge in back_edges {
-            move_hints(
-                function,
-                function.terminator(edge.block),
-                Some(function.terminator(latch)),
-            );
+            move_hints(function, function.terminator(edge.block), heir);
         }
     }
 }
