@@ -178,7 +178,7 @@ fn build(
         return twin.next;
     }
     // A small multiple of a narrow value stays far from the ends of the wide type.
-    let is_small = constant.is_some_and(|constant| i16::try_from(constant).is_ok());
+    let is_small = constant.is_some_and(|constant| constant.unsigned_abs() < 1 << 15);
     let flags = if is_small { Flags::NSW } else { Flags::empty() };
     let (end, mut value) = (evolution.function.terminator(it.preheader), twin.phi);
     for (op, operand, neutral) in [(BinaryOp::Mul, factor, 1), (BinaryOp::Add, rest, 0)] {
