@@ -116,9 +116,14 @@ impl Counter {
     /// The same where the index may be 0 because a check failed, and the formula with it.
     pub fn resumed_at(&self, builder: &mut Builder, index: Value) -> Value {
         let value = self.at(builder, index);
-        if self.narrowing.is_none() && self.op == BinaryOp::Add {
-            return value;
+        match self.narrowing {
+            Some(_) => self.start_or(builder, index, value),
+            None => value,
         }
+    }
+
+    /// The start if `index` is 0, and otherwise `value`.
+    fn start_or(&self, builder: &mut Builder, index: Value, value: Value) -> Value {
         let zero = builder.function.zero(builder.function.ty(index));
         let is_first = builder.icmp(IntPredicate::Eq, index, zero);
         builder.select(is_first, self.start, value)
@@ -134,9 +139,11 @@ impl Counter {
             return self.start;
         }
         if ty.is_float() {
-            let index = builder.cast(CastOp::UiToFp, index, ty);
-            let distance = builder.binary(BinaryOp::FMul, index, self.step);
-            return builder.binary(self.op, self.start, distance);
+            let steps = builder.cast(CastOp::UiToFp, index, ty);
+            let distance = builder.binary(BinaryOp::FMul, steps, self.step);
+            let value = builder.binary(self.op, self.start, distance);
+            // Zero times an infinite step is NaN.
+            return self.start_or(builder, index, value);
         }
         let index = match builder.function.as_unsigned(index) {
             Some(known) => builder.function.int(step_type, known as i64),

@@ -66,7 +66,7 @@ impl Widener<'_> {
         }
         let (first, lanes) = (self.first, self.lanes);
         let origin = counter.unwrapped_at(&mut self.before(), first);
-        let (origin, pace) = (
+        let (origins, pace) = (
             self.invariant(origin, lane),
             self.invariant(counter.step, lane),
         );
@@ -94,7 +94,11 @@ impl Widener<'_> {
                 self.invariant(step, lane),
             )
         };
-        let start = self.before().binary(counter.op, origin, offsets);
+        let mut start = self.before().binary(counter.op, origins, offsets);
+        if lane.is_float() {
+            // Zero times an infinite step is NaN.
+            start = self.before().insert_lane(start, origin, 0);
+        }
         let phi = self.phi(start);
         self.ramps.push(Ramp {
             key,
