@@ -94,7 +94,7 @@ impl Widener<'_> {
         for &(phi, latest) in &carried.phis {
             self.function.push_operand(phi, latest);
         }
-        let ends = carried.ends();
+        let mut ends = carried.ends();
         let (reduction, method) = match &carried.variable.kind {
             Kind::Induction(_) => return carried.start,
             Kind::Recurrence => {
@@ -104,6 +104,13 @@ impl Widener<'_> {
             Kind::Reduction(reduction, method) => (reduction, *method),
         };
         self.location = self.function.location(reduction.result);
+        if let ReductionKind::AnyOf(_) = reduction.kind {
+            // A poison condition spoils its lane, though a later iteration may have replaced the value.
+            for end in &mut ends {
+                let ty = self.function.ty(*end);
+                *end = self.after().inst(Op::Freeze, ty, &[*end]);
+            }
+        }
         let result = match method {
             Method::Sum => ends[0],
             Method::Lanes => self.combine_lanes(reduction, carried.start, &ends),
