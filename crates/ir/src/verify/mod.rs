@@ -9,6 +9,7 @@ mod globals;
 mod instructions;
 mod intrinsics;
 mod operations;
+mod repeated_edges;
 
 pub use globals::{MAX_DATA_SIZE, verify_global, verify_globals};
 pub use instructions::{MAX_VALUE_SIZE, verify_instruction, verify_value_type};
@@ -51,6 +52,7 @@ pub fn verify_function(module: &Module, function: &Function) -> Result<()> {
     };
     bookkeeping::verify(module, function)
         .and_then(|()| verify_instructions(module, function).map_err(describe))
+        .and_then(|()| repeated_edges::verify(function).map_err(describe))
         .map_err(|error| error.in_symbol(&module.globals[function.id].name))
 }
 
