@@ -101,6 +101,7 @@ keywords!(
         NonTemporal = "nontemporal", Loop = "llvm.loop", AccessGroup = "llvm.access.group",
         Unpredictable = "unpredictable", SrcLoc = "srcloc", FpMath = "fpmath", Dbg = "dbg",
         Associated = "associated", Exclude = "exclude", OutsideFrame = "coro.outside.frame",
+        AbsoluteSymbol = "absolute_symbol",
     }
 );
 

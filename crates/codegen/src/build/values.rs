@@ -3,8 +3,8 @@
 //! An aggregate is a flat bundle of its *leaves*, the scalars and vectors in it.
 
 use rcc_ir::{
-    Align, BinaryOp, Composite, Constant, ConstantKind, EntityRef, Error, GlobalId, Op, Result,
-    Type, Value,
+    Align, Architecture, BinaryOp, Composite, Constant, ConstantKind, EntityRef, Error, GlobalId,
+    MetadataKind, Op, Result, Type, Value,
 };
 use regalloc2::VReg;
 use smallvec::SmallVec;
@@ -254,8 +254,16 @@ impl<T: Target> Builder<'_, T> {
     }
 
     fn global(&mut self, ty: Type, id: GlobalId, offset: i64) -> Node {
-        let pointer = self.dag.pointer;
-        let address = if self.module.globals[id].thread_local.is_some() {
+        let (pointer, global) = (self.dag.pointer, &self.module.globals[id]);
+        // The code would reach it by its distance, which a constant address does not have.
+        if (global.attachments.iter()).any(|entry| entry.0 == MetadataKind::AbsoluteSymbol)
+            && global.binds_locally()
+            && self.module.triple.architecture() == Architecture::X86_64
+        {
+            let what = format_args!("'!absolute_symbol' on the dso_local @{}", global.name);
+            return self.dag.fail(self.lower_type(ty), Error::unsupported(what));
+        }
+        let address = if global.thread_local.is_some() {
             let start = self.dag.node(Kind::ThreadLocal(id), pointer, &[]);
             self.dag.offset(start, offset as u64)
         } else {

@@ -51,6 +51,14 @@ impl Construction<'_> {
     ) -> Result<Value> {
         let callee = match callee {
             Callee::Value(callee) => callee,
+            // An `invoke` needs a callee, and empty assembly does just as little.
+            Callee::Intrinsic(Meaning::Operation(Intrinsic::DoNothing))
+                if matches!(op(SignatureId::NONE), Op::Invoke(_))
+                    && signature.params.is_empty()
+                    && signature.result.ty == Type::VOID =>
+            {
+                self.function.inline_asm(Arc::new(InlineAsm::default()))
+            }
             Callee::Intrinsic(_) if op(SignatureId::NONE).is_terminator() => {
                 return Err(Error::unsupported("invoking an intrinsic"));
             }
