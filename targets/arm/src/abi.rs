@@ -8,6 +8,7 @@ use rcc_codegen::dag::{Dag, Memory, Node};
 use rcc_codegen::machine::Area;
 use rcc_ir::{Align, BinaryOp, Convention, ParamFlags, Type};
 use regalloc2::RegClass;
+use smallvec::SmallVec;
 
 use crate::registers::{ARGUMENTS, FIRST_SAVED_SINGLE, IP, core_register, float};
 
@@ -168,9 +169,15 @@ pub fn assign_arguments(parts: &[Part]) -> Assignment {
     assigner.assignment
 }
 
-/// Results take the registers that they would as arguments.
-pub fn assign_results(parts: &[Part]) -> Option<Assignment> {
-    Some(assign_arguments(parts)).filter(|assignment| assignment.stack_size == 0)
+/// Results take the registers that they would as arguments. But as in LLVM, only a member for which
+/// `is_aligned` holds skips an odd register: `{ i32, i64 }` is in r0, r1 and r2.
+pub fn assign_results(parts: &[Part], is_aligned: impl Fn(Type) -> bool) -> Option<Assignment> {
+    let pack = |&part: &Part| Part {
+        align: (!is_aligned(part.whole)).then_some(Align::of(WORD)),
+        ..part
+    };
+    let parts: SmallVec<[Part; 4]> = parts.iter().map(pack).collect();
+    Some(assign_arguments(&parts)).filter(|assignment| assignment.stack_size == 0)
 }
 
 /// A `va_list` is one pointer. The prologue puts the unnamed registers right below the arguments

@@ -309,7 +309,10 @@ impl Lowering for Arm {
     }
 
     fn assign_results(&self, parts: &[Part]) -> Option<Assignment> {
-        abi::assign_results(parts)
+        abi::assign_results(parts, |ty| match ty.is_vector() {
+            true => self.has(Features::NEON),
+            false => ty.is_float() && self.has(Features::FP_REGISTERS),
+        })
     }
 
     fn check_passable(&self, _: &[Part]) -> Result<()> {

@@ -7,7 +7,7 @@ mod demote;
 use std::sync::Arc;
 
 use rcc_ir::{
-    Builder, Function, FunctionFlags, InlineAsm, Intrinsic, Op, Signature, TailCall, Type, Value,
+    Block, Function, FunctionFlags, InlineAsm, Intrinsic, Op, Signature, TailCall, Type, Value,
 };
 use rcc_passes::expand::long_arithmetic;
 use rcc_passes::{Context, Level};
@@ -22,8 +22,8 @@ struct Findings {
     returns_twice: bool,
     atomics: Vec<Value>,
     jumps: Vec<Value>,
-    /// Each `invoke` of inline assembly that cannot unwind.
-    needless_invokes: Vec<Value>,
+    /// The block of each `invoke` of inline assembly that cannot unwind.
+    needless_invokes: Vec<Block>,
     long_arithmetic: Vec<Value>,
 }
 
@@ -41,7 +41,7 @@ impl Findings {
                     if matches!(function.op(function.operand(inst, 0)), Op::InlineAsm(_))
                         && !function.may_unwind(context.module, inst) =>
                 {
-                    findings.needless_invokes.push(inst)
+                    findings.needless_invokes.extend(function.block_of(inst))
                 }
                 Op::Call(..) | Op::Invoke(_) => {
                     findings.returns_twice |= function.returns_twice(context.module, inst)
@@ -85,18 +85,6 @@ fn assemble_jump(function: &mut Function, target: &dyn Lowering, inst: Value) {
     function.set_operands(inst, &[asm, buffer]);
 }
 
-/// Turns an `invoke` into a call and a jump.
-fn drop_unwind_edge(function: &mut Function, invoke: Value) {
-    let (Some(block), Op::Invoke(signature)) = (function.block_of(invoke), function.op(invoke))
-    else {
-        return;
-    };
-    function.swap_remove_edge(block, 1);
-    function.set_weights(block, &[]);
-    function.set_op(invoke, Op::Call(signature, TailCall::No));
-    Builder::at_end(function, block).inst(Op::Jump, Type::VOID, &[]);
-}
-
 pub(crate) fn prepare(
     function: &mut Function,
     context: &mut Context,
@@ -113,8 +101,8 @@ pub(crate) fn prepare(
     for &inst in &findings.jumps {
         assemble_jump(function, target, inst);
     }
-    for &inst in &findings.needless_invokes {
-        drop_unwind_edge(function, inst);
+    for &block in &findings.needless_invokes {
+        function.drop_unwind_edge(block);
     }
     if !findings.needless_invokes.is_empty() {
         function.remove_unreachable_blocks();

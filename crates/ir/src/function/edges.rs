@@ -79,6 +79,23 @@ impl Function {
         self.point_back(block, second);
     }
 
+    /// Turns the `Invoke` that ends `block` into a call and a jump.
+    pub fn drop_unwind_edge(&mut self, block: Block) {
+        let invoke = self.terminator(block);
+        let Op::Invoke(signature) = self.op(invoke) else {
+            return;
+        };
+        self.swap_remove_edge(block, 1);
+        self.set_weights(block, &[]);
+        self.set_op(invoke, Op::Call(signature, TailCall::No));
+        let location = self.location(invoke);
+        Builder {
+            location,
+            ..Builder::at_end(self, block)
+        }
+        .inst(Op::Jump, Type::VOID, &[]);
+    }
+
     /// Turns a `Branch`, `Switch` or `IndirectBranch` into a jump to successor `index`.
     pub fn keep_only_successor(&mut self, block: Block, index: usize) {
         self.swap_successors(block, 0, index);

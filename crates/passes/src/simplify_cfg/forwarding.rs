@@ -43,6 +43,7 @@ impl Graph<'_> {
                 let others = f.successors(edge.block);
                 self.needs_another_round |=
                     others.len() > 2 || others.iter().any(|other| other.block == target);
+                self.hand_back_hints(block, edge.block);
                 self.f
                     .redirect_edge(edge.block, edge.index as usize, target);
                 phis.iter()
@@ -52,6 +53,21 @@ impl Graph<'_> {
         }
         self.remove_if_orphan(block);
         Some(())
+    }
+
+    /// Gives the `!llvm.loop` list of a latch to the block that takes its place, unless that may be
+    /// the latch of another loop too.
+    fn hand_back_hints(&mut self, latch: Block, heir: Block) -> Option<()> {
+        let list = (self.f).attachment(self.f.terminator(latch), MetadataKind::Loop)?;
+        let (end, edges) = (self.f.terminator(heir), self.f.successors(heir));
+        let is_free = edges.len() <= MAX_SEARCH
+            && edges.iter().all(|edge| !self.is_header[edge.block])
+            && self.f.attachment(end, MetadataKind::Loop).is_none();
+        is_free.then(|| {
+            let others = self.f.attachments(end).iter().copied();
+            let all = others.chain([(MetadataKind::Loop, list)]).collect();
+            self.f.set_attachments(end, all);
+        })
     }
 
     /// Edges from one block must give each phi one value.

@@ -11,7 +11,7 @@ impl Graph<'_> {
         match self.f.op(terminator) {
             Op::Branch => self.simplify_branch(block, terminator),
             Op::Switch => self.simplify_switch(block, terminator),
-            Op::Invoke(signature) => self.simplify_invoke(block, terminator, signature),
+            Op::Invoke(_) => self.simplify_invoke(block, terminator),
             Op::IndirectBranch => self.simplify_indirect_branch(block, terminator),
             Op::Unreachable => self.erase_before_unreachable(terminator),
             _ => {}
@@ -104,23 +104,14 @@ impl Graph<'_> {
         Some(())
     }
 
-    fn simplify_invoke(&mut self, block: Block, invoke: Value, signature: SignatureId) {
+    fn simplify_invoke(&mut self, block: Block, invoke: Value) {
         let handler = self.f.successor(block, 1);
-        if self.f.may_unwind(self.module, invoke)
-            && !self.is_dead_end(handler)
-            && !self.only_resumes(handler)
+        if !self.f.may_unwind(self.module, invoke)
+            || self.is_dead_end(handler)
+            || self.only_resumes(handler)
         {
-            return;
+            self.f.drop_unwind_edge(block);
         }
-        self.f.swap_remove_edge(block, 1);
-        self.f.set_weights(block, &[]);
-        self.f.set_op(invoke, Op::Call(signature, TailCall::No));
-        let location = self.f.location(invoke);
-        Builder {
-            location,
-            ..Builder::at_end(self.f, block)
-        }
-        .inst(Op::Jump, Type::VOID, &[]);
     }
 
     /// Whether a landing pad catches nothing and cleans nothing up.
