@@ -44,8 +44,8 @@ const WHOLE_MODULE: &str = "globalopt ipsccp deadargelim globaldce";
 
 /// Starts the stage that runs on callees before their callers.
 const INLINE: &str = "
-    always-inline inline postpone sroa
-    instcombine simplifycfg<no-speculate-blocks> jump-threading? simplifycfg
+    always-inline inline postpone
+    sroa? instcombine? simplifycfg<no-speculate-blocks>? jump-threading? simplifycfg
     | inline<devirtualised> sroa? instcombine? simplifycfg?
     postpone<no-loops>
 ";

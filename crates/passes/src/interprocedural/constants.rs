@@ -69,6 +69,9 @@ fn propagate_arguments(program: &mut Program, index: usize, calls: &[CallSite]) 
 fn propagate_result(program: &mut Program, index: usize, calls: &mut [CallSite]) -> bool {
     let Program { module, functions } = program;
     let callee = &functions[index];
+    if callee.own_signature(module).result.ty == Type::VOID {
+        return false;
+    }
     let ends = callee.blocks().map(|block| callee.terminator(block));
     let results = ends
         .filter(|&end| callee.op(end) == Op::Return)
