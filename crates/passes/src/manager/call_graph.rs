@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 /// Within a cycle, a function of more instructions than this need not precede its callers, unless
 /// it has only one.
 const SMALL_FUNCTION: u32 = 150;
+/// A function of a cycle with more instructions than this, such as an interpreter's loop, is not worth
+/// waiting for unless it has only one caller. It is never inlined, and little can be inferred of it.
+const HUGE_FUNCTION: u32 = 2000;
 /// A private table of up to this many functions is taken for one of methods. What mentions it
 /// comes after them, as its calls through the table may turn out direct.
 const MOST_METHODS: usize = 8;
@@ -24,6 +27,8 @@ pub struct CallGraph {
     is_called: SecondaryMap<GlobalId, bool>,
     components: Vec<u32>,
     ranks: Vec<u32>,
+    /// The functions that no other may read.
+    is_apart: Vec<bool>,
     earlier_callees: Vec<Vec<u32>>,
 }
 
@@ -35,6 +40,7 @@ impl CallGraph {
             is_called: SecondaryMap::new(),
             components: Vec::new(),
             ranks: Vec::new(),
+            is_apart: Vec::new(),
             earlier_callees: Vec::new(),
         };
         for (index, function) in program.functions.iter().enumerate() {
@@ -44,22 +50,40 @@ impl CallGraph {
         let (mentioned, sizes): (Vec<_>, Vec<_>) =
             threads.map(&program.functions, scan).into_iter().unzip();
         let callees = |found: &Vec<Mention>| graph.count_mentions(found, &methods);
-        let mut edges: Vec<Vec<u32>> = mentioned.iter().map(callees).collect();
+        let edges: Vec<Vec<u32>> = mentioned.iter().map(callees).collect();
         graph.components = search(&edges).1;
-        graph.earlier_callees = edges.clone();
+        graph.order(program, edges, &sizes);
+        graph
+    }
+
+    fn order(&mut self, program: &Program, mut edges: Vec<Vec<u32>>, sizes: &[u32]) {
+        let is_shared = |index: usize| self.mentions[program.functions[index].id] != 1;
+        let is_apart = |index: usize| {
+            let leads_back = |&callee: &u32| {
+                callee as usize != index
+                    && self.components[callee as usize] == self.components[index]
+            };
+            let own = program.functions[index].own_signature(&program.module);
+            sizes[index] > HUGE_FUNCTION
+                && is_shared(index)
+                && edges[index].iter().any(leads_back)
+                && !own.attributes.has(FunctionFlags::ALWAYSINLINE)
+        };
+        self.is_apart = (0..edges.len()).map(is_apart).collect();
+        let mut earlier = edges.clone();
         for (caller, callees) in edges.iter_mut().enumerate() {
             callees.retain(|&callee| {
                 let callee = callee as usize;
-                graph.components[caller] != graph.components[callee]
-                    || sizes[callee] <= SMALL_FUNCTION
-                    || graph.mentions[program.functions[callee].id] == 1
+                let is_in_cycle = self.components[caller] == self.components[callee];
+                !self.is_apart[callee]
+                    && (!is_in_cycle || sizes[callee] <= SMALL_FUNCTION || !is_shared(callee))
             });
         }
-        graph.ranks = rank(&edges, &sizes);
-        for (callees, &own) in graph.earlier_callees.iter_mut().zip(&graph.ranks) {
-            callees.retain(|&callee| graph.ranks[callee as usize] < own);
+        self.ranks = rank(&edges, sizes);
+        for (callees, &own) in earlier.iter_mut().zip(&self.ranks) {
+            callees.retain(|&callee| self.is_readable(callee as usize, own));
         }
-        graph
+        self.earlier_callees = earlier;
     }
 
     /// Counts what initialisers and aliases mention. Returns the methods of each table.
@@ -119,9 +143,14 @@ impl CallGraph {
         component(first).is_some() && component(first) == component(second)
     }
 
-    /// The functions that one mentions and that come before it.
+    /// The functions that one mentions and that it may read.
     pub(super) fn earlier_callees(&self, index: usize) -> &[u32] {
         &self.earlier_callees[index]
+    }
+
+    /// Whether the function with the rank `reader` may wait for this one, and read it.
+    pub(super) fn is_readable(&self, index: usize, reader: u32) -> bool {
+        self.ranks[index] < reader && !self.is_apart[index]
     }
 
     /// A function's place in the order.

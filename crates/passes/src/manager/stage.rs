@@ -88,7 +88,9 @@ pub(super) struct Callees<'a> {
 impl<'a> Callees<'a> {
     pub fn finished(self, id: GlobalId) -> Option<Finished<'a>> {
         let index = self.graph.index_of(id)?;
-        (self.graph.rank(index) < self.own_rank).then(|| self.slots.wait(index))?
+        self.graph
+            .is_readable(index, self.own_rank)
+            .then(|| self.slots.wait(index))?
     }
 }
 
