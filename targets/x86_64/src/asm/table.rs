@@ -8,7 +8,7 @@ use iced_x86::{
     Instruction, Mnemonic, OpCodeOperandKind, OpKind, Register,
 };
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 static REGISTER_NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let mut formatter = GasFormatter::new();
@@ -26,7 +26,7 @@ static INTEL_INSTRUCTIONS: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
     for code in usable_codes() {
         let name = format!("{:?}", code.mnemonic()).to_ascii_lowercase();
-        table.entry(name).or_default().push(code);
+        add(&mut table, &name, code);
     }
     table
 });
@@ -48,11 +48,13 @@ pub(crate) fn find_register(name: &str) -> Option<Register> {
 
 /// The forms of the instruction with this name, in the order of their opcodes.
 pub(super) fn find_codes(name: &str, is_intel: bool) -> &'static [Code] {
-    // A few of AT&T's names, such as `movabs`, are used in either syntax.
-    let intel = is_intel.then(|| INTEL_INSTRUCTIONS.get(name)).flatten();
-    intel
-        .or_else(|| INSTRUCTIONS.get(name))
-        .map_or(&[], |codes| codes)
+    // Either syntax takes the names of the other that it has no use for: `movabs`, `movzx`, `cqo`.
+    let tables = match is_intel {
+        true => [&INTEL_INSTRUCTIONS, &INSTRUCTIONS],
+        false => [&INSTRUCTIONS, &INTEL_INSTRUCTIONS],
+    };
+    let found = tables.into_iter().find_map(|table| table.get(name));
+    found.map_or(&[], |codes| codes)
 }
 
 /// The instructions of 64-bit mode that an assembler may choose.
@@ -81,26 +83,26 @@ fn build_table() -> Table {
         formatter.options_mut().set_use_pseudo_ops(false);
         formatter
     });
-    let (mut table, mut intel_names) = (Table::default(), INTEL_INSTRUCTIONS.clone());
-    let add = |table: &mut Table, name: String, code: Code| {
-        let codes = table.entry(name).or_default();
-        if codes.last() != Some(&code) {
-            codes.push(code);
-        }
-    };
+    let (mut table, mut name) = (Table::default(), String::new());
     for code in usable_codes() {
-        for formatter in &mut formatters {
-            for in_memory in [false, true] {
-                let (mut name, shape) = (String::new(), shape(code, in_memory));
+        for shape in [false, true].map(|in_memory| shape(code, in_memory)) {
+            for formatter in &mut formatters {
                 let options = FormatMnemonicOptions::NO_PREFIXES;
+                name.clear();
                 formatter.format_mnemonic_options(&shape, &mut name, options);
-                add(&mut table, name, code);
+                add(&mut table, &name, code);
             }
         }
     }
-    // Assemblers take the manuals' names too (`movzx`, `cqo`), where AT&T has no other use for them.
-    intel_names.extend(table);
-    intel_names
+    table
+}
+
+fn add(table: &mut Table, name: &str, code: Code) {
+    match table.get_mut(name) {
+        Some(codes) if codes.last() == Some(&code) => {}
+        Some(codes) => codes.push(code),
+        None => drop(table.insert(name.to_owned(), smallvec![code])),
+    }
 }
 
 /// Enough of an instruction for the formatter to name it, which may depend on a memory operand.

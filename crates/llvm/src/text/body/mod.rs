@@ -327,6 +327,11 @@ impl<'t> Body<'_, 't> {
     /// A comma, a type and an operand.
     #[inline]
     fn next_operand(&mut self) -> Result<Value> {
+        // The address of nearly every load and store, as LLVM prints it.
+        if self.text.ahead(0) == Some(*b", ptr %") {
+            self.text.advance(", ptr".len());
+            return self.operand(Type::PTR);
+        }
         self.text.expect(b',')?;
         self.typed_operand()
     }
