@@ -67,7 +67,7 @@ const AFTER_INLINING: &str = "
 
 /// Runs once nothing more will be inlined.
 const LATE: &str = "
-    globalopt deadargelim
+    globaldce globalopt deadargelim
     lower-constant-intrinsics loop-rotate loop-deletion loop-vectorize loop-unroll
     simplifycfg<hoist-common-insts;sink-common-insts> instcombine simplifycfg
     aggressive-instcombine reassociate merge-stores sink tailcallelim

@@ -52,3 +52,40 @@ define void @caller(ptr %total, ptr %terms, i64 %count) optsize {
   call void @divide(ptr %total, ptr %terms, i64 %count)
   ret void
 }
+
+; -----
+; RUN: --passes default<O2> --emit llvm-ir
+
+; Only the late passes on @kept show that @handle is dead, and so that nothing can change @limit.
+; CHECK-LABEL: define internal i32 @kept
+; CHECK-NOT: load
+; CHECK: ret i32 7
+@limit = internal global i32 7
+@handle = internal global ptr @limit
+
+declare void @publish(ptr)
+
+define internal i32 @kept() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %odd = phi i1 [ false, %entry ], [ %flipped, %loop ]
+  %flipped = xor i1 %odd, true
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 2
+  br i1 %more, label %loop, label %counted
+counted:
+  br i1 %flipped, label %never, label %done
+never:
+  call void @publish(ptr @handle)
+  br label %done
+done:
+  %limit = load i32, ptr @limit
+  ret i32 %limit
+}
+
+define i32 @refuses() {
+  %result = call i32 @kept() noinline
+  ret i32 %result
+}
