@@ -1,5 +1,6 @@
 //! The nodes for stack allocation, loads, stores and atomic operations.
 
+use rcc_analysis::strip_offsets;
 use rcc_ir::{Access, Align, BinaryOp, EntityRef, Error, IntPredicate, Op, Result, Type, Value};
 
 use super::Builder;
@@ -39,9 +40,15 @@ impl<T: Target> Builder<'_, T> {
         &mut self,
         inst: Value,
         index: usize,
-        access: Access,
+        mut access: Access,
     ) -> Result<(Node, Memory)> {
         let pointer = self.function.operand(inst, index);
+        if self.settings.optimise
+            && access.is_plain()
+            && let Some(actual) = self.evident_align(pointer)
+        {
+            access.align = access.align.min(actual);
+        }
         let address_space = self.function.ty(pointer).address_space().unwrap_or(0) as u16;
         let address = self.node(pointer)?;
         if self.dag.ty(address) != self.dag.pointer {
@@ -56,6 +63,20 @@ impl<T: Target> Builder<'_, T> {
                 address_space,
             },
         ))
+    }
+
+    /// The alignment of a fixed place in a variable that is laid out here. An access claims more if C
+    /// reaches a packed member through an ordinary pointer, and Arm's wider accesses would then fault.
+    fn evident_align(&self, pointer: Value) -> Option<Align> {
+        let (base, offset) = strip_offsets(self.function, pointer);
+        let align = match self.function.op(base) {
+            Op::Alloca { align, .. } => align,
+            Op::Global { id, offset } if !self.module.globals[id].is_declaration() => {
+                self.module.globals[id].align?.at_offset(offset as u64)
+            }
+            _ => return None,
+        };
+        Some(align.at_offset(offset as u64))
     }
 
     /// The integer type in which an atomic access to a `ty` is made.
