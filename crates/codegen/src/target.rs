@@ -247,6 +247,11 @@ pub trait Target: Lowering + Sized {
 
     /// The size in bytes of the register allocator's unit of spill space.
     const SPILL_UNIT: u32;
+    /// Whether linkers turn a branch to a weak symbol that stays undefined into a `nop`.
+    const DROPS_WEAK_BRANCHES: bool = false;
+    /// Whether `!absolute_symbol` is refused on a global that binds locally. The code would reach it
+    /// by its distance, which a constant address does not have.
+    const REFUSES_LOCAL_ABSOLUTES: bool = false;
 
     /// What the optimiser may know.
     type Info: TargetInfo + 'static;

@@ -337,6 +337,7 @@ impl Target for AArch64 {
     type Emitter = Writer;
 
     const SPILL_UNIT: u32 = 8;
+    const DROPS_WEAK_BRANCHES: bool = true;
 
     type Info = AArch64Info;
 

@@ -363,6 +363,7 @@ impl Target for Arm {
     type Info = ArmInfo;
 
     const SPILL_UNIT: u32 = 4;
+    const DROPS_WEAK_BRANCHES: bool = true;
 
     fn new(
         module: ModuleSettings,

@@ -315,6 +315,7 @@ impl Target for X86 {
     type Emitter = Emitter;
 
     const SPILL_UNIT: u32 = 8;
+    const REFUSES_LOCAL_ABSOLUTES: bool = true;
 
     type Info = X86Info;
 

@@ -4,10 +4,7 @@
 //! takes its own arguments off the stack, so their sizes may differ: the caller enlarges its area
 //! on entry to the most that it will need, and each exit releases what is left over.
 
-use rcc_ir::{
-    Architecture, Error, Intrinsic, Linkage, Op, ParamFlags, Result, Signature, TailCall, Type,
-    Value,
-};
+use rcc_ir::{Error, Intrinsic, Linkage, Op, ParamFlags, Result, Signature, TailCall, Type, Value};
 
 use super::Builder;
 use crate::abi::{Assignment, Outgoing, Parts, checked_pop};
@@ -118,14 +115,10 @@ impl<T: Target> Builder<'_, T> {
         self.signature.is_variadic() && calls.any(|&call| self.site(call).is_variadic())
     }
 
-    /// Arm's linkers turn a branch to a weak symbol that stays undefined into a `nop`. A call then
-    /// does nothing, but a jump would run on into whatever follows it.
+    /// A call that the linker drops does nothing, but a jump would run on into whatever follows it.
     fn jump_may_vanish(&self, call: Value) -> bool {
         let is_weak = |callee| self.module.globals[callee].linkage == Linkage::ExternWeak;
-        matches!(
-            self.module.triple.architecture(),
-            Architecture::Arm(_) | Architecture::Aarch64(_)
-        ) && self.function.direct_callee(call).is_some_and(is_weak)
+        T::DROPS_WEAK_BRANCHES && self.function.direct_callee(call).is_some_and(is_weak)
     }
 
     /// Ends the block with a jump to the callee, unless that needs the caller's frame.

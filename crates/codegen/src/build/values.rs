@@ -3,8 +3,8 @@
 //! An aggregate is a flat bundle of its *leaves*, the scalars and vectors in it.
 
 use rcc_ir::{
-    Align, Architecture, BinaryOp, Composite, Constant, ConstantKind, EntityRef, Error, GlobalId,
-    MetadataKind, Op, Result, Type, Value,
+    Align, BinaryOp, Composite, Constant, ConstantKind, EntityRef, Error, GlobalId, MetadataKind,
+    Op, Result, Type, Value,
 };
 use regalloc2::VReg;
 use smallvec::SmallVec;
@@ -255,10 +255,9 @@ impl<T: Target> Builder<'_, T> {
 
     fn global(&mut self, ty: Type, id: GlobalId, offset: i64) -> Node {
         let (pointer, global) = (self.dag.pointer, &self.module.globals[id]);
-        // The code would reach it by its distance, which a constant address does not have.
-        if (global.attachments.iter()).any(|entry| entry.0 == MetadataKind::AbsoluteSymbol)
+        if T::REFUSES_LOCAL_ABSOLUTES
+            && (global.attachments.iter()).any(|entry| entry.0 == MetadataKind::AbsoluteSymbol)
             && global.binds_locally()
-            && self.module.triple.architecture() == Architecture::X86_64
         {
             let what = format_args!("'!absolute_symbol' on the dso_local @{}", global.name);
             return self.dag.fail(self.lower_type(ty), Error::unsupported(what));

@@ -9,7 +9,6 @@ impl Function {
             return false;
         }
         let reached = &mut crate::no_marks(self.block_count())[..];
-        let reached = &mut reached[..];
         let mut work: SmallVec<[Block; 32]> = smallvec::smallvec![self.entry()];
         reached[0] = true;
         let mut reached_count = 0;
